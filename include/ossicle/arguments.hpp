@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+
+namespace ossicle {
+
+/// A container that a call may write. See `out`.
+template <class C>
+class Out {
+ public:
+  explicit Out(C& container) : container_(&container) {}
+
+  C& container() const { return *container_; }
+
+ private:
+  C* container_;
+};
+
+/// Before the inputs, receives the result: it is resized to fit, and may be one of the inputs.
+/// After them, is an extra argument that the function may write: it keeps its size and contents.
+template <class C>
+Out<C> out(C& container) {
+  static_assert(!std::is_const_v<C>, "out() needs a container that is not const");
+  return Out<C>(container);
+}
+
+/// Local memory for a `__local T*` parameter. See `local`.
+struct Local {
+  std::size_t bytes = 0;
+};
+
+/// An extra argument that gives each work-group this much local memory.
+inline Local local(std::size_t bytes) { return {bytes}; }
+
+}  // namespace ossicle

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <type_traits>
+
+#include <ossicle/arguments.hpp>
+#include <ossicle/index.hpp>
+#include <ossicle/matrix.hpp>
+#include <ossicle/scalar.hpp>
+#include <ossicle/vector.hpp>
+#include <ossicle/volume.hpp>
+
+namespace ossicle::detail {
+
+/// One argument of a call, without its C++ type. It refers to the caller's objects.
+struct Argument {
+  enum class Kind : std::uint8_t { value, scalar, container, out, indices, local };
+
+  Kind kind = Kind::value;
+  const Type* type = nullptr;            ///< of the value or the elements
+  const void* value = nullptr;           ///< value
+  const Array* array = nullptr;          ///< scalar, container, out
+  Array* target = nullptr;               ///< out
+  const Shape* shape = nullptr;          ///< container, out, indices
+  const Placement* placement = nullptr;  ///< container, out, indices
+  std::size_t bytes = 0;                 ///< local
+  /// The caller has no name for the container, so it is unlikely to be used again.
+  bool temporary = false;
+};
+
+using Arguments = std::span<const Argument>;
+
+inline Argument reading(const Array& array, bool temporary = false) {
+  return {.kind = Argument::Kind::container,
+          .type = &array.type(),
+          .array = &array,
+          .shape = &array.shape(),
+          .placement = &array.placement(),
+          .temporary = temporary};
+}
+
+inline Argument writing(Array& array) {
+  Argument argument = reading(array);
+  argument.kind = Argument::Kind::out;
+  argument.target = &array;
+  return argument;
+}
+
+template <class A>
+inline constexpr bool is_out = false;
+template <class C>
+inline constexpr bool is_out<Out<C>> = true;
+
+template <class A>
+inline constexpr bool is_scalar = false;
+template <class T>
+inline constexpr bool is_scalar<Scalar<T>> = true;
+
+template <class A>
+concept AnyContainer = std::is_base_of_v<Container<typename A::value_type, A::rank>, A>;
+
+template <class A>
+concept AnyIndices = std::is_same_v<A, Indices<A::rank>>;
+
+/// `long` and `long long` are one type on the devices, as are `char` and `signed char`.
+template <class A, class B>
+constexpr bool same_on_device() {
+  if constexpr (std::is_arithmetic_v<A> && std::is_arithmetic_v<B>) {
+    return number_of<A>() == number_of<B>();
+  } else {
+    return std::is_same_v<A, B>;
+  }
+}
+
+/// A container or `indices(...)` with elements of type T.
+template <class A, class T>
+concept InputOf = (AnyContainer<std::remove_cvref_t<A>> || AnyIndices<std::remove_cvref_t<A>>) &&
+                  same_on_device<typename std::remove_cvref_t<A>::value_type, T>();
+
+template <class T, int Rank>
+using ContainerOf =
+    std::conditional_t<Rank == 1, Vector<T>, std::conditional_t<Rank == 2, Matrix<T>, Volume<T>>>;
+
+template <class A>
+Argument argument(A&& given) {
+  using Plain = std::remove_cvref_t<A>;
+  if constexpr (is_out<Plain>) {
+    return writing(array_of(given.container()));
+  } else if constexpr (AnyContainer<Plain>) {
+    return reading(array_of(given), !std::is_lvalue_reference_v<A>);
+  } else if constexpr (AnyIndices<Plain>) {
+    return {.kind = Argument::Kind::indices,
+            .type = &type_of<typename Plain::value_type>(),
+            .shape = &shape_of(given),
+            .placement = &placement_of(given)};
+  } else if constexpr (is_scalar<Plain>) {
+    const Array& array = array_of(given);
+    return {.kind = Argument::Kind::scalar, .type = &array.type(), .array = &array};
+  } else if constexpr (std::is_same_v<Plain, Local>) {
+    return {.kind = Argument::Kind::local, .bytes = given.bytes};
+  } else {
+    return {.kind = Argument::Kind::value, .type = &type_of<Plain>(), .value = &given};
+  }
+}
+
+}  // namespace ossicle::detail

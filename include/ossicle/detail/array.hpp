@@ -1,0 +1,104 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+
+#include <ossicle/detail/shape.hpp>
+#include <ossicle/detail/type.hpp>
+#include <ossicle/distribution.hpp>
+
+namespace ossicle::detail {
+
+/// The part of a container's contents that inline code sees. Each pointer is set only while the
+/// host may use it at once, so element access costs one load and one test.
+struct HostAccess {
+  std::atomic<const std::byte*> readable{nullptr};
+  std::atomic<std::byte*> writable{nullptr};
+};
+
+/// Memory that the caller provides for a container.
+struct ForeignMemory {
+  std::byte* data = nullptr;
+  /// Keeps the memory alive if the container takes it over; null if it is only borrowed.
+  std::shared_ptr<void> owner = nullptr;
+  /// Elements from one row to the next; 0 for contiguous rows.
+  std::size_t pitch = 0;
+  bool read_only = false;
+};
+
+/// Where a call's work goes.
+struct Placement {
+  Distribution distribution;
+  /// True if the user set the distribution, false if it is the default or inherited.
+  bool chosen = false;
+};
+
+/// The untyped container behind Vector, Matrix, Volume and Scalar.
+class OSSICLE_API Array {
+ public:
+  /// The elements are unspecified, and no memory is taken before they are used.
+  Array(const Type& type, Shape shape);
+  Array(const Type& type, Shape shape, ForeignMemory memory);
+  Array(const Array& other);
+  Array(Array&& other) noexcept;
+  Array& operator=(const Array& other);
+  Array& operator=(Array&& other) noexcept;
+  ~Array();
+
+  const Type& type() const { return *type_; }
+  const Shape& shape() const { return shape_; }
+  std::size_t capacity() const { return capacity_; }
+  const Placement& placement() const { return placement_; }
+  void distribute(Distribution distribution);
+
+  /// All elements, contiguous and up to date.
+  const std::byte* read() const {
+    const std::byte* data =
+        contents_ ? contents_->readable.load(std::memory_order_acquire) : nullptr;
+    return data != nullptr ? data : fetch_for_reading();
+  }
+  std::byte* write() {
+    std::byte* data = contents_ ? contents_->writable.load(std::memory_order_acquire) : nullptr;
+    return data != nullptr ? data : fetch_for_writing();
+  }
+
+  /// The start of a row, also in borrowed memory with a pitch.
+  const std::byte* read_row(std::size_t row) const {
+    return pitch_ == 0 ? read() + row * shape_.columns * type_->size : pitched_row(row, false);
+  }
+  std::byte* write_row(std::size_t row) {
+    return pitch_ == 0 ? write() + row * shape_.columns * type_->size : pitched_row(row, true);
+  }
+
+  /// Move one element and leave the others where they are.
+  void get(std::size_t index, void* element) const;
+  void set(std::size_t index, const void* element);
+
+  /// Sets the elements from `first` on.
+  void fill(std::size_t first, const void* element);
+  void reserve(std::size_t capacity);
+  /// Keeps as many elements as fit, in flat order; further ones are unspecified.
+  void resize(Shape shape);
+  /// Keeps each element at its plane, row and column, and sets the others to `element`.
+  void resize_grid(Shape shape, const void* element);
+  /// Like `resize`, but keeps no element.
+  void reset(Shape shape);
+  void swap(Array& other) noexcept;
+
+ private:
+  friend class ArrayAccess;
+
+  const std::byte* fetch_for_reading() const;
+  std::byte* fetch_for_writing();
+  std::byte* pitched_row(std::size_t row, bool writing) const;
+
+  const Type* type_;
+  Shape shape_;
+  std::size_t capacity_ = 0;
+  std::size_t pitch_ = 0;
+  Placement placement_;
+  std::shared_ptr<HostAccess> contents_;  // null while the capacity is 0
+};
+
+}  // namespace ossicle::detail

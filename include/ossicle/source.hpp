@@ -1,0 +1,77 @@
+#pragma once
+
+#include <iosfwd>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <ossicle/detail/type.hpp>
+
+namespace ossicle {
+
+/// OpenCL C 1.2 text with what is needed to compile it. The setters chain:
+///
+///   Source::file("blur.cl").define("RADIUS", 3).entry("blur")
+class OSSICLE_API Source {
+ public:
+  struct Define {
+    std::string name;
+    std::string value;
+  };
+
+  Source(const char* text);
+  Source(std::string text);
+  Source(std::string_view text);
+  Source(std::istream& stream);
+  Source(std::istream&& stream);
+
+  /// Errors carry the file's name, and `#include "..."` looks beside it.
+  static Source file(const std::string& path);
+
+  /// Names the function to call. The default is `func`, else the only one that no other calls.
+  Source& entry(std::string name);
+
+  Source& define(std::string name, std::string value = "1");
+
+  /// Defines a macro as a literal with exactly this type and value.
+  template <class T>
+    requires std::is_arithmetic_v<T>
+  Source& define(std::string name, T value) {
+    return define_number(std::move(name), detail::number_of<T>(), &value);
+  }
+
+  Source& include_folder(std::string path);
+
+  /// Adds OpenCL build options, separated by spaces. `-D` and `-I` work too.
+  Source& options(std::string_view options);
+
+  /// Makes an OSSICLE_STRUCT visible that is not in the skeleton's signature.
+  template <class T>
+  Source& uses() {
+    types_.push_back(&detail::type_of<T>());
+    return *this;
+  }
+
+  const std::string& text() const { return text_; }
+  /// The file's path, or `<source>`.
+  const std::string& name() const { return name_; }
+  const std::string& entry() const { return entry_; }
+  const std::vector<Define>& defines() const { return defines_; }
+  const std::vector<std::string>& include_folders() const { return include_folders_; }
+  const std::vector<std::string>& options() const { return options_; }
+  const std::vector<const detail::Type*>& used_types() const { return types_; }
+
+ private:
+  Source& define_number(std::string name, detail::Number number, const void* value);
+
+  std::string text_;
+  std::string name_ = "<source>";
+  std::string entry_;
+  std::vector<Define> defines_;
+  std::vector<std::string> include_folders_;
+  std::vector<std::string> options_;
+  std::vector<const detail::Type*> types_;
+};
+
+}  // namespace ossicle
