@@ -1,0 +1,75 @@
+#include "support/support.hpp"
+
+namespace ossicle::test {
+namespace {
+
+SUITE_ON_EVERY_SETUP(Threads);
+
+TEST_P(Threads, ShareASkeletonFromAColdStart) {
+  const Map<int(int)> cold{"int func(int v, int thread) { return 17 * v - thread; }"};
+  in_threads(context, 8, [&](int thread) {
+    for (std::size_t round = 0; round < 20; ++round) {
+      const std::vector<int> data = numbers(1000 + round, thread);
+      const Vector<int> result = cold(Vector<int>(data), thread);
+      ASSERT_TRUE(holds(result, host::affine(data, 17, -thread)));
+      ASSERT_EQ(sum(result).value(), host::sum(host::affine(data, 17, -thread)));
+    }
+  });
+}
+
+TEST_P(Threads, ReadOneDeferredResult) {
+  const std::vector<int> expected = host::affine(numbers(10'007), 2, 1);
+  for (int round = 0; round < 10; ++round) {
+    const Vector<int> shared = affine(Vector<int>(numbers(10'007)), 2, 1);
+    const Scalar<int> total = sum(Vector<int>(expected));
+    in_threads(context, 8, [&](int thread) {
+      if (thread % 4 == 0) {
+        EXPECT_EQ(shared.get(thread), expected[thread]);
+      } else if (thread % 4 == 1) {
+        EXPECT_EQ(sum(shared).value(), host::sum(expected));
+      } else if (thread % 4 == 2) {
+        EXPECT_TRUE(holds(Vector<int>(shared), expected));
+      }
+      EXPECT_TRUE(holds(shared, expected));
+      EXPECT_EQ(total.value(), host::sum(expected));
+    });
+  }
+}
+
+TEST_P(Threads, WriteAnInputWhileAnotherReadsItsResult) {
+  const std::vector<int> data = numbers(10'007);
+  for (int round = 0; round < 30; ++round) {
+    Vector<int> x(data);
+    const Vector<int> result = affine(x, 2, 1);
+    in_threads(context, 3, [&](int thread) {
+      if (thread == 0) {
+        std::ranges::fill(x.write(), 0);
+      } else if (thread == 1) {
+        context.finish();
+      } else {
+        EXPECT_TRUE(holds(result, host::affine(data, 2, 1)));
+      }
+    });
+  }
+}
+
+TEST_P(Threads, WriteDifferentElementsOfOneContainer) {
+  Vector<int> x = affine(Vector<int>(numbers(8000)), 2, 0);
+  in_threads(context, 8, [&](int thread) {
+    for (std::size_t i = thread; i < 8000; i += 8) x[i] += 1;
+  });
+  EXPECT_TRUE(holds(affine(x, 1, 0), host::affine(numbers(8000), 2, 1)));
+}
+
+TEST_P(Threads, ConstructSkeletonsAndContextsAroundOneInput) {
+  const std::vector<int> data = numbers(1001);
+  const Vector<int> shared = on_devices(data);
+  in_threads(context, 8, [&](int thread) {
+    const Context::Scope use{first_device(1 + thread % 3)};
+    const Map<int(int)> own{affine.source()};
+    EXPECT_TRUE(holds(own(shared, thread, 1), host::affine(data, thread, 1)));
+  });
+}
+
+}  // namespace
+}  // namespace ossicle::test

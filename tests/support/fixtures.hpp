@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <iosfwd>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <gtest/gtest.h>
+#include <ossicle/ossicle.hpp>
+
+#include "support/functions.hpp"
+
+namespace ossicle::test {
+
+struct DeviceSetup {
+  std::string devices;
+  std::optional<DeviceKind> treat_as;
+};
+
+/// The lists in `OSSICLE_TEST_DEVICES`, such as `gpu;gpu,cpu`. Unset: one and three CPU devices,
+/// each also treated as GPUs.
+const std::vector<DeviceSetup>& device_setups();
+
+std::ostream& operator<<(std::ostream& stream, const DeviceSetup& setup);
+std::string setup_name(const testing::TestParamInfo<DeviceSetup>& info);
+
+/// Runs a test in a fresh context of the first set-up. It suits behaviour that does not depend on
+/// the kernel shape, and builds half as many kernels as `OnEverySetup`.
+class OnFirstSetup : public testing::Test, protected CommonSkeletons {
+ protected:
+  explicit OnFirstSetup(DeviceSetup setup = device_setups().front());
+  void TearDown() override;
+
+  /// A further context with the same devices, or with `count` logical copies of the first.
+  Context same_devices(ContextOptions options = {}) const;
+  Context first_device(std::size_t count, ContextOptions options = {}) const;
+
+  std::size_t device_count() const { return context.device_count(); }
+  /// The size of each device's part.
+  std::vector<std::size_t> parts(std::size_t size, const Distribution& distribution = {}) const;
+  /// One of each kind, among them uneven blocks and blocks with an empty part.
+  std::vector<Distribution> distributions() const;
+  /// Finishes all work and zeroes the counters.
+  void start_counting() const;
+
+ private:
+  DeviceSetup setup_;
+
+ protected:
+  Context context;
+
+ private:
+  Context::Scope scope_;
+};
+
+class OnEverySetup : public OnFirstSetup, public testing::WithParamInterface<DeviceSetup> {
+ protected:
+  OnEverySetup() : OnFirstSetup(GetParam()) {}
+};
+
+/// Kernels that were new to the process, whether or not the disk cache had them.
+std::uint64_t new_programs(const Stats& stats);
+std::uint64_t bytes_moved(const Stats& stats);
+
+std::string describe(const Distribution& distribution);
+
+}  // namespace ossicle::test
+
+/// Declares a suite whose `TEST_P`s run on every device set-up.
+#define SUITE_ON_EVERY_SETUP(Suite) \
+  using Suite = OnEverySetup;       \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(device_setups()), setup_name)
