@@ -1,0 +1,60 @@
+find_package(OpenCL REQUIRED)
+find_package(Boost 1.81 REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+add_executable(ossicle-bench
+  check.cpp data.cpp main.cpp measure.cpp options.cpp report.cpp
+  peers/boost_compute.cpp peers/handwritten.cpp peers/host.cpp peers/opencl.cpp peers/peer.cpp
+  rows/conjugate_gradient.cpp rows/elementwise.cpp rows/overhead.cpp rows/reduce.cpp
+  rows/transfer.cpp)
+target_include_directories(ossicle-bench PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(ossicle-bench PRIVATE CL_TARGET_OPENCL_VERSION=120)
+target_link_libraries(ossicle-bench PRIVATE
+  Ossicle::ossicle OpenCL::OpenCL Boost::headers OpenMP::OpenMP_CXX)
+ossicle_warnings(ossicle-bench)
+
+# The host peers get all that the compiler can do for this machine, whatever the build type.
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-march=native OSSICLE_HAS_MARCH_NATIVE)
+set_source_files_properties(peers/host.cpp PROPERTIES
+  COMPILE_OPTIONS "-O3;$<$<BOOL:${OSSICLE_HAS_MARCH_NATIVE}>:-march=native>")
+
+# kernels/NAME.cl becomes a string literal in kernels/NAME.cl.inc.
+foreach(name cpu gpu)
+  file(READ kernels/${name}.cl text)
+  file(CONFIGURE OUTPUT kernels/${name}.cl.inc CONTENT "R\"cl(@text@)cl\"\n" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernels/${name}.cl)
+endforeach()
+
+option(OSSICLE_BENCH_CUDA "Compare with Thrust and CUB where nvcc is found" ON)
+if(OSSICLE_BENCH_CUDA)
+  include(CheckLanguage)
+  check_language(CUDA)
+endif()
+if(OSSICLE_BENCH_CUDA AND CMAKE_CUDA_COMPILER)
+  # `native` is an error on a machine without a GPU, so it is resolved here.
+  set(architectures "${CMAKE_CUDA_ARCHITECTURES}")
+  if(NOT architectures)
+    set(architectures "$ENV{CUDAARCHS}")
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES 90)
+  enable_language(CUDA)
+  if(NOT architectures OR architectures STREQUAL "native")
+    set(architectures 90)
+    if(CMAKE_CUDA_ARCHITECTURES_NATIVE MATCHES "^[0-9]")
+      set(architectures ${CMAKE_CUDA_ARCHITECTURES_NATIVE})
+    endif()
+  endif()
+  message(STATUS "ossicle-bench: Thrust and CUB for CUDA architectures ${architectures}")
+
+  add_library(ossicle-bench-cuda STATIC peers/cuda.cu)
+  target_include_directories(ossicle-bench-cuda PRIVATE .)
+  # CMake knows nvcc's C++20 only from 3.25.2.
+  target_compile_options(ossicle-bench-cuda PRIVATE -std=c++20 -O3)
+  # Clang's tools cannot read nvcc's command line.
+  set_target_properties(ossicle-bench-cuda PROPERTIES
+    CUDA_ARCHITECTURES "${architectures}" CUDA_RUNTIME_LIBRARY Static EXPORT_COMPILE_COMMANDS OFF)
+  target_link_libraries(ossicle-bench PRIVATE ossicle-bench-cuda)
+  set_target_properties(ossicle-bench PROPERTIES CUDA_RUNTIME_LIBRARY Static)
+  set_source_files_properties(peers/peer.cpp PROPERTIES COMPILE_DEFINITIONS OSSICLE_BENCH_CUDA)
+endif()

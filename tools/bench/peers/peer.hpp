@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "data.hpp"
+#include "trial.hpp"
+
+namespace ossicle {
+struct DeviceInfo;
+}
+
+namespace bench {
+
+/// Conjugate-gradient steps from zero, for the first `cells()` of `Data::x` as right-hand side.
+struct Poisson {
+  std::size_t side;
+  std::size_t iterations;
+
+  std::size_t cells() const { return side * side; }
+};
+
+/// Another way to do the rows' work. A peer overrides what it offers. It allocates outputs and
+/// scratch before it returns the Trial, and starts outputs as NaN, so that no earlier result
+/// passes.
+class Peer {
+ public:
+  virtual ~Peer() = default;
+
+  virtual Trial copy(Data& /*data*/) { return {}; }
+  virtual Trial map(Data& /*data*/) { return {}; }
+  virtual Trial saxpy(Data& /*data*/) { return {}; }
+  virtual Trial sum(Data& /*data*/) { return {}; }
+  virtual Trial compose_in_order(Data& /*data*/) { return {}; }
+  virtual Trial dot(Data& /*data*/) { return {}; }
+  virtual Trial chain(Data& /*data*/) { return {}; }
+  virtual Trial conjugate_gradient(Data& /*data*/, Poisson /*problem*/) { return {}; }
+  virtual Trial upload(Data& /*data*/) { return {}; }
+  /// The work of `map`, enqueued `calls` times before one wait.
+  virtual Trial enqueue_maps(Data& /*data*/, std::size_t /*calls*/) { return {}; }
+};
+
+struct NamedPeer {
+  std::string name;
+  std::shared_ptr<Peer> peer;
+};
+using Peers = std::vector<NamedPeer>;
+
+/// The peers that run on this device. Adds a remark for those that should, but cannot.
+Peers peers_on(const ossicle::DeviceInfo& device, std::vector<std::string>& remarks);
+
+namespace opencl {
+class Device;
+}
+
+Peers handwritten_peers(const std::shared_ptr<opencl::Device>& device);
+Peers boost_compute_peers(const std::shared_ptr<opencl::Device>& device);
+Peers host_peers();
+/// Throws if CUDA does not see the device. The UUID tells apart devices of one name.
+Peers cuda_peers(const std::string& name, const std::string& uuid);
+
+}  // namespace bench
