@@ -46,11 +46,13 @@ OSSICLE_STRUCT(Span, width)
 
 enum class Level : std::uint8_t { low = 1, high = 200 };
 
-static_assert(sizeof(float3) == 16 && alignof(float3) == 16 && !std::is_same_v<float3, float4>);
+static_assert(sizeof(float3) == 16);
+static_assert(alignof(float3) == 16);
+static_assert(!std::is_same_v<float3, float4>);
 static_assert(sizeof(uchar3) == 4 && sizeof(double16) == 128 && alignof(long2) == 16);
 static_assert(std::is_same_v<vector_types::float3, ossicle::float3>);
-static_assert(std::is_same_v<Index, std::int64_t> &&
-              std::is_same_v<decltype(IndexPoint::z), Index>);
+static_assert(std::is_same_v<Index, std::int64_t>);
+static_assert(std::is_same_v<decltype(IndexPoint::z), Index>);
 
 SUITE_ON_EVERY_SETUP(ElementTypes);
 

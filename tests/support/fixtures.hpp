@@ -68,7 +68,9 @@ std::string describe(const Distribution& distribution);
 
 }  // namespace ossicle::test
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a class.
 /// Declares a suite whose `TEST_P`s run on every device set-up.
-#define SUITE_ON_EVERY_SETUP(Suite) \
-  using Suite = OnEverySetup;       \
+#define SUITE_ON_EVERY_SETUP(Suite)     \
+  class Suite : public OnEverySetup {}; \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(device_setups()), setup_name)
+// NOLINTEND(bugprone-macro-parentheses)
