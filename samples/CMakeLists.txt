@@ -15,6 +15,5 @@ ossicle_sample(monte_carlo)
 ossicle_sample(saxpy)
 
 if(OSSICLE_BUILD_TESTS)
-  enable_testing()
   include(tests/tests.cmake)
 endif()

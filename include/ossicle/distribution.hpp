@@ -49,6 +49,9 @@ class OSSICLE_API Distribution {
   /// Empty for even blocks.
   const std::vector<double>& weights() const { return weights_; }
 
+  /// Whether it can be used with this many devices.
+  bool fits(std::size_t devices) const;
+
   /// The elements, rows or planes that each of `devices` devices works on, out of `count`. Even
   /// blocks differ by at most one, with the larger first.
   std::vector<std::size_t> part_sizes(std::size_t count, std::size_t devices) const;

@@ -21,12 +21,12 @@ class OSSICLE_API Elementwise : public Skeleton {
   Elementwise(const char* skeleton, const Source& source, const Signature& signature,
               MapOptions options);
 
-  void run(Arguments outputs, Arguments arguments, bool outputs_are_new) const;
+  void run(Arguments outputs, Arguments arguments) const;
 
   template <class R, class... Inputs, class... Given>
   decltype(auto) call(Given&&... given) const {
-    const auto run = [this](Arguments outputs, Arguments arguments, bool outputs_are_new) {
-      this->run(outputs, arguments, outputs_are_new);
+    const auto run = [this](Arguments outputs, Arguments arguments) {
+      this->run(outputs, arguments);
     };
     return Results<R>::template call<Inputs...>(run, std::forward<Given>(given)...);
   }

@@ -37,8 +37,8 @@ class OSSICLE_API Source {
   /// Defines a macro as a literal with exactly this type and value.
   template <class T>
     requires std::is_arithmetic_v<T>
-  Source& define(std::string name, T value) {
-    return define_number(std::move(name), detail::number_of<T>(), &value);
+  Source& define(const std::string& name, T value) {
+    return define_number(name, detail::number_of<T>(), &value);
   }
 
   Source& include_folder(std::string path);
@@ -63,7 +63,7 @@ class OSSICLE_API Source {
   const std::vector<const detail::Type*>& used_types() const { return types_; }
 
  private:
-  Source& define_number(std::string name, detail::Number number, const void* value);
+  Source& define_number(const std::string& name, detail::Number number, const void* value);
 
   std::string text_;
   std::string name_ = "<source>";

@@ -50,7 +50,11 @@ if(OSSICLE_BENCH_CUDA AND CMAKE_CUDA_COMPILER)
   add_library(ossicle-bench-cuda STATIC peers/cuda.cu)
   target_include_directories(ossicle-bench-cuda PRIVATE .)
   # CMake knows nvcc's C++20 only from 3.25.2.
-  target_compile_options(ossicle-bench-cuda PRIVATE -std=c++20 -O3)
+  if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION)
+    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+  endif()
+  target_compile_options(ossicle-bench-cuda PRIVATE -O3)
   # Clang's tools cannot read nvcc's command line.
   set_target_properties(ossicle-bench-cuda PROPERTIES
     CUDA_ARCHITECTURES "${architectures}" CUDA_RUNTIME_LIBRARY Static EXPORT_COMPILE_COMMANDS OFF)

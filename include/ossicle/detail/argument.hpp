@@ -25,7 +25,8 @@ struct Argument {
   const Shape* shape = nullptr;          ///< container, out, indices
   const Placement* placement = nullptr;  ///< container, out, indices
   std::size_t bytes = 0;                 ///< local
-  /// The caller has no name for the container, so it is unlikely to be used again.
+  /// The caller has no name for the container, so it is unlikely to be used again. An output
+  /// with this mark is a new container.
   bool temporary = false;
 };
 
@@ -40,8 +41,8 @@ inline Argument reading(const Array& array, bool temporary = false) {
           .temporary = temporary};
 }
 
-inline Argument writing(Array& array) {
-  Argument argument = reading(array);
+inline Argument writing(Array& array, bool temporary = false) {
+  Argument argument = reading(array, temporary);
   argument.kind = Argument::Kind::out;
   argument.target = &array;
   return argument;

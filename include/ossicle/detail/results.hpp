@@ -7,16 +7,9 @@
 #include <utility>
 
 #include <ossicle/detail/argument.hpp>
+#include <ossicle/detail/signature.hpp>
 
 namespace ossicle::detail {
-
-/// The C++ side of a function's signature.
-struct Signature {
-  /// None for void; one for each member of a tuple.
-  std::vector<const Type*> results;
-  bool tuple = false;
-  std::vector<const Type*> inputs;
-};
 
 template <class R>
 struct ResultList : std::type_identity<std::tuple<R>> {};
@@ -39,7 +32,7 @@ struct Results<R, std::tuple<Rs...>> {
     return {{&type_of<Rs>()...}, is_tuple, {&type_of<Inputs>()...}};
   }
 
-  /// Calls `run(outputs, arguments, outputs_are_new)`. The outputs are the leading
+  /// Calls `run(outputs, arguments)`. The outputs are the leading
   /// `out(...)` arguments, which are returned by reference, or else new containers.
   template <class... Inputs, class Run, class... Given>
   static decltype(auto) call(const Run& run, Given&&... given) {
@@ -51,9 +44,9 @@ struct Results<R, std::tuple<Rs...>> {
 
     const std::array<Argument, sizeof...(Given)> all{argument(std::forward<Given>(given))...};
     if constexpr (count == 0) {
-      run(Arguments(), all, false);
+      run(Arguments(), all);
     } else if constexpr (outs > 0) {
-      run(Arguments(all).first(outs), Arguments(all).subspan(outs), false);
+      run(Arguments(all).first(outs), Arguments(all).subspan(outs));
       return given_containers<rank>(std::tie(given...), std::index_sequence_for<Rs...>{});
     } else {
       return new_containers<rank>(run, all);
@@ -90,7 +83,7 @@ struct Results<R, std::tuple<Rs...>> {
   template <int Rank, class Run>
   static auto new_containers(const Run& run, Arguments arguments) {
     std::tuple<ContainerOf<Rs, Rank>...> results;
-    std::apply([&](auto&... each) { run(std::array{writing(array_of(each))...}, arguments, true); },
+    std::apply([&](auto&... each) { run(std::array{writing(array_of(each), true)...}, arguments); },
                results);
     if constexpr (is_tuple) {
       return results;

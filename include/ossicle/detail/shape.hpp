@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 
 #include <ossicle/detail/export.hpp>
 
@@ -26,6 +27,9 @@ struct Shape {
 
   bool operator==(const Shape&) const = default;
 };
+
+/// Such as "3 x 4".
+std::string to_string(const Shape& shape);
 
 /// Throws ArgumentError if the number of elements does not fit a signed 64-bit integer.
 OSSICLE_API Shape checked(Shape shape);

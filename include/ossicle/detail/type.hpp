@@ -37,6 +37,8 @@ struct Type {
   std::size_t alignment = 1;
   std::string name = "void";
   std::vector<Member> members;
+  /// Tells apart C++ structs with one name; null for other types.
+  const std::type_info* identity = nullptr;
 };
 
 struct Member {

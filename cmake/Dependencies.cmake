@@ -1,0 +1,74 @@
+find_package(Threads REQUIRED)
+find_package(OpenCL 1.2 REQUIRED)
+find_package(Boost 1.81 REQUIRED CONFIG)
+find_path(OSSICLE_CLHPP_INCLUDE CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS} REQUIRED)
+find_path(OSSICLE_XXHASH_INCLUDE xxhash.h REQUIRED)
+
+# Clang and LLVM are found through llvm-config. Their CMake packages fail on Debian unless every
+# tool is installed, and would link the shared LLVM, whose symbols clash with the drivers' own.
+function(ossicle_llvm_is_usable llvm_config result)
+  execute_process(COMMAND ${llvm_config} --version --libdir OUTPUT_VARIABLE answer ERROR_QUIET)
+  string(REPLACE "\n" ";" answer "${answer};;")
+  list(GET answer 0 version)
+  list(GET answer 1 folder)
+  set(${result} FALSE PARENT_SCOPE)
+  if(version VERSION_GREATER_EQUAL 15 AND EXISTS "${folder}/libclangTooling.a")
+    set(${result} TRUE PARENT_SCOPE)
+  endif()
+endfunction()
+
+if(NOT OSSICLE_LLVM_CONFIG)
+  foreach(suffix "" -21 -20 -19 -18 -17 -16 -15)
+    find_program(ossicle_candidate${suffix} llvm-config${suffix} NO_CACHE)
+    ossicle_llvm_is_usable(${ossicle_candidate${suffix}} usable)
+    if(usable)
+      set(OSSICLE_LLVM_CONFIG ${ossicle_candidate${suffix}} CACHE FILEPATH
+          "The llvm-config of the Clang to link" FORCE)
+      break()
+    endif()
+  endforeach()
+endif()
+if(NOT OSSICLE_LLVM_CONFIG)
+  message(FATAL_ERROR "Ossicle needs the static libraries of Clang and LLVM, version 15 or newer "
+    "(libclang-N-dev and llvm-N-dev on Debian and Ubuntu). Install them, or set OSSICLE_LLVM_CONFIG.")
+endif()
+
+function(ossicle_ask_llvm result)
+  execute_process(COMMAND ${OSSICLE_LLVM_CONFIG} ${ARGN} OUTPUT_VARIABLE answer
+                  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  separate_arguments(answer UNIX_COMMAND "${answer}")
+  set(${result} "${answer}" PARENT_SCOPE)
+endfunction()
+
+ossicle_ask_llvm(llvm_include --includedir)
+ossicle_ask_llvm(llvm_folder --libdir)
+ossicle_ask_llvm(llvm_components --components)
+set(llvm_needed frontendopenmp option profiledata mcparser bitreader)
+foreach(component windowsdriver frontendhlsl frontenddriver targetparser)
+  if(component IN_LIST llvm_components)
+    list(APPEND llvm_needed ${component})
+  endif()
+endforeach()
+ossicle_ask_llvm(llvm_libraries --link-static --libfiles ${llvm_needed})
+ossicle_ask_llvm(llvm_system_libraries --link-static --system-libs ${llvm_needed})
+# Ossicle reaches neither of these, and their development packages need not be installed.
+list(FILTER llvm_system_libraries EXCLUDE REGEX "z3|xml2")
+
+set(clang_libraries)
+foreach(name Tooling Frontend Driver Parse Serialization Sema APINotes Analysis ASTMatchers Edit
+             AST Lex Basic Support)
+  if(EXISTS ${llvm_folder}/libclang${name}.a)
+    list(APPEND clang_libraries ${llvm_folder}/libclang${name}.a)
+  endif()
+endforeach()
+
+add_library(ossicle_clang INTERFACE)
+target_include_directories(ossicle_clang SYSTEM INTERFACE ${llvm_include})
+target_link_libraries(ossicle_clang INTERFACE
+  ${clang_libraries} ${llvm_libraries} ${llvm_system_libraries})
+
+file(GLOB OSSICLE_OPENCL_BASE_HEADER ${llvm_folder}/clang/*/include/opencl-c-base.h)
+if(NOT OSSICLE_OPENCL_BASE_HEADER)
+  message(FATAL_ERROR "opencl-c-base.h is not under ${llvm_folder}/clang (libclang-common-N-dev)")
+endif()
+list(GET OSSICLE_OPENCL_BASE_HEADER 0 OSSICLE_OPENCL_BASE_HEADER)

@@ -1,0 +1,23 @@
+foreach(layer support runtime storage graph front)
+  file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  ossicle_layer(${layer} ${sources})
+endforeach()
+add_subdirectory(rewriter)
+
+target_include_directories(ossicle_support SYSTEM PRIVATE ${OSSICLE_XXHASH_INCLUDE})
+target_include_directories(ossicle_runtime SYSTEM PRIVATE ${OSSICLE_CLHPP_INCLUDE})
+target_link_libraries(ossicle_runtime PRIVATE OpenCL::OpenCL Threads::Threads)
+target_precompile_headers(ossicle_runtime PRIVATE runtime/opencl.hpp support/small_vector.hpp)
+ossicle_embed(ossicle_graph graph/hooks.cl graph/work_item.cl)
+target_precompile_headers(ossicle_graph PRIVATE graph/call.hpp)
+
+set_target_properties(ossicle PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+  LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+target_compile_features(ossicle PUBLIC cxx_std_20)
+target_include_directories(ossicle PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(ossicle PUBLIC Boost::headers)
+target_link_options(ossicle PRIVATE
+  LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:--gc-sections
+  LINKER:--as-needed LINKER:-Bsymbolic-functions)

@@ -1,0 +1,112 @@
+#include <ossicle/source.hpp>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+#include <iomanip>
+#include <sstream>
+
+#include <ossicle/error.hpp>
+
+#include "support/numbers.hpp"
+#include "support/text.hpp"
+
+namespace ossicle {
+namespace {
+
+std::string read_all(std::istream& stream) {
+  if (!stream) throw SourceError("the source's stream cannot be read; was its file opened?");
+  std::ostringstream contents;
+  contents << stream.rdbuf();
+  return contents.str();
+}
+
+bool is_macro_head(std::string_view head) {
+  const std::string name = lower_case(std::string(head.substr(0, head.find('('))));
+  return !name.empty() && (name[0] < '0' || name[0] > '9') &&
+         name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos &&
+         (name.size() == head.size() || head.ends_with(')'));
+}
+
+}  // namespace
+
+Source::Source(const char* text) {
+  if (text == nullptr) throw SourceError("the source is a null pointer");
+  text_ = text;
+}
+
+Source::Source(std::string text) : text_(std::move(text)) {}
+
+Source::Source(std::string_view text) : text_(text) {}
+
+Source::Source(std::istream& stream) : text_(read_all(stream)) {}
+
+Source::Source(std::istream&& stream) : text_(read_all(stream)) {}
+
+Source Source::file(const std::string& path) {
+  std::error_code ignored;
+  const bool is_folder = std::filesystem::is_directory(path, ignored);
+  std::ifstream stream(path, std::ios::binary);
+  if (!stream || is_folder) {
+    throw SourceError(ossicle::text("cannot read the source file ", path, ": ",
+                                    std::generic_category().message(is_folder ? EISDIR : errno)));
+  }
+  Source source(stream);
+  source.name_ = path;
+  return source;
+}
+
+Source& Source::entry(std::string name) {
+  entry_ = std::move(name);
+  return *this;
+}
+
+Source& Source::define(std::string name, std::string value) {
+  if (!is_macro_head(name) || (name + value).find_first_of("\r\n") != std::string::npos) {
+    throw SourceError(
+        ossicle::text("cannot define `", name,
+                      "`: a macro needs an identifier as its name, and one line as its value"));
+  }
+  std::erase_if(defines_, [&](const Define& earlier) { return earlier.name == name; });
+  defines_.push_back({std::move(name), std::move(value)});
+  return *this;
+}
+
+Source& Source::define_number(const std::string& name, detail::Number number, const void* value) {
+  return define(name, number_literal(number, value));
+}
+
+Source& Source::include_folder(std::string path) {
+  include_folders_.push_back(path.empty() ? "." : std::move(path));
+  return *this;
+}
+
+Source& Source::options(std::string_view options) {
+  std::istringstream words{std::string(options)};
+  for (std::string word; words >> word;) {
+    if (word.starts_with("-D") || word.starts_with("-I")) {
+      std::string value = word.substr(2);
+      if (value.empty() && !(words >> std::quoted(value))) {
+        throw SourceError(ossicle::text("the build option ", word, " needs a value"));
+      }
+      const std::size_t equals = value.find('=');
+      if (word[1] == 'I') {
+        include_folder(value);
+      } else {
+        define(value.substr(0, equals),
+               equals == std::string::npos ? "1" : value.substr(equals + 1));
+      }
+    } else if (word.starts_with("-cl-std=") && !word.starts_with("-cl-std=CL1.")) {
+      throw SourceError(
+          ossicle::text("the build option ", word, " is not supported: sources are OpenCL C 1.2"));
+    } else if (word.starts_with('-')) {
+      options_.push_back(word);
+    } else {
+      throw SourceError(ossicle::text('`', word, "` is not a build option"));
+    }
+  }
+  return *this;
+}
+
+}  // namespace ossicle

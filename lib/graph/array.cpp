@@ -1,0 +1,289 @@
+#include <ossicle/detail/array.hpp>
+
+#include <cstring>
+#include <utility>
+
+#include <ossicle/detail/combiner.hpp>
+#include <ossicle/error.hpp>
+
+#include "graph/deferral.hpp"
+#include "runtime/process.hpp"
+#include "support/text.hpp"
+
+namespace ossicle::detail {
+namespace {
+
+using graph::Value;
+using runtime::Lock;
+using storage::Access;
+
+Value* value_of(const Array& array) { return ArrayAccess::value(array); }
+
+bool is_borrowed(const Array& array) { return value_of(array) != nullptr && value_of(array)->loan; }
+
+void require_writable(const Array& array) {
+  if (is_borrowed(array) && value_of(array)->loan->read_only) {
+    throw ArgumentError("this container borrows const memory and cannot be written");
+  }
+}
+
+void require_own_memory(const Array& array) {
+  if (is_borrowed(array))
+    throw ArgumentError("a container that borrows memory cannot change its size");
+}
+
+void repeat(std::byte* to, std::size_t count, const void* element, std::size_t size) {
+  if (count == 0) return;
+  std::memmove(to, element, size);
+  // Doubles up to a block that stays in the cache, then repeats that.
+  const std::size_t block = std::max<std::size_t>(16384 / size, 1);
+  for (std::size_t done = 1; done < count;) {
+    const std::size_t step = std::min({done, block, count - done});
+    std::memcpy(to + done * size, to, step * size);
+    done += step;
+  }
+}
+
+/// Does the long part of a host access, which is waiting, without the Lock.
+void await(const Array& array, Access access) {
+  runtime::Fences fences;
+  {
+    const Lock lock;
+    Value& value = *value_of(array);
+    graph::compute_for_host(value);
+    if (access != Access::read) graph::compute_readers(value);
+    fences = value.storage.start_download({0, array.shape().size()}, access);
+  }
+  runtime::wait_for(fences);
+}
+
+}  // namespace
+
+void ArrayAccess::replace(Array& array, std::shared_ptr<Value> contents, const Shape& shape) {
+  if (Value* old = value(array)) old->owned = false;
+  if (contents) contents->owned = true;
+  array.capacity_ = contents ? contents->storage.capacity() : 0;
+  array.contents_ = std::move(contents);
+  array.shape_ = shape;
+  array.pitch_ = 0;
+}
+
+Array::Array(const Type& type, Shape shape) : type_(&type), shape_(shape) {
+  if (shape == Shape::empty(shape.rank)) return;
+  const Lock lock;
+  ArrayAccess::replace(*this, Value::make(type, checked(shape).size()), shape);
+}
+
+Array::Array(const Type& type, Shape shape, ForeignMemory memory) : Array(type, shape) {
+  if (memory.pitch != 0 && memory.pitch < shape.columns) {
+    throw ArgumentError(
+        text("the pitch, ", memory.pitch, ", is less than the ", shape.columns, " columns"));
+  }
+  if (shape.size() == 0) return;
+  if (memory.data == nullptr ||
+      reinterpret_cast<std::uintptr_t>(memory.data) % type.alignment != 0) {
+    throw ArgumentError(text("borrowed memory must not be null, and must be aligned to ",
+                             type.alignment, " bytes for ", type.name));
+  }
+  const Lock lock;
+  Value& value = *value_of(*this);
+  pitch_ = memory.pitch == shape.columns ? 0 : memory.pitch;
+  if (!memory.owner) {
+    value.loan = {memory.data, shape.planes * shape.rows, shape.columns * type.size,
+                  pitch_ * type.size, memory.read_only};
+  }
+  if (pitch_ == 0) {
+    value.storage = {
+        type.size, capacity_,
+        runtime::Memory::foreign(memory.data, capacity_ * type.size, std::move(memory.owner))};
+  }
+}
+
+Array::Array(const Array& other) : Array(*other.type_, other.shape_) {
+  placement_ = other.placement_;
+  if (shape_.size() == 0) return;
+  const Lock lock;
+  Value& source = *value_of(other);
+  graph::compute(source);
+  if (source.loan) source.take_loan();
+  value_of(*this)->storage.copy(source.storage, {0, shape_.size()});
+}
+
+Array::Array(Array&& other) noexcept : type_(other.type_), shape_(Shape::empty(other.shape_.rank)) {
+  swap(other);
+}
+
+Array& Array::operator=(const Array& other) {
+  if (this != &other) Array(other).swap(*this);
+  return *this;
+}
+
+Array& Array::operator=(Array&& other) noexcept {
+  Array(std::move(other)).swap(*this);
+  return *this;
+}
+
+Array::~Array() {
+  if (!contents_) return;
+  const Lock lock;
+  ArrayAccess::replace(*this, nullptr, shape_);
+}
+
+void Array::swap(Array& other) noexcept {
+  std::swap(type_, other.type_);
+  std::swap(shape_, other.shape_);
+  std::swap(capacity_, other.capacity_);
+  std::swap(pitch_, other.pitch_);
+  std::swap(placement_, other.placement_);
+  std::swap(contents_, other.contents_);
+}
+
+void Array::distribute(Distribution distribution) {
+  const Combiner* combiner = combiner_of(distribution);
+  if (combiner != nullptr && mismatch(combiner->type(), *type_)) {
+    throw ArgumentError(text("Distribution::copy: the identity is ", combiner->type().name,
+                             ", but the elements are ", type_->name));
+  }
+  placement_ = {std::move(distribution), true};
+}
+
+const std::byte* Array::fetch_for_reading() const {
+  if (!contents_) return nullptr;
+  await(*this, Access::read);
+  const Lock lock;
+  Value& value = *value_of(*this);
+  if (pitch_ != 0) value.take_loan();
+  const std::byte* data = value.on_host({0, std::max<std::size_t>(shape_.size(), 1)}, Access::read);
+  if (pitch_ == 0) value.readable = data;
+  return data;
+}
+
+std::byte* Array::fetch_for_writing() {
+  if (!contents_) return nullptr;
+  require_writable(*this);
+  if (pitch_ != 0) {
+    throw ArgumentError(
+        "borrowed memory with a pitch is not contiguous: write it by element or by "
+        "row, and read it with read()");
+  }
+  await(*this, Access::update);
+  const Lock lock;
+  Value& value = *value_of(*this);
+  value.storage.prepare(nullptr, {0, shape_.size()}, Access::read);
+  std::byte* data = value.on_host({0, capacity_}, Access::overwrite);
+  value.readable = value.writable = data;
+  return data;
+}
+
+std::byte* Array::pitched_row(std::size_t row, bool writing) const {
+  if (writing) require_writable(*this);
+  return value_of(*this)->loan->data + row * pitch_ * type_->size;
+}
+
+void Array::get(std::size_t index, void* element) const {
+  check_index("index", index, shape_.size());
+  const std::size_t size = type_->size;
+  if (contents_->readable != nullptr || is_borrowed(*this)) {
+    std::memcpy(element, read_row(index / shape_.columns) + index % shape_.columns * size, size);
+    return;
+  }
+  const Lock lock;
+  graph::compute(*value_of(*this));
+  value_of(*this)->storage.get(index, element);
+}
+
+void Array::set(std::size_t index, const void* element) {
+  check_index("index", index, shape_.size());
+  const std::size_t size = type_->size;
+  if (contents_->writable != nullptr || is_borrowed(*this)) {
+    std::memmove(write_row(index / shape_.columns) + index % shape_.columns * size, element, size);
+    return;
+  }
+  const Lock lock;
+  Value& value = *value_of(*this);
+  graph::compute(value);
+  graph::compute_readers(value);
+  value.storage.set(index, element);
+}
+
+void Array::fill(std::size_t first, const void* element) {
+  const std::size_t size = shape_.size();
+  if (first >= size) return;
+  require_writable(*this);
+  if (pitch_ != 0) {
+    for (std::size_t row = 0; row < size / shape_.columns; ++row) {
+      repeat(write_row(row), shape_.columns, element, type_->size);
+    }
+    return;
+  }
+  std::byte* data = nullptr;
+  {
+    const Lock lock;
+    if (first == 0) reset(shape_);
+    Value& value = *value_of(*this);
+    graph::compute(value);
+    graph::compute_readers(value);
+    data = value.on_host({first, size}, Access::overwrite);
+    if (first == 0) value.readable = data;
+  }
+  repeat(data, size - first, element, type_->size);
+}
+
+void Array::reserve(std::size_t capacity) {
+  if (capacity <= capacity_) return;
+  require_own_memory(*this);
+  const Lock lock;
+  std::shared_ptr<Value> larger = Value::make(*type_, capacity);
+  // Growing is for elements that the host will write, so find out now if there is no room for them.
+  larger->storage.prepare(nullptr, {0, capacity}, Access::overwrite);
+  if (Value* value = value_of(*this)) {
+    graph::compute(*value);
+    larger->storage.copy(value->storage, {0, shape_.size()});
+  }
+  ArrayAccess::replace(*this, std::move(larger), shape_);
+}
+
+void Array::resize(Shape shape) {
+  if (shape == shape_) return;
+  require_own_memory(*this);
+  if (checked(shape).size() == 0) return reset(shape);
+  reserve(shape.size());
+  if (contents_->writable == nullptr) {
+    const Lock lock;
+    graph::compute(*value_of(*this));  // a deferred result has the shape of its call
+  }
+  shape_ = shape;
+}
+
+void Array::resize_grid(Shape shape, const void* element) {
+  if (shape == shape_) return;
+  require_own_memory(*this);
+  Array grid(*type_, shape);
+  grid.fill(0, element);
+  const std::size_t row_bytes = std::min(shape.columns, shape_.columns) * type_->size;
+  for (std::size_t plane = 0; row_bytes > 0 && plane < std::min(shape.planes, shape_.planes);
+       ++plane) {
+    for (std::size_t row = 0; row < std::min(shape.rows, shape_.rows); ++row) {
+      std::memcpy(grid.write_row(plane * shape.rows + row), read_row(plane * shape_.rows + row),
+                  row_bytes);
+    }
+  }
+  grid.placement_ = placement_;
+  swap(grid);
+}
+
+void Array::reset(Shape shape) {
+  if (shape != shape_) require_own_memory(*this);
+  const Lock lock;
+  const std::size_t size = checked(shape).size();
+  if (size <= capacity_ && (!contents_ || graph::can_overwrite(*value_of(*this)))) {
+    if (contents_ && size > shape_.size()) value_of(*this)->close_host_access();
+    shape_ = shape;
+    return;
+  }
+  std::shared_ptr<Value> fresh = Value::make(*type_, size);
+  if (fresh) fresh->storage.prepare(nullptr, {0, size}, Access::overwrite);
+  ArrayAccess::replace(*this, std::move(fresh), shape);
+}
+
+}  // namespace ossicle::detail

@@ -1,0 +1,203 @@
+#include "graph/call.hpp"
+
+#include <ossicle/context.hpp>
+#include <ossicle/error.hpp>
+
+#include "graph/extras.hpp"
+#include "support/text.hpp"
+
+namespace ossicle::graph {
+namespace {
+
+using detail::ArrayAccess;
+using Kind = Distribution::Kind;
+
+bool is_chosen(const Argument& argument) {
+  return argument.placement != nullptr && argument.placement->chosen;
+}
+
+bool is_chosen(const Argument& argument, Kind kind) {
+  return is_chosen(argument) && argument.placement->distribution.kind() == kind;
+}
+
+void check_count(const Function& function, std::size_t given) {
+  const std::vector<Parameter>& all = function.common().parameters;
+  const auto wanted = std::span(all).subspan(function.signature().inputs.size());
+  if (given == wanted.size()) return;
+  std::vector<std::string> names;
+  for (const Parameter& parameter : wanted) names.push_back(text('`', parameter.name, '`'));
+  refuse(function, text("the function takes ", count_of(wanted.size(), "extra argument"),
+                        names.empty() ? "" : text(" (", join(names, ", "), ')'),
+                        ", but the call has ", given));
+}
+
+void check_distributions(const Call& call, Arguments arguments, std::size_t position) {
+  for (const Argument& argument : arguments) {
+    if (is_chosen(argument) && !argument.placement->distribution.fits(call.devices->size())) {
+      const Distribution& distribution = argument.placement->distribution;
+      const std::size_t weights = distribution.weights().size();
+      refuse(*call.function,
+             text("argument ", position, " is distributed ",
+                  weights > 0 ? "with " + count_of(weights, "weight")
+                              : text("as single(", distribution.device(), ')'),
+                  ", but the context has ", count_of(call.devices->size(), "device")));
+    }
+    ++position;
+  }
+}
+
+void check_outputs(const Call& call, Arguments outputs, Arguments arguments) {
+  for (const Argument& output : outputs) {
+    const auto is_same = [&](const Argument& other) { return other.target == output.target; };
+    if (std::ranges::count_if(outputs, is_same) + std::ranges::count_if(arguments, is_same) > 1) {
+      refuse(*call.function, "a container that receives a result is passed as out(...) twice");
+    }
+    const Value* value = ArrayAccess::value(*output.array);
+    if (value != nullptr && value->loan && *output.shape != call.shape) {
+      refuse(*call.function,
+             text("the result is ", to_string(call.shape), ", but its out(...) borrows ",
+                  to_string(*output.shape), " elements and cannot be resized"));
+    }
+  }
+  for (const Arguments& list : {outputs, arguments}) {
+    for (const Argument& argument : list) {
+      const Value* value =
+          argument.target != nullptr ? ArrayAccess::value(*argument.target) : nullptr;
+      if (value != nullptr && value->loan && value->loan->read_only) {
+        refuse(*call.function, describe(argument) + " borrows const memory and cannot be written");
+      }
+    }
+  }
+}
+
+Distribution preferred_distribution(const Call& call, Arguments outputs, Arguments inputs,
+                                    Arguments extras) {
+  for (const Arguments& list : {outputs, inputs}) {
+    for (const Argument& argument : list) {
+      if (is_chosen(argument)) return argument.placement->distribution;
+    }
+  }
+  for (const Argument& extra : extras) {
+    if (is_chosen(extra, Kind::block)) return extra.placement->distribution;
+  }
+  const Distribution& inherited = inputs[0].placement->distribution;
+  return inherited.fits(call.devices->size()) ? inherited : Distribution::block();
+}
+
+/// A container that is written whole keeps the call on one device.
+std::optional<std::size_t> only_device(const Call& call, Arguments extras) {
+  std::optional<std::size_t> device;
+  bool written_whole = false;
+  for (const Argument& extra : extras) {
+    if (extra.kind != Argument::Kind::out) continue;
+    written_whole |= !is_chosen(extra);
+    if (!is_chosen(extra, Kind::single)) continue;
+    const std::size_t own = extra.placement->distribution.device();
+    if (device.value_or(own) != own) {
+      refuse(*call.function,
+             text("it writes containers that are on single devices ", *device, " and ", own));
+    }
+    device = own;
+  }
+  if (!device && written_whole) device = call.distribution.device();
+  if (device && call.devices->size() > 1 &&
+      std::ranges::any_of(extras, [](const Argument& a) { return is_chosen(a, Kind::block); })) {
+    refuse(
+        *call.function,
+        "one extra container is distributed in blocks, but another is written whole, which needs a "
+        "single device. Give that one a block or a copy distribution too");
+  }
+  return device;
+}
+
+void check_device(const Call& call, const runtime::Device& device) {
+  const Function& function = *call.function;
+  const Module& module = function.on(device).module;
+  const DeviceInfo& info = device.info();
+  const auto require = [&](bool used, bool present, const char* feature) {
+    if (used && !present) {
+      throw DeviceError(
+          text(function.description(), " uses ", feature, ", which ", info.name, " lacks"));
+    }
+  };
+  require(module.doubles, device.traits().doubles, "double (cl_khr_fp64)");
+  require(module.effects.halves, device.traits().halves, "half arithmetic (cl_khr_fp16)");
+
+  const auto limit = [&](std::size_t wanted, std::size_t most, const auto& what) {
+    if (wanted > most)
+      refuse(function, text(what(), " is ", wanted, ", but ", info.name, " allows ", most));
+  };
+  limit(call.work_group_size, info.max_work_group_size, [] { return "the work-group size"; });
+  std::size_t local_bytes = 0;
+  const Parameter* parameter = module.parameters.data() + function.signature().inputs.size();
+  for (const Extra& extra : call.extras) {
+    const auto in_bytes = [&](const char* space) {
+      return text("the ", space, " memory in bytes, with parameter `", parameter->name, "`,");
+    };
+    local_bytes = std::max(local_bytes + extra.local_bytes, extra.local_bytes);
+    limit(local_bytes, info.local_memory, [&] { return in_bytes("local"); });
+    if (parameter->kind == Parameter::Kind::constant) {
+      limit(extra.shape.size() * extra.type->size, device.traits().max_constant_bytes,
+            [&] { return in_bytes("__constant"); });
+    }
+    ++parameter;
+  }
+}
+
+}  // namespace
+
+Call bind(const std::shared_ptr<const Function>& function, Arguments outputs, Arguments arguments,
+          std::size_t input_count, std::size_t work_group_size) {
+  const Arguments inputs = arguments.first(input_count);
+  const Arguments extras = arguments.subspan(input_count);
+  // New containers are not among the caller's arguments.
+  const std::size_t first_input = outputs.empty() || outputs[0].temporary ? 1 : outputs.size() + 1;
+
+  Call call;
+  call.function = function;
+  call.devices = devices_of(Context::current());
+  call.shape = *inputs[0].shape;
+  call.work_group_size = work_group_size;
+  // The facts that the checks rely on must hold on every device.
+  for (std::size_t d = 0; d < call.devices->size(); ++d) function->on((*call.devices)[d]);
+
+  const std::vector<Parameter>& parameters = function->common().parameters;
+  for (std::size_t k = 0; k < input_count; ++k) {
+    const Argument& input = inputs[k];
+    if (*input.shape != call.shape) {
+      refuse(*function, text("the inputs differ in size: `", parameters[0].name, "` has ",
+                             to_string(call.shape), " elements and `", parameters[k].name, "` has ",
+                             to_string(*input.shape)));
+    }
+    call.inputs.push_back(
+        {input.array != nullptr ? ArrayAccess::share(*input.array) : nullptr, input.type});
+  }
+  check_count(*function, extras.size());
+  for (std::size_t k = 0; k < extras.size(); ++k) {
+    call.extras.push_back(bind_extra(*function, parameters[function->signature().inputs.size() + k],
+                                     extras[k], first_input + input_count + k));
+  }
+  check_outputs(call, outputs, arguments);
+  check_distributions(call, outputs, 1);
+  check_distributions(call, arguments, first_input);
+
+  call.distribution = preferred_distribution(call, outputs, inputs, extras);
+  const auto device = only_device(call, extras);
+  call.partition = storage::partition(
+      *call.devices, device ? Distribution::single(*device) : call.distribution, call.shape);
+  for (std::size_t k = 0; k < extras.size(); ++k) {
+    if (call.devices->size() > 1 && is_chosen(extras[k], Kind::block)) {
+      call.extras[k].parts =
+          storage::partition(*call.devices, extras[k].placement->distribution, *extras[k].shape);
+    }
+  }
+  for (const storage::Part& part : call.partition) check_device(call, *part.device);
+
+  for (std::size_t k = 0; k < input_count; ++k) {
+    if (inputs[k].temporary && call.inputs[k].value) call.inputs[k].value->named = false;
+  }
+  for_each_value(call, [](Value& value) { value.writable = nullptr; });
+  return call;
+}
+
+}  // namespace ossicle::graph

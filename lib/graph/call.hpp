@@ -1,0 +1,77 @@
+#pragma once
+
+#include <ossicle/detail/argument.hpp>
+
+#include "graph/function.hpp"
+#include "graph/value.hpp"
+#include "storage/partition.hpp"
+
+namespace ossicle::graph {
+
+using detail::Argument;
+using detail::Arguments;
+
+/// An input whose elements the function is applied to.
+struct Operand {
+  /// Null for `indices(...)`.
+  std::shared_ptr<Value> value;
+  const Type* type = nullptr;
+};
+
+/// An extra argument, checked and converted for its parameter.
+struct Extra {
+  enum class Kind : std::uint8_t {
+    bytes,   ///< travels as a kernel argument
+    stored,  ///< one element in a buffer: a Scalar, or a value too large for an argument
+    container,
+    local,
+  };
+
+  Kind kind = Kind::bytes;
+  SmallVector<std::byte, 16> bytes;
+  std::size_t local_bytes = 0;
+
+  std::shared_ptr<Value> value;
+  const Type* type = nullptr;
+  Shape shape;
+  /// Set for `out(...)`, with which a call is never deferred.
+  detail::Array* target = nullptr;
+  /// The part that each device sees, under a chosen block distribution.
+  std::optional<storage::Partition> parts;
+  /// What each device writes instead, under a chosen copy distribution; null for the first.
+  std::vector<Value*> copies;
+};
+
+/// A value of a parameter's own type as an extra argument.
+Extra constant(const Type& type, const void* bytes);
+
+/// A call as a value: everything that is needed to run it, now or later.
+struct Call {
+  std::shared_ptr<const Function> function;
+  std::shared_ptr<runtime::DeviceSet> devices;
+  Shape shape;
+  Distribution distribution;
+  storage::Partition partition;
+  SmallVector<Operand, 2> inputs;
+  SmallVector<Extra, 1> extras;
+  /// Fixed by the user, or 0.
+  std::size_t work_group_size = 0;
+};
+
+/// Checks the arguments of a call with `inputs` inputs, and chooses where it runs. Throws
+/// ArgumentError or DeviceError, and changes no container.
+Call bind(const std::shared_ptr<const Function>& function, Arguments outputs, Arguments arguments,
+          std::size_t inputs, std::size_t work_group_size);
+
+/// Calls `visit` for each input and extra that has contents.
+template <class Visit>
+void for_each_value(const Call& call, const Visit& visit) {
+  for (const Operand& input : call.inputs) {
+    if (input.value) visit(*input.value);
+  }
+  for (const Extra& extra : call.extras) {
+    if (extra.value) visit(*extra.value);
+  }
+}
+
+}  // namespace ossicle::graph

@@ -1,0 +1,108 @@
+#include "graph/deferral.hpp"
+
+#include <ossicle/error.hpp>
+
+#include "graph/pipeline.hpp"
+
+namespace ossicle::graph {
+namespace {
+
+/// From old to new.
+List<Recipe>& all_recipes() {
+  static auto* const recipes = new List<Recipe>;
+  return *recipes;
+}
+
+std::shared_ptr<Recipe> hold(const Recipe& recipe) {
+  return (*std::ranges::find_if(recipe.outputs, [](Value* v) { return v != nullptr; }))->recipe;
+}
+
+// By value: storing the results lets go of the recipe.
+void run(std::shared_ptr<Recipe> recipe,
+         Keep keep) {  // NOLINT(performance-unnecessary-value-param)
+  const Pipeline pipeline(recipe->call, {recipe->outputs.data(), recipe->outputs.size()}, keep);
+  recipe->planner(recipe->call, pipeline);
+  pipeline.commit();
+}
+
+}  // namespace
+
+Recipe::Recipe(Call deferred, Planner plan) : call(std::move(deferred)), planner(plan) {
+  for_each_value(call, [this](Value& value) { value.readers.push_back(this); });
+  all_recipes().push_back(*this);
+}
+
+Recipe::~Recipe() {
+  for_each_value(call, [this](Value& value) {
+    value.readers.erase(std::find(value.readers.rbegin(), value.readers.rend(), this).base() - 1);
+  });
+}
+
+void defer(Call call, Planner planner, Arguments outputs) {
+  const auto recipe = std::make_shared<Recipe>(std::move(call), planner);
+  for (const Argument& output : outputs) {
+    std::shared_ptr<Value> value = Value::make(*output.type, recipe->call.shape.size());
+    value->recipe = recipe;
+    value->output = recipe->outputs.size();
+    recipe->outputs.push_back(value.get());
+    detail::ArrayAccess::replace(*output.target, std::move(value), recipe->call.shape);
+    detail::ArrayAccess::inherit(*output.target, recipe->call.distribution);
+  }
+}
+
+void compute(Value& value) {
+  if (value.failure) std::rethrow_exception(value.failure);
+  if (value.recipe) run(value.recipe, Keep::worthwhile);
+}
+
+void compute_for_host(Value& value) {
+  if (!value.recipe || value.recipe->host_twin == nullptr) return compute(value);
+  const Call& call = value.recipe->call;
+  SmallVector<const std::byte*> inputs;
+  for (const Operand& input : call.inputs) {
+    compute_for_host(*input.value);
+    inputs.push_back(input.value->on_host({0, 1}, Access::read));
+  }
+  value.recipe->host_twin(call, {inputs.data(), inputs.size()},
+                          value.on_host({0, 1}, Access::overwrite));
+  value.drop_recipe();
+}
+
+void compute_readers(Value& value) {
+  while (!value.readers.empty()) {
+    const std::shared_ptr<Recipe> reader = hold(*value.readers.back());
+    try {
+      run(reader, Keep::worthwhile);
+    } catch (const Error&) {
+      for (Value* result : reader->outputs) {
+        if (result != nullptr) result->lose(*reader->call.devices);
+      }
+    }
+  }
+}
+
+void compute_all(const runtime::DeviceSet* devices) {
+  std::exception_ptr first;
+  // The newest first, since they store the older ones on their way.
+  std::vector<std::weak_ptr<Recipe>> waiting;
+  for (auto recipe = all_recipes().rbegin(); recipe != all_recipes().rend(); ++recipe) {
+    if (!recipe->reported && (devices == nullptr || recipe->call.devices.get() == devices)) {
+      waiting.push_back(hold(*recipe));
+    }
+  }
+  for (const std::weak_ptr<Recipe>& next : waiting) {
+    const std::shared_ptr<Recipe> recipe = next.lock();
+    const auto is_live = [](const Value* value) { return value != nullptr && value->owned; };
+    if (!recipe || std::ranges::none_of(recipe->outputs, is_live)) continue;
+    try {
+      run(recipe, Keep::all_live);
+    } catch (const Error&) {
+      recipe->reported = true;
+      if (!first) first = std::current_exception();
+    }
+  }
+  if (const std::exception_ptr lost = Value::take_unreported(devices); !first) first = lost;
+  if (first) std::rethrow_exception(first);
+}
+
+}  // namespace ossicle::graph

@@ -1,0 +1,103 @@
+#include "graph/execute.hpp"
+
+#include <ossicle/error.hpp>
+
+#include "graph/fusion.hpp"
+#include "graph/pipeline.hpp"
+#include "support/log.hpp"
+
+namespace ossicle::graph {
+
+using detail::ArrayAccess;
+
+Execution::Execution(Call& call, Arguments outputs) : call_(call), outputs_(outputs) {
+  for (const Argument& output : outputs) {
+    // The old contents will not be read again, so they need not be stored on the way.
+    if (Value* old = ArrayAccess::value(*output.array)) old->named &= !old->recipe;
+  }
+  store_unfusable(call);
+  for_each_value(call, [](Value& value) {
+    if (value.loan) value.take_loan();
+  });
+  for (Extra& extra : call.extras) {
+    if (extra.target == nullptr || !extra.value) continue;
+    compute_readers(*extra.value);
+    const detail::Placement& placement = extra.target->placement();
+    if (placement.chosen && placement.distribution.kind() == Distribution::Kind::copy)
+      make_copies(extra);
+  }
+  for (const Argument& output : outputs) {
+    Value* old = ArrayAccess::value(*output.array);
+    const bool is_extra =
+        std::ranges::any_of(call.extras, [&](const Extra& e) { return e.value.get() == old; });
+    const bool in_place =
+        old != nullptr && *output.shape == call.shape && can_overwrite(*old) && !is_extra;
+    fresh_.push_back(in_place ? nullptr : Value::make(*output.type, call.shape.size()));
+    results_.push_back(in_place ? old : fresh_.back().get());
+  }
+}
+
+void Execution::make_copies(Extra& extra) {
+  const detail::Combiner* combiner = combiner_of(extra.target->placement().distribution);
+  extra.copies.resize(call_.devices->size());
+  for (std::size_t k = 1; k < call_.partition.size(); ++k) {
+    detail::Array copy =
+        combiner != nullptr ? detail::Array(*extra.type, extra.shape) : *extra.target;
+    if (combiner != nullptr) copy.fill(0, combiner->identity());
+    extra.copies[call_.partition[k].device->index()] = ArrayAccess::value(copy);
+    copies_.emplace_back(extra.target, std::move(copy));
+  }
+}
+
+void Execution::end() {
+  for (std::size_t k = 0; k < outputs_.size(); ++k) {
+    detail::Array& target = *outputs_[k].target;
+    Value* old = ArrayAccess::value(target);
+    if (old != nullptr && old->loan) {
+      if (fresh_[k]) old->storage.copy(fresh_[k]->storage, {0, call_.shape.size()});
+      old->return_loan(true);
+    } else if (old != results_[k] || old == nullptr) {
+      ArrayAccess::replace(target, std::move(fresh_[k]), call_.shape);
+    }
+    ArrayAccess::inherit(target, call_.distribution);
+  }
+  for (const Extra& extra : call_.extras) {
+    if (extra.target != nullptr && extra.value && extra.value->loan) extra.value->return_loan(true);
+  }
+  for_each_value(call_, [](Value& value) {
+    if (value.loan) value.return_loan(false);
+  });
+  ended_ = true;
+  for (auto& [total, copy] : copies_) {
+    if (const auto* combiner = combiner_of(total->placement().distribution))
+      combiner->combine(*total, copy);
+  }
+}
+
+// After a failure, no command may still be reading the caller's memory.
+Execution::~Execution() {
+  if (ended_) return;
+  try {
+    runtime::wait_for(call_.devices->pending_work());
+  } catch (const Error& error) {
+    log("after a failed call: ", error.what());
+  }
+}
+
+void submit_elementwise(Call call, Arguments outputs, Planner planner) {
+  const char* reason = reason_to_run_now(call, outputs);
+  if (reason == nullptr) {
+    store_unfusable(call);
+    return defer(std::move(call), planner, outputs);
+  }
+  log("not deferred: ", call.function->description(), ' ', reason);
+  Execution execution(call, outputs);
+  if (call.shape.size() > 0) {
+    const Pipeline pipeline(call, execution.results(), Keep::worthwhile);
+    planner(call, pipeline);
+    pipeline.commit();
+  }
+  execution.end();
+}
+
+}  // namespace ossicle::graph

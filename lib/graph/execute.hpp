@@ -1,0 +1,41 @@
+#pragma once
+
+#include <list>
+
+#include "graph/deferral.hpp"
+
+namespace ossicle::graph {
+
+/// The steps around any call that runs at once. Make one, plan and launch, then call `end`.
+///
+/// Before: stores what cannot be fused and what still reads the containers that will be written,
+/// takes in borrowed memory, and gives each device its copy of a copy-distributed `out(...)`.
+/// After: combines those copies, installs the results and hands borrowed memory back.
+class Execution {
+ public:
+  Execution(Call& call, Arguments outputs);
+  Execution(const Execution&) = delete;
+  Execution& operator=(const Execution&) = delete;
+  ~Execution();
+
+  /// Where the results are to be written. Until `end`, a container that needs other storage keeps
+  /// its old contents.
+  std::span<Value* const> results() const { return {results_.data(), results_.size()}; }
+
+  void end();
+
+ private:
+  void make_copies(Extra& extra);
+
+  Call& call_;
+  Arguments outputs_;
+  SmallVector<Value*, 2> results_;
+  SmallVector<std::shared_ptr<Value>, 2> fresh_;  // null where the result is written in place
+  std::list<std::pair<detail::Array*, detail::Array>> copies_;
+  bool ended_ = false;
+};
+
+/// Defers an elementwise call if it can, and otherwise runs it.
+void submit_elementwise(Call call, Arguments outputs, Planner planner);
+
+}  // namespace ossicle::graph

@@ -1,0 +1,59 @@
+#include "graph/exit.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "graph/deferral.hpp"
+#include "runtime/process.hpp"
+#include "support/log.hpp"
+
+namespace ossicle::graph {
+namespace {
+
+/// The process that loaded a driver. A forked child has none of the driver's threads.
+pid_t driver_process = 0;
+
+template <class Step>
+void attempt(const Step& step) {
+  try {
+    step();
+  } catch (const std::exception& error) {
+    log("at exit: ", error.what());
+  }
+}
+
+void finish_everything() {
+  if (driver_process != getpid() || runtime::exiting()) return;
+  const runtime::Lock lock;
+  attempt([] { compute_all(nullptr); });
+  for (Value& value : Value::all()) {
+    if (!value.owned || value.recipe || value.failure) continue;
+    attempt([&] { value.storage.gather_on_host(); });
+  }
+  attempt([] { runtime::wait_for(runtime::all_pending_work()); });
+  runtime::mark_exiting();
+}
+
+// A driver registers clean-ups of its own at any time, and they would run before an older `atexit`
+// handler. The main thread's thread-local objects are destroyed before all of them.
+struct MainThreadWatch {
+  ~MainThreadWatch() {
+    if (gettid() == getpid()) finish_everything();
+  }
+};
+
+[[maybe_unused]] const bool watching = [] {
+  thread_local const MainThreadWatch watch;
+  return true;
+}();
+
+}  // namespace
+
+void finish_at_exit() {
+  const runtime::Lock lock;
+  if (driver_process == 0) std::atexit(finish_everything);  // for an exit from another thread
+  driver_process = getpid();
+}
+
+}  // namespace ossicle::graph

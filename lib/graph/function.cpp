@@ -1,0 +1,145 @@
+#include "graph/function.hpp"
+
+#include <ossicle/error.hpp>
+
+#include "support/text.hpp"
+
+namespace ossicle::graph {
+namespace {
+
+std::string driver_options(const Source& source) {
+  // The source has been checked, so a driver's warnings would be about generated code.
+  std::string options = "-cl-std=CL1.2 -w";
+  for (const std::string& option : source.options()) {
+    if (option != "-Werror" && !option.starts_with("-cl-std=")) options += ' ' + option;
+  }
+  return options;
+}
+
+std::string result_name(const detail::Signature& signature) {
+  std::vector<std::string> names;
+  for (const Type* type : signature.results) names.push_back(type->name);
+  if (signature.tuple) return text("std::tuple<", join(names, ", "), '>');
+  return names.empty() ? "void" : names[0];
+}
+
+std::optional<std::string> result_mismatch(const detail::Signature& signature,
+                                           const rewriter::Declared& result) {
+  const std::vector<const Type*>& wanted = signature.results;
+  if (wanted.empty() != (result.type.kind == Type::Kind::nothing)) return "";
+  if (wanted.empty()) return std::nullopt;
+  if (!signature.tuple) {
+    return is_bool(*wanted[0]) && !is_bool(result.type) ? "" : mismatch(*wanted[0], result);
+  }
+  const std::vector<Member>& members = result.type.members;
+  if (result.type.kind != Type::Kind::record || members.size() != wanted.size()) {
+    return "a tuple needs a struct with " + count_of(wanted.size(), "member");
+  }
+  for (std::size_t k = 0; k < wanted.size(); ++k) {
+    const auto reason = ossicle::mismatch(*wanted[k], members[k].type);
+    if (reason || members[k].type.kind == Type::Kind::array) {
+      return text("member `", members[k].name, "` is ", members[k].type.name, ", not ",
+                  wanted[k]->name, because(reason.value_or("")));
+    }
+  }
+  return std::nullopt;
+}
+
+rewriter::Macros tested_by(const Module& module, const rewriter::Macros& device) {
+  rewriter::Macros macros;
+  for (const auto& macro : device) {
+    if (std::ranges::binary_search(module.tested_macros, macro.first)) macros.push_back(macro);
+  }
+  std::ranges::sort(macros);
+  return macros;
+}
+
+bool same_parameter(const Parameter& a, const Parameter& b) {
+  return a.kind == b.kind && a.view_rank == b.view_rank && !ossicle::mismatch(a.type, b.type);
+}
+
+}  // namespace
+
+std::optional<std::string> mismatch(const Type& host, const rewriter::Declared& declared) {
+  if (is_bool(host) && declared.type.name == "uchar") return std::nullopt;
+  auto reason = ossicle::mismatch(host, declared.type);
+  const bool other_struct =
+      declared.provided && host.kind == Type::Kind::record && host.name != declared.type.name;
+  return !reason && other_struct ? "" : reason;
+}
+
+std::string because(const std::string& reason) { return reason.empty() ? "" : ": " + reason; }
+
+Function::Function(const char* skeleton, Source source, detail::Signature signature)
+    : skeleton_(skeleton),
+      source_(std::move(source)),
+      signature_(std::move(signature)),
+      options_(driver_options(source_)) {
+  common_ = add_variant(rewriter::typical_device()).module;
+  common_.code.clear();
+  description_ = text(skeleton, " \"", common_.entry, '"');
+}
+
+const Function::Variant& Function::add_variant(const rewriter::Macros& device) const {
+  std::vector<const Type*> visible = signature_.inputs;
+  visible.insert(visible.end(), signature_.results.begin(), signature_.results.end());
+  visible.insert(visible.end(), source_.used_types().begin(), source_.used_types().end());
+  Module module = rewriter::rewrite(source_, visible, device, files_);
+  check_signature(module);
+  if (!variants_.empty()) merge(module);
+
+  const Digest digest = digest_of(text(options_, '\0', module.entry, '\0', signature_.tuple, '\0',
+                                       signature_.inputs.size(), '\0', module.code));
+  rewriter::Macros macros = tested_by(module, device);
+  return variants_.emplace_back(Variant{std::move(macros), std::move(module), digest});
+}
+
+void Function::check_signature(const Module& module) const {
+  const std::string name = text(skeleton_, " \"", module.entry, "\": ");
+  const std::vector<const Type*>& inputs = signature_.inputs;
+  if (module.parameters.size() < inputs.size()) {
+    rewriter::refuse(module.place,
+                     text(name, "the function needs ", count_of(inputs.size(), "parameter"),
+                          " for its inputs, but has ", module.parameters.size()));
+  }
+  for (std::size_t k = 0; k < inputs.size(); ++k) {
+    const Parameter& parameter = module.parameters[k];
+    const auto reason =
+        parameter.kind == Parameter::Kind::value ? mismatch(*inputs[k], parameter) : "";
+    if (reason) {
+      rewriter::refuse(parameter.place,
+                       text(name, "the C++ signature has `", inputs[k]->name, "`, but parameter `",
+                            parameter.name, "` is `", parameter.spelling, '`', because(*reason)));
+    }
+  }
+  if (const auto reason = result_mismatch(signature_, module.result)) {
+    rewriter::refuse(module.place, text(name, "the C++ signature returns `",
+                                        result_name(signature_), "`, but the function returns `",
+                                        module.result.spelling, '`', because(*reason)));
+  }
+}
+
+void Function::merge(const Module& module) const {
+  if (!std::ranges::equal(common_.parameters, module.parameters, same_parameter)) {
+    rewriter::refuse(module.place, description_ + ": the parameters must not depend on the device");
+  }
+  for (std::size_t k = 0; k < module.parameters.size(); ++k) {
+    common_.parameters[k].written |= module.parameters[k].written;
+  }
+  rewriter::Effects& effects = common_.effects;
+  effects.side_effects |= module.effects.side_effects;
+  effects.work_items |= module.effects.work_items;
+  effects.loops |= module.effects.loops;
+  effects.cost = std::max(effects.cost, module.effects.cost);
+  common_.commutative &= module.commutative;
+}
+
+const Function::Variant& Function::on(const runtime::Device& device) const {
+  if (common_.tested_macros.empty()) return variants_.front();
+  for (const Variant& variant : variants_) {
+    if (variant.macros == tested_by(variant.module, device.traits().macros)) return variant;
+  }
+  return add_variant(device.traits().macros);
+}
+
+}  // namespace ossicle::graph

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <deque>
+#include <string>
+
+#include <ossicle/detail/signature.hpp>
+#include <ossicle/source.hpp>
+
+#include "rewriter/module.hpp"
+#include "runtime/device.hpp"
+#include "support/digest.hpp"
+
+namespace ossicle::graph {
+
+using rewriter::Module;
+using rewriter::Parameter;
+
+/// A user's function, checked against the C++ signature of its skeleton.
+class Function {
+ public:
+  /// The function as one kind of device sees it.
+  struct Variant {
+    rewriter::Macros macros;
+    Module module;
+    /// Stands for the module and the build options in a kernel's key.
+    Digest digest;
+  };
+
+  /// Throws SourceError. Touches no device.
+  Function(const char* skeleton, Source source, detail::Signature signature);
+
+  const Source& source() const { return source_; }
+  const detail::Signature& signature() const { return signature_; }
+  /// Such as `Zip "saxpy"`.
+  const std::string& description() const { return description_; }
+  /// The options for the driver.
+  const std::string& options() const { return options_; }
+
+  /// The parameters, with the facts that hold for every variant so far.
+  const Module& common() const { return common_; }
+  bool is_pure() const { return !common_.effects.side_effects && !common_.effects.work_items; }
+
+  /// Parses the source again if it tests macros that differ on this device. Needs the Lock.
+  const Variant& on(const runtime::Device& device) const;
+
+ private:
+  const Variant& add_variant(const rewriter::Macros& device) const;
+  void check_signature(const Module& module) const;
+  void merge(const Module& module) const;
+
+  const char* skeleton_;
+  Source source_;
+  detail::Signature signature_;
+  std::string description_;
+  std::string options_;
+  mutable rewriter::Files files_;
+  mutable std::deque<Variant> variants_;
+  mutable Module common_;
+};
+
+/// Like `mismatch`, but also tells apart two OSSICLE_STRUCTs of one layout, and lets a function
+/// take the bytes of a `Vector<bool>` as `uchar`.
+std::optional<std::string> mismatch(const Type& host, const rewriter::Declared& declared);
+
+/// ": reason", or nothing for an empty one.
+std::string because(const std::string& reason);
+
+}  // namespace ossicle::graph

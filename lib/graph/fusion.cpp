@@ -1,0 +1,124 @@
+#include "graph/fusion.hpp"
+
+#include "graph/deferral.hpp"
+#include "runtime/process.hpp"
+#include "support/log.hpp"
+
+namespace ossicle::graph {
+namespace {
+
+// Longer kernels gain little: the traffic that is left is a small share of what was saved.
+constexpr std::size_t most_calls = 16;
+constexpr std::size_t most_arrays = 12;
+constexpr std::size_t buffer_argument_bytes = 16;
+constexpr std::size_t view_size_bytes = 24;
+
+/// What a kernel for some calls and all that is deferred below them would take.
+struct Footprint {
+  SmallVector<const Call*, most_calls> calls;
+  SmallVector<const Value*, most_arrays> arrays;
+  std::size_t argument_bytes = 0;
+
+  void add(const Call& call) {
+    if (std::ranges::find(calls, &call) != calls.end()) return;
+    calls.push_back(&call);
+    argument_bytes += call.function->signature().results.size() * buffer_argument_bytes;
+    for (const Extra& extra : call.extras) {
+      // Rounding up twice covers the padding before a wide argument.
+      argument_bytes += extra.kind == Extra::Kind::bytes
+                            ? round_up(extra.bytes.size(), 8) * (extra.bytes.size() > 8 ? 2 : 1)
+                            : buffer_argument_bytes + view_size_bytes;
+    }
+    for (const Operand& input : call.inputs) {
+      if (!input.value) continue;
+      if (input.value->recipe) {
+        add(input.value->recipe->call);
+      } else if (std::ranges::find(arrays, input.value.get()) == arrays.end()) {
+        arrays.push_back(input.value.get());
+        argument_bytes += buffer_argument_bytes;
+      }
+    }
+  }
+};
+
+Footprint footprint(const Call& call) {
+  Footprint result;
+  result.add(call);
+  return result;
+}
+
+bool fits_one_kernel(const Call& call) {
+  const Footprint taken = footprint(call);
+  return taken.calls.size() <= most_calls && taken.arrays.size() <= most_arrays &&
+         std::ranges::all_of(call.partition, [&](const storage::Part& part) {
+           return taken.argument_bytes <= part.device->traits().max_parameter_bytes / 2;
+         });
+}
+
+bool runs_item_by_item(const Call& call) {
+  return call.function->common().effects.work_items || call.work_group_size != 0;
+}
+
+/// Completes "the producer ... the consumer".
+const char* reason_not_to_fuse(const Call& producer, const Call& consumer) {
+  if (runs_item_by_item(consumer)) return " cannot join the fixed work-items of ";
+  if (producer.function->options() != consumer.function->options()) {
+    return " has other build options than ";
+  }
+  // Another device might round differently.
+  if (producer.partition != consumer.partition) return " has other devices or parts than ";
+  return nullptr;
+}
+
+void store(Value& value, const char* reason, const Call& consumer) {
+  log("not fused: ", value.recipe->call.function->description(), reason,
+      consumer.function->description());
+  compute(value);
+}
+
+}  // namespace
+
+const char* reason_to_run_now(const Call& call, Arguments outputs) {
+  const Module& module = call.function->common();
+  if (!call.devices->fusion()) return "runs with fusion off";
+  if (runtime::exiting()) return "runs after main";
+  if (module.effects.work_items) return "uses work-item functions or local memory";
+  if (module.effects.side_effects) return "has side effects";
+  if (call.work_group_size != 0) return "has a fixed work-group size";
+  if (outputs.empty() || call.shape.size() == 0) return "has no result";
+  if (!outputs[0].temporary) return "has a leading out(...)";
+  for (const Extra& extra : call.extras) {
+    if (extra.target != nullptr) return "has an out(...) argument";
+    if (extra.parts) return "has a block-distributed extra argument";
+  }
+  // Devices limit the number and the total size of these.
+  for (const Parameter& parameter : module.parameters) {
+    if (parameter.kind == Parameter::Kind::constant) return "has a __constant argument";
+  }
+  bool borrowed = false;
+  for_each_value(call, [&](const Value& value) { borrowed |= value.loan.has_value(); });
+  return borrowed ? "works on borrowed memory" : nullptr;
+}
+
+void store_unfusable(const Call& call) {
+  for (const Extra& extra : call.extras) {
+    if (extra.value && extra.value->recipe) store(*extra.value, " is an extra argument of ", call);
+  }
+  for (const Operand& input : call.inputs) {
+    if (!input.value || !input.value->recipe) continue;
+    if (const char* reason = reason_not_to_fuse(input.value->recipe->call, call)) {
+      store(*input.value, reason, call);
+    }
+  }
+  const auto deferred_calls = [](const Operand& input) {
+    return input.value && input.value->recipe ? footprint(input.value->recipe->call).calls.size()
+                                              : 0;
+  };
+  while (!fits_one_kernel(call)) {
+    const Operand& largest = *std::ranges::max_element(call.inputs, {}, deferred_calls);
+    if (deferred_calls(largest) == 0) break;
+    store(*largest.value, " would make too large a kernel with ", call);
+  }
+}
+
+}  // namespace ossicle::graph

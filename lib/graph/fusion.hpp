@@ -1,0 +1,14 @@
+#pragma once
+
+#include "graph/call.hpp"
+
+namespace ossicle::graph {
+
+/// Why an elementwise call must run at once, or null if it can be deferred. Completes "it ...".
+const char* reason_to_run_now(const Call& call, Arguments outputs);
+
+/// Stores the call's deferred extras, and the deferred inputs that cannot share its kernel. What is
+/// left deferred below it fits one kernel.
+void store_unfusable(const Call& call);
+
+}  // namespace ossicle::graph

@@ -1,0 +1,101 @@
+// What the generated load and store hooks are made of.
+
+#define OSC_BUFFER(name) global uchar *name, ulong name##_offset
+#define OSC_AT(type, name) ((global type*)(name + name##_offset))
+
+#define osc_load(i) osc_load_one(OSC_ARGUMENTS, i)
+#define osc_load_pack(i, items) osc_load_many(OSC_ARGUMENTS, i, items)
+
+#define OSC_UNROLL _Pragma("unroll")
+// For the few elements that are left over, where a shorter build matters more than speed.
+#define OSC_SCALAR_LOOP _Pragma("unroll 1")
+
+// A pack is moved as words: narrower accesses leave a third of a GPU's bandwidth unused.
+#define OSC_WORDS(type, word) (OSC_PACK * sizeof(type) / sizeof(word))
+#define OSC_DECLARE_PACK(name, type, word) \
+  union {                                  \
+    type item[OSC_PACK];                   \
+    word words[OSC_WORDS(type, word)];     \
+  } name;
+
+#if OSC_GPU
+
+#define OSC_PACKS_ALLOWED (OSC_OFFSETS % 16 == 0)
+#define OSC_FOR_PACK(k) OSC_UNROLL for (uint k = 0; k < OSC_PACK; ++k)
+
+#define OSC_READ_PACK(name, type, word, from)                \
+  OSC_DECLARE_PACK(name, type, word)                         \
+  OSC_UNROLL for (uint w = 0; w < OSC_WORDS(type, word); ++w) \
+    name.words[w] = ((global const word*)(from))[w];
+
+#define OSC_WRITE_PACK(name, type, word, to) \
+  for (uint w = 0; w < OSC_WORDS(type, word); ++w) ((global word*)(to))[w] = name.words[w];
+
+#else
+
+#define OSC_PACKS_ALLOWED 1
+#define OSC_FOR_PACK(k) for (ulong k = 0; k < OSC_PACK; ++k)
+
+#define OSC_STREAM(value, to) (*(to) = (value))
+#define OSC_END_STREAMING()
+#if defined(__has_builtin) && defined(__x86_64__)
+#if __has_builtin(__builtin_nontemporal_store) && __has_builtin(__builtin_ia32_sfence)
+#undef OSC_STREAM
+#undef OSC_END_STREAMING
+#define OSC_STREAM(value, to) __builtin_nontemporal_store(value, to)
+#define OSC_END_STREAMING() __builtin_ia32_sfence()
+#endif
+#endif
+
+#define OSC_WRITE_PACK(name, type, word, to)                 \
+  if (osc_stream && (size_t)(to) % sizeof(word) == 0) {      \
+    for (uint w = 0; w < OSC_WORDS(type, word); ++w) {       \
+      OSC_STREAM(name.words[w], (global word*)(to) + w);     \
+    }                                                        \
+  } else {                                                   \
+    OSC_FOR_PACK(w)(to)[w] = name.item[w];                   \
+  }
+
+#endif
+
+// The positions of `count` elements from `i` on, for one division.
+#define OSC_POSITIONS(count, i)                         \
+  long x[count], y[count], z[count];                    \
+  {                                                     \
+    const ulong line = (osc_first + i) / osc_columns;   \
+    ulong column = osc_first + i - line * osc_columns;  \
+    ulong plane = line < osc_rows ? 0 : line / osc_rows; \
+    ulong row = line - plane * osc_rows;                \
+    for (uint k = 0; k < count; ++k) {                  \
+      x[k] = column, y[k] = row, z[k] = plane;          \
+      if (++column == osc_columns) column = 0, ++row;   \
+      if (row == osc_rows) row = 0, ++plane;            \
+    }                                                   \
+  }
+
+// Gives a value another module's type of the same layout, as `name.to`. A `salt` other than 0 also
+// hides it from the compiler, which cannot know that osc_zero is 0, and so cannot contract or share
+// arithmetic across it.
+#define OSC_PASS(name, from_type, to_type, word, value, salt) \
+  union {                                                     \
+    from_type from;                                           \
+    to_type to;                                               \
+    word words[sizeof(to_type) / sizeof(word)];               \
+  } name;                                                     \
+  name.from = value;                                          \
+  for (uint w = 0; salt != 0 && w < sizeof(to_type) / sizeof(word); ++w) { \
+    name.words[w] ^= (word)((uint)osc_zero * salt);           \
+  }
+
+#define OSC_STRUCT_ARGUMENT(name, type, count) \
+  typedef struct {                             \
+    uint words[count];                         \
+  } name##_words;                              \
+  type name##_unpack(name##_words words) {     \
+    union {                                    \
+      name##_words from;                       \
+      type to;                                 \
+    } both;                                    \
+    both.from = words;                         \
+    return both.to;                            \
+  }

@@ -1,0 +1,130 @@
+#include "graph/interface.hpp"
+
+#include <bit>
+
+#include "graph/extras.hpp"
+#include "support/text.hpp"
+
+namespace ossicle::graph {
+namespace {
+
+// What a skeleton's kernel adds to OSC_PARAMETERS.
+constexpr std::size_t own_parameter_bytes = 64;
+
+}  // namespace
+
+const char* unsigned_type(std::size_t bytes) {
+  return bytes % 4 == 0 ? "uint" : bytes % 2 == 0 ? "ushort" : "uchar";
+}
+
+void Interface::add(const std::string& type, const std::string& name, std::size_t size) {
+  parameters_.push_back(text(type, ' ', name));
+  names_.push_back(name);
+  bytes_ = round_up(bytes_, std::size_t{1} << std::countr_zero(size)) + size;
+}
+
+void Interface::number(const std::string& name) { add("ulong", name, 8); }
+
+// An offset, because sub-buffers must be aligned more strictly than parts are.
+void Interface::buffer(const std::string& name, const char* space) {
+  add(text(space, " uchar*"), name, 8);
+  number(name + "_offset");
+}
+
+std::string Interface::spell(const Call& call, std::string_view code) {
+  const Function::Variant& variant = call.function->on(device_);
+  const auto index = std::ranges::find(known_, variant.digest) - known_.begin();
+  const std::string prefix = text("osc_f", index, '_');
+  if (index == std::ssize(known_)) {
+    known_.push_back(variant.digest);
+    modules_ += rewriter::with_prefix(variant.module.code, prefix);
+  }
+  return rewriter::with_prefix(code, prefix);
+}
+
+CodeType Interface::parameter_type(const Call& call, std::size_t parameter) {
+  const Parameter& declared = call.function->on(device_).module.parameters[parameter];
+  return {is_bool(declared.type) ? "uchar" : spell(call, declared.code), &declared.type};
+}
+
+std::string Interface::return_type(const Call& call) {
+  return spell(call, call.function->on(device_).module.result.code);
+}
+
+CodeType Interface::result_type(const Call& call, std::size_t output) {
+  const Type& whole = call.function->on(device_).module.result.type;
+  if (!call.function->signature().tuple)
+    return {is_bool(whole) ? "uchar" : return_type(call), &whole};
+  const Member& member = whole.members[output];
+  if (is_built_in(member.type))
+    return {is_bool(member.type) ? "uchar" : member.type.name, &member.type};
+  return {text("__typeof__(((", return_type(call), "*)0)->", member.name, ')'), &member.type};
+}
+
+std::string Interface::extra(const Call& call, std::size_t index, const Extra& extra,
+                             const std::string& name) {
+  const Parameter& parameter = call.function->on(device_).module.parameters[index];
+  const std::string type = parameter_type(call, index).code;
+
+  if (extra.kind == Extra::Kind::local) {
+    add("local ulong16*", name, 8);  // the type sets the alignment
+    return "(local void*)" + name;
+  }
+  if (extra.kind == Extra::Kind::stored) {
+    buffer(name);
+    const bool is_number = extra.type->kind == Type::Kind::number && !is_bool(*extra.type);
+    return text("*OSC_AT(",
+                is_number              ? extra.type->name
+                : is_bool(*extra.type) ? "uchar"
+                                       : type,
+                ", ", name, ')');
+  }
+  if (extra.kind == Extra::Kind::bytes) {
+    if (is_built_in(parameter.type)) {
+      add(type == "half" ? "float" : type, name, extra.bytes.size());
+      return name;
+    }
+    // As words, since a kernel cannot take a struct that holds a bool or a size_t.
+    helpers_ += text("OSC_STRUCT_ARGUMENT(", name, ", ", type, ", ", extra.bytes.size() / 4, ")\n");
+    add(name + "_words", name, extra.bytes.size());
+    return text(name, "_unpack(", name, ')');
+  }
+
+  const char* space = parameter.kind == Parameter::Kind::constant ? "constant" : "global";
+  buffer(name, space);
+  std::string pointer = text('(', space, " void*)(", name, " + ", name, "_offset)");
+  if (parameter.kind != Parameter::Kind::view) return pointer;
+  std::string view = text('(', spell(call, parameter.code), "){", pointer);
+  for (int k = 0; k < (parameter.view_rank == 1 ? 1 : parameter.view_rank + 1); ++k) {
+    number(text(name, "_size", k));
+    view += text(", ", names_.back());
+  }
+  return view + '}';
+}
+
+std::string Interface::invocation(const Call& call, const std::string& name,
+                                  const std::string& inputs) {
+  const Module& module = call.function->on(device_).module;
+  std::string code = text(spell(call, rewriter::prefix_mark + module.entry), '(', inputs);
+  std::size_t parameter = call.function->signature().inputs.size();
+  for (const Extra& given : call.extras) {
+    code += ", " + extra(call, parameter, given, text(name, '_', parameter));
+    ++parameter;
+  }
+  return code + (module.takes_item ? ", (osc_item){i, osc_count, OSC_GROUP})" : ")");
+}
+
+std::string Interface::declarations() const {
+  return text(helpers_, "#define OSC_PARAMETERS ", join(parameters_, ", "),
+              "\n#define OSC_ARGUMENTS ", join(names_, ", "), '\n');
+}
+
+void Interface::check_size(const Function& function) const {
+  const std::size_t most = device_.traits().max_parameter_bytes;
+  if (bytes_ + own_parameter_bytes <= most) return;
+  refuse(function,
+         text("the arguments take ", bytes_ + own_parameter_bytes, " bytes, but ",
+              device_.info().name, " allows ", most, ". Gather some in a struct or a container"));
+}
+
+}  // namespace ossicle::graph

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "graph/call.hpp"
+
+namespace ossicle::graph {
+
+/// A type as generated code spells it. `bool` is spelt `uchar`, which is how it is stored.
+struct CodeType {
+  std::string code;
+  const Type* type;
+};
+
+/// `uint`, `ushort` or `uchar`: the widest that divides this many bytes.
+const char* unsigned_type(std::size_t bytes);
+
+/// Transfers functions' extra parameters into a kernel, and forwards them at each call.
+///
+///   float scale(float x, float gain, global const float* table);
+/// adds the parameters
+///   float osc_stage0_1, global uchar* osc_stage0_2, ulong osc_stage0_2_offset
+/// and is called as
+///   osc_f0_scale(x, osc_stage0_1, (global void*)(osc_stage0_2 + osc_stage0_2_offset))
+class Interface {
+ public:
+  explicit Interface(const runtime::Device& device) : device_(device) {}
+
+  /// Add kernel parameters.
+  void number(const std::string& name);
+  void buffer(const std::string& name, const char* space = "global");
+
+  CodeType parameter_type(const Call& call, std::size_t parameter);
+  /// Of the result, or of one member of a tuple.
+  CodeType result_type(const Call& call, std::size_t output);
+  std::string return_type(const Call& call);
+
+  /// Adds the parameters for one extra, and returns the expression that forwards it.
+  std::string extra(const Call& call, std::size_t parameter, const Extra& extra,
+                    const std::string& name);
+  /// The same for all extras, as a call of the function with `inputs` before them.
+  std::string invocation(const Call& call, const std::string& name, const std::string& inputs);
+
+  /// The code of every function so far, each once.
+  const std::string& modules() const { return modules_; }
+  /// Defines OSC_PARAMETERS and OSC_ARGUMENTS.
+  std::string declarations() const;
+
+  /// Throws ArgumentError if the device has no room for the parameters.
+  void check_size(const Function& function) const;
+
+ private:
+  void add(const std::string& type, const std::string& name, std::size_t size);
+  /// Fills in the prefix of the call's module.
+  std::string spell(const Call& call, std::string_view code);
+
+  const runtime::Device& device_;
+  std::vector<Digest> known_;
+  std::string modules_;
+  std::string helpers_;
+  std::vector<std::string> parameters_;
+  std::vector<std::string> names_;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace ossicle::graph

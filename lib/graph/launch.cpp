@@ -1,0 +1,235 @@
+#include "graph/launch.hpp"
+
+#include <unordered_map>
+
+#include <ossicle/error.hpp>
+
+#include "graph/generate.hpp"
+
+namespace ossicle::graph {
+namespace {
+
+// An output that is larger than this has left the caches before it is read again.
+constexpr std::size_t bytes_worth_streaming = std::size_t{16} << 20;
+
+/// A few words that differ whenever two kernels' texts would, so a warm call generates no text.
+class Key {
+ public:
+  Key(const KernelSpec& spec, const runtime::Device& device) : device_(device) {
+    const runtime::Traits& traits = device.traits();
+    add(&device.hardware(), device.wants_gpu_shapes(), traits.inline_ptx, traits.doubles, spec.file,
+        spec.pack);
+    for (const Define& define : spec.defines) add(define.name, define.value);
+
+    const Pipeline& pipeline = *spec.pipeline;
+    add(pipeline.leaves().size(), pipeline.stages().size(), pipeline.sinks().size());
+    for (const Pipeline::Leaf& leaf : pipeline.leaves()) {
+      add(leaf.value == nullptr ? pipeline.shape().rank : 0, is_bool(*leaf.type));
+    }
+    for (const Pipeline::Stage& stage : pipeline.stages()) {
+      add_call(*stage.call);
+      for (const Pipeline::Port& input : stage.inputs) add_port(input);
+    }
+    for (const Pipeline::Sink& sink : pipeline.sinks()) add_port(sink.from);
+    if (pipeline.result()) {
+      add_port(*pipeline.result());
+      add_call(*spec.call);
+      add(spec.start != nullptr);
+    }
+  }
+
+  std::string_view bytes() const {
+    return {reinterpret_cast<const char*>(words_.data()), words_.size() * sizeof(std::uint64_t)};
+  }
+
+ private:
+  static std::uint64_t word(const void* pointer) {
+    return reinterpret_cast<std::uintptr_t>(pointer);
+  }
+  static std::uint64_t word(std::uint64_t number) { return number; }
+
+  template <class... Parts>
+  void add(Parts... parts) {
+    (words_.push_back(word(parts)), ...);
+  }
+
+  void add_port(const Pipeline::Port& port) {
+    add(std::uint64_t{port.index} << 32 | port.output << 1 | (port.is_stage ? 1 : 0));
+  }
+
+  void add_call(const Call& call) {
+    const Digest& digest = call.function->on(device_).digest;
+    add(digest.low, digest.high);
+    for (const Extra& extra : call.extras) {
+      add(extra.kind == Extra::Kind::stored ? 1 + static_cast<std::uint64_t>(extra.type->number)
+                                            : 0);
+    }
+  }
+
+  const runtime::Device& device_;
+  SmallVector<std::uint64_t, 96> words_;
+};
+
+struct TextHash : std::hash<std::string_view> {
+  using is_transparent = void;
+};
+
+runtime::Kernel& kernel_for(const KernelSpec& spec, runtime::Device& device) {
+  static auto* const known =
+      new std::unordered_map<std::string, runtime::Kernel*, TextHash, std::equal_to<>>;
+  const Key key(spec, device);
+  if (const auto found = known->find(key.bytes()); found != known->end()) return *found->second;
+  runtime::Kernel& kernel = runtime::Kernel::get(device, generate(spec, device));
+  known->emplace(key.bytes(), &kernel);
+  return kernel;
+}
+
+/// Writing past the caches saves reading each line first, unless it was just read as an input.
+bool should_stream(const Pipeline& pipeline, Range part) {
+  std::size_t bytes = 0;
+  for (const Pipeline::Sink& sink : pipeline.sinks()) {
+    const auto& leaves = pipeline.leaves();
+    if (std::ranges::find(leaves, sink.value, &Pipeline::Leaf::value) != leaves.end()) return false;
+    bytes += part.size() * sink.value->storage.element_size();
+  }
+  return bytes >= bytes_worth_streaming;
+}
+
+}  // namespace
+
+Launch::Launch(const storage::Part& part, const KernelSpec& spec)
+    : device_(part.device), call_(spec.call), kernel_(&kernel_for(spec, *part.device)) {
+  bind_pipeline(*spec.pipeline, part.range);
+  if (spec.pipeline->result()) bind_extras(*spec.call);
+  if (spec.start != nullptr) bind_extra(*spec.start, spec.call->function->common().parameters[0]);
+}
+
+// The order is that of OSC_PARAMETERS; see generate.cpp.
+void Launch::bind_pipeline(const Pipeline& pipeline, Range part) {
+  number(part.begin).number(part.size()).number(0).number(should_stream(pipeline, part) ? 1 : 0);
+  for (const Pipeline::Leaf& leaf : pipeline.leaves()) {
+    if (leaf.value != nullptr) {
+      buffer(leaf.value, part, Access::read);
+    } else if (pipeline.shape().rank > 1) {
+      number(pipeline.shape().rows).number(pipeline.shape().columns);
+    }
+  }
+  for (const Pipeline::Sink& sink : pipeline.sinks()) buffer(sink.value, part, Access::overwrite);
+  for (const Pipeline::Stage& stage : pipeline.stages()) bind_extras(*stage.call);
+}
+
+void Launch::bind_extras(const Call& call) {
+  const Function& function = *call.function;
+  const Parameter* parameter =
+      function.common().parameters.data() + function.signature().inputs.size();
+  for (const Extra& extra : call.extras) bind_extra(extra, *parameter++);
+}
+
+void Launch::bind_extra(const Extra& extra, const Parameter& parameter) {
+  if (extra.kind == Extra::Kind::bytes) {
+    bindings_.push_back(
+        {.kind = Binding::Kind::bytes, .number = extra.bytes.size(), .bytes = extra.bytes.data()});
+  } else if (extra.kind == Extra::Kind::local) {
+    bindings_.push_back({.kind = Binding::Kind::local, .number = extra.local_bytes});
+  } else if (extra.kind == Extra::Kind::stored) {
+    buffer(extra.value.get(), {0, 1}, Access::read);
+  } else {
+    const Range seen =
+        extra.parts ? range_of(*extra.parts, *device_) : Range{0, extra.shape.size()};
+    Value* copy = extra.copies.empty() ? nullptr : extra.copies[device_->index()];
+    buffer(copy != nullptr ? copy : extra.value.get(), seen,
+           extra.target != nullptr ? Access::update : Access::read);
+    if (parameter.kind != Parameter::Kind::view) return;
+    const Shape& shape = extra.shape;
+    number(seen.size());
+    if (shape.rank > 1) number(shape.size() == 0 ? shape.slabs() : seen.size() / shape.slab_size());
+    if (shape.rank > 2) number(shape.rows);
+    if (shape.rank > 1) number(shape.columns);
+  }
+}
+
+Launch& Launch::number(std::uint64_t value) {
+  bindings_.push_back({.kind = Binding::Kind::number, .number = value});
+  return *this;
+}
+
+Launch& Launch::buffer(Value* value, Range range, Access access) {
+  bindings_.push_back(
+      {.kind = Binding::Kind::buffer, .access = access, .value = value, .range = range});
+  return *this;
+}
+
+Launch& Launch::grid(std::size_t groups, std::size_t group_size) {
+  grid_.groups[0] = groups;
+  grid_.group_size[0] = group_size;
+  return *this;
+}
+
+template <class Visit>
+void Launch::for_each_buffer(const Visit& visit) {
+  for (Binding& binding : bindings_) {
+    if (binding.value != nullptr) visit(binding, *binding.value);
+  }
+}
+
+void Launch::enqueue() {
+  kernel_->restart();
+  for (const Binding& binding : bindings_) {
+    switch (binding.kind) {
+      case Binding::Kind::number:
+        kernel_->add_value(&binding.number, sizeof binding.number);
+        break;
+      case Binding::Kind::bytes:
+        kernel_->add_value(binding.bytes, binding.number);
+        break;
+      case Binding::Kind::local:
+        kernel_->add_local(binding.number);
+        break;
+      case Binding::Kind::buffer:
+        kernel_->add_region(*device_, binding.region, storage::use_for(binding.access));
+        break;
+    }
+  }
+  kernel_->launch(*device_, grid_);
+  for_each_buffer([](const Binding& binding, Value& value) {
+    if (binding.access == Access::read) return;
+    value.storage.wrote(binding.region, binding.range);
+    value.close_host_access();
+  });
+}
+
+void run(std::span<Launch> launches) {
+  using Binding = Launch::Binding;
+  const auto for_each_buffer = [&](const auto& visit) {
+    for (Launch& launch : launches) {
+      launch.for_each_buffer(
+          [&](Binding& binding, Value& value) { visit(launch, binding, value); });
+    }
+  };
+  const auto tidy = [](Launch& /*launch*/, Binding& /*binding*/, Value& value) {
+    value.storage.tidy();
+  };
+
+  std::size_t enqueued = 0;
+  try {
+    // Every transfer goes first, so that no device waits behind another's kernel for its data.
+    for_each_buffer([](Launch& launch, Binding& binding, Value& value) {
+      if (value.failure) std::rethrow_exception(value.failure);
+      binding.region = value.storage.prepare(launch.device_, binding.range, binding.access);
+    });
+    for (; enqueued < launches.size(); ++enqueued) launches[enqueued].enqueue();
+  } catch (const Error&) {
+    // What is half written is lost, unless it can be computed again.
+    for_each_buffer([&](Launch& launch, Binding& binding, Value& value) {
+      if (enqueued > 0 && binding.access != Access::read && !value.recipe && !value.failure &&
+          !value.loan) {
+        value.lose(*launch.call_->devices);
+      }
+    });
+    for_each_buffer(tidy);
+    throw;
+  }
+  for_each_buffer(tidy);
+}
+
+}  // namespace ossicle::graph

@@ -1,0 +1,89 @@
+#include "graph/value.hpp"
+
+#include <cstring>
+
+#include "graph/deferral.hpp"
+
+namespace ossicle::graph {
+namespace {
+
+struct Loss {
+  const Value* value;
+  const runtime::DeviceSet* devices;
+};
+
+std::vector<Loss>& unreported() {
+  static auto* const losses = new std::vector<Loss>;
+  return *losses;
+}
+
+}  // namespace
+
+Value::Value(storage::Storage elements) : storage(std::move(elements)) { all().push_back(*this); }
+
+Value::~Value() {
+  drop_recipe();
+  if (failure) std::erase_if(unreported(), [this](const Loss& loss) { return loss.value == this; });
+}
+
+void Value::drop_recipe() {
+  if (!recipe) return;
+  recipe->outputs[output] = nullptr;
+  recipe.reset();
+}
+
+void Value::lose(const runtime::DeviceSet& devices) {
+  failure = std::current_exception();
+  unreported().push_back({this, &devices});
+  close_host_access();
+  drop_recipe();
+}
+
+std::exception_ptr Value::take_unreported(const runtime::DeviceSet* devices) {
+  std::exception_ptr first;
+  std::erase_if(unreported(), [&](const Loss& loss) {
+    if (devices != nullptr && loss.devices != devices) return false;
+    if (!first && loss.value->owned) first = loss.value->failure;
+    return true;
+  });
+  return first;
+}
+
+std::shared_ptr<Value> Value::make(const Type& type, std::size_t capacity) {
+  if (capacity == 0) return nullptr;
+  return std::make_shared<Value>(storage::Storage(type.size, capacity));
+}
+
+List<Value>& Value::all() {
+  static auto* const values = new List<Value>;
+  return *values;
+}
+
+std::byte* Value::on_host(Range range, Access access) {
+  const runtime::Region region = storage.prepare(nullptr, range, access);
+  runtime::wait_for(region.memory->conflicts(region.bytes, storage::use_for(access)));
+  if (access != Access::read) {
+    storage.wrote(region, range);
+    storage.tidy();
+  }
+  return region.memory->host() + region.bytes.begin;
+}
+
+void Value::take_loan() {
+  std::byte* own = on_host({0, storage.capacity()}, Access::overwrite);
+  for (std::size_t row = 0; loan->pitch_bytes != 0 && row < loan->rows; ++row) {
+    std::byte* to = own + row * loan->row_bytes;
+    const std::byte* from = loan->data + row * loan->pitch_bytes;
+    // Another thread may be reading the copy, so unchanged rows are left alone.
+    if (std::memcmp(to, from, loan->row_bytes) != 0) std::memcpy(to, from, loan->row_bytes);
+  }
+}
+
+void Value::return_loan(bool written) {
+  const std::byte* own = on_host({0, storage.capacity()}, Access::update);
+  for (std::size_t row = 0; written && loan->pitch_bytes != 0 && row < loan->rows; ++row) {
+    std::memcpy(loan->data + row * loan->pitch_bytes, own + row * loan->row_bytes, loan->row_bytes);
+  }
+}
+
+}  // namespace ossicle::graph

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <boost/intrusive/list.hpp>
+#include <exception>
+#include <memory>
+#include <optional>
+
+#include <ossicle/detail/array.hpp>
+
+#include "storage/storage.hpp"
+#include "support/types.hpp"
+
+namespace ossicle::graph {
+
+using detail::Shape;
+using storage::Access;
+
+struct Recipe;
+
+using ListHook =
+    boost::intrusive::list_base_hook<boost::intrusive::link_mode<boost::intrusive::auto_unlink>>;
+template <class T>
+using List = boost::intrusive::list<T, boost::intrusive::constant_time_size<false>>;
+
+/// The caller's memory under a borrowed container. Between calls it alone is current.
+struct Loan {
+  std::byte* data = nullptr;
+  std::size_t rows = 0;
+  std::size_t row_bytes = 0;
+  /// 0 if there are no gaps, and the storage works in this memory itself.
+  std::size_t pitch_bytes = 0;
+  bool read_only = false;
+};
+
+/// The contents of a container: stored, or still to be computed. Deferred calls share it with the
+/// container, so it outlives one that is destroyed or overwritten. All access needs the Lock.
+struct Value : detail::HostAccess, ListHook {
+  explicit Value(storage::Storage elements);
+  Value(const Value&) = delete;
+  Value& operator=(const Value&) = delete;
+  ~Value();
+
+  static std::shared_ptr<Value> make(const Type& type, std::size_t capacity);
+  static List<Value>& all();
+
+  /// Waits for the devices, and returns the host's copy of `range` for this kind of access.
+  std::byte* on_host(Range range, Access access);
+  /// Inline access must ask again.
+  void close_host_access() { readable = writable = nullptr; }
+
+  /// Ends the deferral.
+  void drop_recipe();
+  /// Marks the contents as lost to the exception that is being handled.
+  void lose(const runtime::DeviceSet& devices);
+  /// The first such failure of a container on these devices (null for any) since the last call.
+  static std::exception_ptr take_unreported(const runtime::DeviceSet* devices);
+
+  /// Reads borrowed memory anew.
+  void take_loan();
+  /// Leaves borrowed memory current and free of pending commands.
+  void return_loan(bool written);
+
+  storage::Storage storage;
+  std::optional<Loan> loan;
+
+  /// Set while the value is deferred, as the result with this number.
+  std::shared_ptr<Recipe> recipe;
+  std::size_t output = 0;
+  /// The deferred calls that read it, once for each use.
+  std::vector<Recipe*> readers;
+  /// Why the contents were lost.
+  std::exception_ptr failure;
+
+  /// A container holds it, and that container was never passed as a temporary.
+  bool owned = false;
+  bool named = true;
+};
+
+}  // namespace ossicle::graph
+
+namespace ossicle::detail {
+
+/// The library's view of a container.
+class ArrayAccess {
+ public:
+  /// Null while the capacity is 0.
+  static graph::Value* value(const Array& array) {
+    return static_cast<graph::Value*>(array.contents_.get());
+  }
+  static std::shared_ptr<graph::Value> share(const Array& array) {
+    return std::static_pointer_cast<graph::Value>(array.contents_);
+  }
+
+  /// Gives the container other contents.
+  static void replace(Array& array, std::shared_ptr<graph::Value> value, const Shape& shape);
+
+  /// Takes on a call's distribution, unless the user chose one.
+  static void inherit(Array& array, const Distribution& distribution) {
+    if (!array.placement_.chosen) array.placement_.distribution = distribution;
+  }
+};
+
+}  // namespace ossicle::detail

@@ -1,0 +1,68 @@
+#include "rewriter/diagnostics.hpp"
+
+#include <clang/Basic/DiagnosticSema.h>
+
+#include <ossicle/error.hpp>
+
+#include "rewriter/clang.hpp"
+#include "support/text.hpp"
+
+namespace ossicle::rewriter {
+namespace {
+
+// Later errors mostly follow from the first.
+constexpr std::size_t most_messages = 5;
+constexpr std::size_t widest_excerpt = 120;
+
+std::string excerpt(const clang::SourceManager& sources, clang::SourceLocation location) {
+  const auto [file, offset] = sources.getDecomposedLoc(location);
+  const std::string_view all = sources.getBufferData(file);
+  const std::size_t column = sources.getColumnNumber(file, offset) - 1;
+  const std::size_t shown = std::min(column, widest_excerpt / 2 + widest_excerpt / 4);
+  std::string_view line = all.substr(offset - shown, widest_excerpt);
+  line = line.substr(0, line.find_first_of(std::string_view("\r\n\0", 3)));
+
+  std::string indent;
+  for (const char letter : line.substr(0, shown)) {
+    const bool continues_letter = (static_cast<unsigned char>(letter) & 0xC0) == 0x80;
+    if (!continues_letter) indent += letter == '\t' ? '\t' : ' ';
+  }
+  return text("\n  ", line, "\n  ", indent, '^');
+}
+
+}  // namespace
+
+void Diagnostics::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                                   const clang::Diagnostic& diagnostic) {
+  DiagnosticConsumer::HandleDiagnostic(level, diagnostic);
+  if (level < clang::DiagnosticsEngine::Error) return;
+
+  llvm::SmallString<128> formatted;
+  diagnostic.FormatDiagnostic(formatted);
+  std::string message(formatted.str());
+  // A struct that is defined twice loses its name in the syntax tree.
+  if (diagnostic.getID() == clang::diag::err_redefinition ||
+      diagnostic.getID() == clang::diag::err_use_with_wrong_tag) {
+    const std::vector<std::string> pieces = split(message, "'");
+    if (pieces.size() > 1) redefined_.push_back(pieces[1]);
+  }
+  if (messages_.size() == most_messages) return;
+
+  if (diagnostic.hasSourceManager() && diagnostic.getLocation().isValid()) {
+    const clang::SourceManager& sources = diagnostic.getSourceManager();
+    const clang::SourceLocation location = sources.getFileLoc(diagnostic.getLocation());
+    const clang::PresumedLoc found = sources.getPresumedLoc(location);
+    const Place place{found.getFilename(), static_cast<int>(found.getLine()),
+                      static_cast<int>(found.getColumn())};
+    if (messages_.empty()) first_ = place;
+    message = text(place.file, ':', place.line, ':', place.column, ": ", message,
+                   excerpt(sources, location));
+  }
+  messages_.push_back(std::move(message));
+}
+
+void Diagnostics::raise() const {
+  if (!messages_.empty()) throw SourceError(join(messages_, "\n"), first_.line, first_.column);
+}
+
+}  // namespace ossicle::rewriter

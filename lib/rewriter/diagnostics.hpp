@@ -1,0 +1,27 @@
+#pragma once
+
+#include <clang/Basic/Diagnostic.h>
+
+#include "rewriter/module.hpp"
+
+namespace ossicle::rewriter {
+
+/// Collects Clang's errors as one message, each with its line of source and a caret.
+class Diagnostics final : public clang::DiagnosticConsumer {
+ public:
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic& diagnostic) override;
+
+  /// The names that were defined twice.
+  const std::vector<std::string>& redefined() const { return redefined_; }
+
+  /// Throws SourceError if there was an error.
+  void raise() const;
+
+ private:
+  std::vector<std::string> messages_;
+  std::vector<std::string> redefined_;
+  Place first_;
+};
+
+}  // namespace ossicle::rewriter

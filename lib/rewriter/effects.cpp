@@ -1,0 +1,81 @@
+#include "rewriter/passes.hpp"
+
+namespace ossicle::rewriter {
+namespace {
+
+constexpr std::size_t division_cost = 4;
+constexpr std::size_t transcendental_cost = 16;
+constexpr std::size_t loop_cost = 64;
+constexpr std::size_t highest_cost = 1 << 20;
+
+bool begins_with_any(std::string_view name, std::initializer_list<std::string_view> beginnings) {
+  return std::ranges::any_of(beginnings, [&](std::string_view b) { return name.starts_with(b); });
+}
+
+void add_built_in(const clang::FunctionDecl& function, Effects& effects, std::size_t& cost) {
+  const std::string_view name = function.getName();
+  effects.work_items |= (name.starts_with("get_") && !name.starts_with("get_image")) ||
+                        name.find("_group") != std::string_view::npos || name == "barrier" ||
+                        name.ends_with("fence");
+  // Compiler intrinsics count as pure only where Clang says so.
+  const bool known_pure = function.hasAttr<clang::ConstAttr>() ||
+                          function.hasAttr<clang::PureAttr>() || name == "__builtin_expect";
+  effects.side_effects |= begins_with_any(name, {"printf", "atom", "write_image"}) ||
+                          (name.starts_with('_') && !known_pure);
+
+  if (name != "sign" && name != "signbit" &&
+      begins_with_any(name, {"sin", "cos", "tan", "asin", "acos", "atan", "exp", "log", "pow",
+                             "erf", "cbrt", "rootn", "lgamma", "tgamma", "hypot", "fmod", "rem"})) {
+    cost += transcendental_cost;
+  } else if (begins_with_any(name,
+                             {"sqrt", "rsqrt", "length", "distance", "normalize", "native_"})) {
+    cost += division_cost;
+  }
+}
+
+void add_type(const clang::Expr& expression, Effects& effects) {
+  const clang::QualType type = expression.getType();
+  const auto* vector = type->getAs<clang::VectorType>();
+  const clang::QualType element = vector != nullptr ? vector->getElementType() : type;
+  effects.floats |= element->isRealFloatingType();
+  effects.halves |= element->isHalfType() && expression.isPRValue();
+  effects.side_effects |=
+      type.isVolatileQualified() && type.getAddressSpace() == clang::LangAS::opencl_global;
+}
+
+}  // namespace
+
+Effects find_effects(const Unit& unit, const Functions& functions) {
+  using llvm::dyn_cast;
+  using llvm::isa;
+  Effects effects;
+  std::map<const clang::FunctionDecl*, std::size_t> costs;
+  for (const clang::FunctionDecl* function : functions) {
+    std::size_t cost = 0;
+    for_each_node(function->getBody(), [&](const clang::Stmt& node) {
+      if (const auto* expression = dyn_cast<clang::Expr>(&node)) add_type(*expression, effects);
+      effects.side_effects |= isa<clang::AsmStmt, clang::AtomicExpr>(node);
+
+      if (isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt, clang::GotoStmt>(node)) {
+        effects.loops = true;
+        cost += loop_cost;
+      } else if (const auto* operation = dyn_cast<clang::BinaryOperator>(&node)) {
+        const auto code = operation->getOpcode();
+        cost += code == clang::BO_Div || code == clang::BO_Rem ? division_cost : 1;
+      } else if (const auto* call = dyn_cast<clang::CallExpr>(&node)) {
+        const clang::FunctionDecl* callee = call->getDirectCallee();
+        if (callee == nullptr) {
+          effects.side_effects = true;
+        } else if (unit.is_built_in(*callee)) {
+          add_built_in(*callee, effects, ++cost);
+        } else {
+          cost += costs[callee->getDefinition()];
+        }
+      }
+    });
+    effects.cost = costs[function] = std::min(cost, highest_cost);
+  }
+  return effects;
+}
+
+}  // namespace ossicle::rewriter

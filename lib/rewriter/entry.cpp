@@ -1,0 +1,102 @@
+#include "rewriter/passes.hpp"
+#include "support/text.hpp"
+
+namespace ossicle::rewriter {
+namespace {
+
+using clang::FunctionDecl;
+
+template <class Visit>
+void for_each_call(const Unit& unit, const FunctionDecl& function, const Visit& visit) {
+  for_each_node(function.getBody(), [&](const clang::Stmt& node) {
+    const auto* call = llvm::dyn_cast<clang::CallExpr>(&node);
+    const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+    if (callee != nullptr && !unit.is_built_in(*callee)) visit(*call, *callee);
+  });
+}
+
+/// The source's own function definitions, without kernels.
+Functions own_functions(const Unit& unit) {
+  Functions functions;
+  for (const clang::Decl* declaration : unit.ast.getTranslationUnitDecl()->decls()) {
+    const auto* function = llvm::dyn_cast<FunctionDecl>(declaration);
+    if (function != nullptr && function->doesThisDeclarationHaveABody() &&
+        !unit.is_from_prelude(*function) && !function->hasAttr<clang::OpenCLKernelAttr>()) {
+      functions.push_back(function);
+    }
+  }
+  return functions;
+}
+
+std::string names_of(const Functions& functions) {
+  std::vector<std::string> names;
+  for (const FunctionDecl* function : functions) {
+    names.push_back(text('`', function->getNameAsString(), '`'));
+  }
+  return join(names, ", ");
+}
+
+void collect(const Unit& unit, const FunctionDecl& function, Functions& callers, Functions& done) {
+  callers.push_back(&function);
+  for_each_call(unit, function, [&](const clang::CallExpr& call, const FunctionDecl& declared) {
+    const FunctionDecl* callee = declared.getDefinition();
+    const std::string name = declared.getNameAsString();
+    const auto refuse_call = [&](const char* why) {
+      refuse(unit.place(call.getExprLoc()), text('`', name, "` ", why));
+    };
+    if (callee == nullptr) refuse_call("is declared but never defined");
+    if (callee->hasAttr<clang::OpenCLKernelAttr>()) refuse_call("is a kernel and cannot be called");
+    if (llvm::is_contained(callers, callee))
+      refuse_call("is recursive, and OpenCL has no recursion");
+    if (!llvm::is_contained(done, callee)) collect(unit, *callee, callers, done);
+  });
+  callers.pop_back();
+  done.push_back(&function);
+}
+
+}  // namespace
+
+const FunctionDecl& find_entry(const Unit& unit, const std::string& name) {
+  const clang::SourceManager& sources = unit.ast.getSourceManager();
+  const Place file{unit.place(sources.getLocForStartOfFile(sources.getMainFileID())).file};
+  const Functions all = own_functions(unit);
+  if (all.empty()) {
+    refuse(file, "the source defines no function. Write a plain one, without `kernel`");
+  }
+
+  Functions candidates;
+  for (const FunctionDecl* function : all) {
+    if (function->getName() == (name.empty() ? "func" : name)) candidates.push_back(function);
+  }
+  if (candidates.size() > 1) {
+    refuse(unit.place(candidates[1]->getLocation()), "the entry function cannot be overloaded");
+  }
+  if (candidates.empty() && !name.empty()) {
+    refuse(file, text("there is no function `", name, "`; the source defines ", names_of(all)));
+  }
+  if (candidates.empty()) {
+    candidates = all;
+    for (const FunctionDecl* caller : all) {
+      for_each_call(unit, *caller,
+                    [&](const clang::CallExpr& /*call*/, const FunctionDecl& callee) {
+                      if (callee.getDefinition() != caller)
+                        std::erase(candidates, callee.getDefinition());
+                    });
+    }
+  }
+  if (candidates.size() != 1) {
+    refuse(file, text("the entry function could be any of ",
+                      names_of(candidates.empty() ? all : candidates),
+                      ". Call one `func`, or choose it with Source::entry"));
+  }
+  return *candidates[0];
+}
+
+Functions reachable_functions(const Unit& unit, const FunctionDecl& entry) {
+  Functions callers;
+  Functions done;
+  collect(unit, entry, callers, done);
+  return done;
+}
+
+}  // namespace ossicle::rewriter

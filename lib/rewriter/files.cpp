@@ -1,0 +1,62 @@
+#include "rewriter/files.hpp"
+
+#include <llvm/Support/ConvertUTF.h>
+
+namespace ossicle::rewriter {
+namespace {
+
+namespace vfs = llvm::vfs;
+
+class SourceFiles final : public vfs::ProxyFileSystem {
+ public:
+  SourceFiles(const Files& given, Files& included)
+      : ProxyFileSystem(vfs::getRealFileSystem()), included_(&included) {
+    const auto folder = getUnderlyingFS().getCurrentWorkingDirectory();
+    memory_.setCurrentWorkingDirectory(folder ? *folder : "/");
+    for (const auto& [path, text] : given) add(path, text);
+    for (const auto& [path, text] : included) add(path, text);
+  }
+
+  llvm::ErrorOr<vfs::Status> status(const llvm::Twine& path) override {
+    load(path.str());
+    const auto found = memory_.status(path);
+    return found ? found : ProxyFileSystem::status(path);
+  }
+
+  llvm::ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const llvm::Twine& path) override {
+    load(path.str());
+    return memory_.openFileForRead(path);
+  }
+
+ private:
+  void add(const std::string& path, const std::string& text) {
+    memory_.addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(text, path));
+  }
+
+  void load(const std::string& path) {
+    if (memory_.status(path)) return;
+    const auto found = ProxyFileSystem::status(path);
+    if (!found || !found->isRegularFile()) return;
+    if (const auto bytes = getUnderlyingFS().getBufferForFile(path)) {
+      add(path, (*included_)[path] = decode_text((*bytes)->getBuffer()));
+    }
+  }
+
+  vfs::InMemoryFileSystem memory_;
+  Files* included_;
+};
+
+}  // namespace
+
+llvm::IntrusiveRefCntPtr<vfs::FileSystem> file_system(const Files& given, Files& included) {
+  return llvm::makeIntrusiveRefCnt<SourceFiles>(given, included);
+}
+
+std::string decode_text(std::string_view bytes) {
+  const llvm::ArrayRef<char> all(bytes.data(), bytes.size());
+  std::string text;
+  if (llvm::hasUTF16ByteOrderMark(all) && llvm::convertUTF16ToUTF8String(all, text)) return text;
+  return std::string(bytes.starts_with("\xEF\xBB\xBF") ? bytes.substr(3) : bytes);
+}
+
+}  // namespace ossicle::rewriter

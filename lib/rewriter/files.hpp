@@ -1,0 +1,13 @@
+#pragma once
+
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include "rewriter/module.hpp"
+
+namespace ossicle::rewriter {
+
+/// The files that a parse sees: `given` from memory, and others from disk, which are decoded and
+/// kept in `included`.
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> file_system(const Files& given, Files& included);
+
+}  // namespace ossicle::rewriter

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <ossicle/source.hpp>
+
+#include "support/types.hpp"
+
+namespace ossicle::rewriter {
+
+/// Stands for the module's prefix wherever generated code names one of its symbols.
+inline constexpr char prefix_mark = '\x01';
+
+struct Place {
+  std::string file;
+  int line = 0;
+  int column = 0;
+};
+
+/// A type as the entry function declares it.
+struct Declared {
+  /// The value's type; for a pointer or a view, the elements'.
+  Type type;
+  /// As the user wrote it, for messages.
+  std::string spelling;
+  /// For generated code: the value's type or the view's, with prefix marks.
+  std::string code;
+  /// It is the definition that OSSICLE_STRUCT provided.
+  bool provided = false;
+};
+
+struct Parameter : Declared {
+  enum class Kind : std::uint8_t { value, global, constant, local, view };
+
+  Kind kind = Kind::value;
+  int view_rank = 0;
+  std::string name;
+  Place place;
+  /// False only if it is proved that nothing writes through it.
+  bool written = false;
+};
+
+/// What running the entry function may involve, its helpers included.
+struct Effects {
+  bool side_effects = false;
+  bool work_items = false;
+  bool loops = false;
+  bool floats = false;
+  bool halves = false;
+  /// A rough count of simple operations.
+  std::size_t cost = 0;
+};
+
+/// All that Ossicle knows of a source. No Clang object outlives the parse.
+struct Module {
+  /// The source with macros and includes expanded and a prefix mark before each of its symbols.
+  /// It defines no macro, so any number of modules can stand in one program.
+  std::string code;
+  std::string entry;
+  Place place;
+  Declared result;
+  std::vector<Parameter> parameters;
+  Effects effects;
+  bool doubles = false;
+  bool commutative = false;
+  /// The entry takes a last argument of type `osc_item`; see `transfer_work_item`.
+  bool takes_item = false;
+  /// The device macros that the source names. If there are any, it depends on the device.
+  std::vector<std::string> tested_macros;
+};
+
+/// The included files by path, so that a later parse sees what the first one saw.
+using Files = std::map<std::string, std::string>;
+
+using Macros = std::vector<std::pair<std::string, std::string>>;
+
+/// Parses, checks and rewrites a source. `visible` are the structs that it can use without defining
+/// them, and `device` the device macros that are defined. Throws SourceError.
+Module rewrite(const Source& source, const std::vector<const Type*>& visible, const Macros& device,
+               Files& files);
+
+/// The device macros that a source sees at construction, when there is no device yet.
+const Macros& typical_device();
+
+/// Replaces the prefix marks.
+std::string with_prefix(std::string_view code, std::string_view prefix);
+
+[[noreturn]] void refuse(const Place& place, const std::string& message);
+
+/// UTF-8 from the bytes of a file: without a byte order mark, and converted if it is UTF-16.
+std::string decode_text(std::string_view bytes);
+
+}  // namespace ossicle::rewriter

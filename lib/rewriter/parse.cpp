@@ -1,0 +1,218 @@
+#include "rewriter/parse.hpp"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Tooling/Tooling.h>
+
+#include "embedded/opencl_c_base_h.hpp"
+#include "rewriter/diagnostics.hpp"
+#include "rewriter/files.hpp"
+#include "support/text.hpp"
+
+namespace ossicle::rewriter {
+namespace {
+
+constexpr const char* system_path = "/ossicle/opencl-c-base.h";
+constexpr const char* prelude_path = "/ossicle/prelude";
+constexpr const char* defines_path = "/ossicle/defines";
+
+/// Mentions every identifier in the text, also those in directives and in skipped blocks.
+void mention_identifiers(llvm::StringRef text, Prelude& prelude) {
+  clang::LangOptions language;
+  language.LineComment = true;
+  clang::Lexer lexer({}, language, text.begin(), text.begin(), text.end());
+  llvm::StringRef previous;
+  for (clang::Token token; lexer.LexFromRawLexer(token), token.isNot(clang::tok::eof);) {
+    if (token.isNot(clang::tok::raw_identifier)) continue;
+    // `#pragma OPENCL EXTENSION name` tests no macro.
+    if (previous != "EXTENSION") prelude.mention(token.getRawIdentifier().str());
+    previous = token.getRawIdentifier();
+  }
+}
+
+/// One run of the compiler.
+struct Attempt {
+  Prelude& prelude;
+  const std::string& prelude_text;
+  const Files& included;
+  const Diagnostics& diagnostics;
+  const std::function<void(const Unit&)>& use;
+
+  std::vector<Token> tokens = {};
+  clang::FileID system_header = {};
+  clang::FileID prelude_file = {};
+  bool used = false;
+  std::exception_ptr failure = nullptr;  // Clang is built without exceptions
+};
+
+class Directives final : public clang::PPCallbacks {
+ public:
+  Directives(Attempt& attempt, const clang::SourceManager& sources)
+      : attempt_(attempt), sources_(sources) {}
+
+  void FileChanged(clang::SourceLocation location, FileChangeReason reason,
+                   clang::SrcMgr::CharacteristicKind /*kind*/, clang::FileID /*from*/) override {
+    if (reason != EnterFile) return;
+    const llvm::StringRef name = sources_.getFilename(location);
+    if (name == system_path) attempt_.system_header = sources_.getFileID(location);
+    if (name == prelude_path) attempt_.prelude_file = sources_.getFileID(location);
+  }
+
+  // Disabling is dropped, so that it cannot reach the modules that follow in a fused program.
+  void PragmaOpenCLExtension(clang::SourceLocation location, const clang::IdentifierInfo* name,
+                             clang::SourceLocation /*state_location*/, unsigned enable) override {
+    if (enable != 1 || sources_.getFileID(location) == attempt_.system_header) return;
+    attempt_.tokens.push_back(
+        {clang::tok::hash, location,
+         text("#pragma OPENCL EXTENSION ", name->getName().str(), " : enable")});
+  }
+
+ private:
+  Attempt& attempt_;
+  const clang::SourceManager& sources_;
+};
+
+void record(Attempt& attempt, const clang::Preprocessor& preprocessor, const clang::Token& token) {
+  namespace tok = clang::tok;
+  const clang::SourceManager& sources = preprocessor.getSourceManager();
+  const clang::SourceLocation location = token.getLocation();
+  if (token.is(tok::eof) ||
+      sources.getFileID(sources.getExpansionLoc(location)) == attempt.system_header) {
+    return;
+  }
+  if (!token.isAnnotation()) {
+    attempt.tokens.push_back({token.getKind(), location, preprocessor.getSpelling(token)});
+  } else if (token.is(tok::annot_pragma_fp_contract)) {
+    const char* states[] = {"ON", "OFF", "DEFAULT"};
+    const auto state = reinterpret_cast<std::uintptr_t>(token.getAnnotationValue());
+    attempt.tokens.push_back(
+        {tok::hash, location, text("#pragma OPENCL FP_CONTRACT ", states[state])});
+  } else if (!token.isOneOf(tok::annot_pragma_opencl_extension, tok::annot_pragma_loop_hint,
+                            tok::annot_pragma_unused)) {
+    clang::DiagnosticsEngine& engine = preprocessor.getDiagnostics();
+    engine.Report(location, engine.getCustomDiagID(clang::DiagnosticsEngine::Error,
+                                                   "this pragma is not part of OpenCL C; for "
+                                                   "#pragma pack, use __attribute__((packed))"));
+  }
+}
+
+class Consumer final : public clang::ASTConsumer {
+ public:
+  explicit Consumer(Attempt& attempt) : attempt_(attempt) {}
+
+  void HandleTranslationUnit(clang::ASTContext& ast) override {
+    try {
+      const Unit unit{ast, std::move(attempt_.tokens), attempt_.system_header,
+                      attempt_.prelude_file};
+      update_prelude(unit);
+      if (attempt_.prelude.text() != attempt_.prelude_text) return;
+      attempt_.diagnostics.raise();
+      attempt_.use(unit);
+      attempt_.used = true;
+    } catch (...) {
+      attempt_.failure = std::current_exception();
+    }
+  }
+
+ private:
+  void update_prelude(const Unit& unit) const {
+    Prelude& prelude = attempt_.prelude;
+    for (const auto& [path, text] : attempt_.included) mention_identifiers(text, prelude);
+    for (const Token& token : unit.tokens) {
+      if (token.kind == clang::tok::identifier) prelude.mention(token.text);
+    }
+    for (const std::string& name : attempt_.diagnostics.redefined()) prelude.give_way(name);
+    for (const clang::Decl* declaration : unit.ast.getTranslationUnitDecl()->decls()) {
+      const auto* named = llvm::dyn_cast<clang::NamedDecl>(declaration);
+      if (named == nullptr || unit.is_built_in(*named) || unit.is_from_prelude(*named)) continue;
+      const auto* tag = llvm::dyn_cast<clang::TagDecl>(named);
+      if (tag == nullptr) prelude.give_way(named->getNameAsString());
+      if (const auto* enumeration = llvm::dyn_cast<clang::EnumDecl>(named)) {
+        for (const auto* value : enumeration->enumerators())
+          prelude.give_way(value->getName().str());
+      }
+    }
+  }
+
+  Attempt& attempt_;
+};
+
+class Action final : public clang::ASTFrontendAction {
+ public:
+  explicit Action(Attempt& attempt) : attempt_(attempt) {}
+
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
+                                                        llvm::StringRef /*file*/) override {
+    clang::Preprocessor& preprocessor = compiler.getPreprocessor();
+    preprocessor.addPPCallbacks(
+        std::make_unique<Directives>(attempt_, compiler.getSourceManager()));
+    preprocessor.setTokenWatcher([&attempt = attempt_, &preprocessor](const clang::Token& token) {
+      record(attempt, preprocessor, token);
+    });
+    return std::make_unique<Consumer>(attempt_);
+  }
+
+ private:
+  Attempt& attempt_;
+};
+
+std::vector<std::string> command_line(const Source& source, const std::string& main_path) {
+  std::vector<std::string> line = split(
+      "ossicle -fsyntax-only -target spir64-unknown-unknown -x cl -cl-std=CL1.2 -cl-no-stdinc "
+      "-nostdinc -Xclang -fdeclare-opencl-builtins -fno-caret-diagnostics -ferror-limit=0 "
+      "-Werror=return-type -Werror=implicit-int -Werror=int-conversion",
+      " ");
+  for (const char* path : {system_path, prelude_path, defines_path}) {
+    line.insert(line.end(), {"-Xclang", "-include", "-Xclang", path});
+  }
+  for (const std::string& folder : source.include_folders()) line.push_back("-I" + folder);
+  for (const std::string& option : source.options()) {
+    // These change the types of literals, define a macro, or change what counts as an error.
+    if (option == "-cl-single-precision-constant" || option == "-cl-fast-relaxed-math" ||
+        option == "-Werror") {
+      line.push_back(option);
+    }
+  }
+  line.push_back(main_path);
+  return line;
+}
+
+}  // namespace
+
+void parse(const Source& source, Prelude& prelude, Files& files,
+           const std::function<void(const Unit&)>& use) {
+  const std::string main_path =
+      source.name().starts_with('-') ? "./" + source.name() : source.name();
+  Files given{{system_path, std::string(embedded::opencl_c_base_h)},
+              {main_path, decode_text(source.text())},
+              {defines_path, ""}};
+  for (const Source::Define& define : source.defines()) {
+    given[defines_path] += text("#define ", define.name, ' ', define.value, "\n\n");
+  }
+  mention_identifiers(given[main_path], prelude);
+  mention_identifiers(given[defines_path], prelude);
+
+  // Each further round has learnt a name, so this ends.
+  for (;;) {
+    const std::string& prelude_text = given[prelude_path] = prelude.text();
+    Diagnostics diagnostics;
+    Attempt attempt{prelude, prelude_text, files, diagnostics, use};
+    const auto manager = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(),
+                                                                       file_system(given, files));
+    clang::tooling::ToolInvocation invocation(command_line(source, main_path),
+                                              std::make_unique<Action>(attempt), manager.get());
+    invocation.setDiagnosticConsumer(&diagnostics);
+    invocation.run();
+
+    if (attempt.failure) std::rethrow_exception(attempt.failure);
+    if (attempt.used) return;
+    if (prelude.text() == prelude_text) {
+      diagnostics.raise();
+      refuse({source.name()}, "Clang could not parse the source");
+    }
+  }
+}
+
+}  // namespace ossicle::rewriter

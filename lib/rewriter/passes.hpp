@@ -1,0 +1,60 @@
+#pragma once
+
+#include "rewriter/unit.hpp"
+
+namespace ossicle::rewriter {
+
+/// Definitions, each after those that it calls. The entry is last.
+using Functions = std::vector<const clang::FunctionDecl*>;
+
+/// The function called `name`; without a name `func`, else the only one that no other calls.
+const clang::FunctionDecl& find_entry(const Unit& unit, const std::string& name);
+
+/// The entry and all that it calls. Refuses recursion and functions without a body.
+Functions reachable_functions(const Unit& unit, const clang::FunctionDecl& entry);
+
+/// Fills in the module's entry, result and parameters.
+void read_signature(const Unit& unit, const clang::FunctionDecl& entry, Module& module);
+
+/// Refuses an OSSICLE_STRUCT whose layout on the device is not the host's.
+void check_layouts(const Unit& unit, const std::vector<const Type*>& visible);
+
+/// All effects but writes to global memory.
+Effects find_effects(const Unit& unit, const Functions& functions);
+
+/// For each of the entry's parameters, whether a write may reach what it points to.
+///
+///   void put(global float* to, float v) { *to = v; }
+///   void func(Index i, global float* a, global float* b) { put(b + i, a[i]); }
+/// gives {false, false, true}.
+std::vector<bool> find_writes(const Unit& unit, const clang::FunctionDecl& entry);
+
+/// Whether a function without side effects gives the same result with its first two arguments
+/// swapped. It is run on symbols both ways, and the results are compared.
+bool is_commutative(const Unit& unit, const clang::FunctionDecl& entry);
+
+/// Marks every symbol at file scope, and each use of one, for the module's prefix.
+///
+///   float twice(float x) { return 2 * x; }   ... twice(v) ...
+/// becomes, with the prefix osc_f0_,
+///   float osc_f0_twice(float x) { return 2 * x; }   ... osc_f0_twice(v) ...
+void rename_symbols(const Unit& unit, Edits& edits);
+
+/// Passes the work-item's place to the functions that ask for it, and returns whether the entry is
+/// one of them. OpenCL 1.2 needs a second launch for a last, smaller group, and in that launch its
+/// own functions would count from 0 again.
+///
+///   int id() { return get_global_id(0); }   ... id() ...
+/// becomes
+///   int id(osc_item osc_self) { return osc_get_global_id(0, osc_self); }   ... id(osc_self) ...
+bool transfer_work_item(const Unit& unit, const Functions& functions, Edits& edits);
+
+/// Makes the code portable and short: drops the bodies of functions that are never called, and
+/// `inline`, with which C99 emits no definition; restates `#pragma unroll` without macros.
+void simplify(const Unit& unit, const Functions& functions, Edits& edits);
+
+/// Writes the edited tokens on their own lines, as the module's code. Macros of the OpenCL header
+/// are folded back to their names, since their values are each driver's own.
+void print(const Unit& unit, const Edits& edits, Module& module);
+
+}  // namespace ossicle::rewriter

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <set>
+
+#include "rewriter/module.hpp"
+
+namespace ossicle::rewriter {
+
+/// The text that a source is compiled after: structs, positions, views, random numbers and device
+/// macros. It holds only what the source names, and nothing that the source defines for itself.
+class Prelude {
+ public:
+  Prelude(const std::vector<const Type*>& visible, const Macros& device);
+
+  /// Notes an identifier that occurs in the source.
+  void mention(const std::string& identifier);
+  /// Notes a name that the source defines at file scope.
+  void give_way(const std::string& name) { taken_.insert(name); }
+
+  std::string text() const;
+  std::vector<std::string> tested_macros() const { return {tested_.begin(), tested_.end()}; }
+
+ private:
+  struct Item {
+    std::string name;
+    std::string text;
+    std::vector<std::string> needs;
+  };
+
+  void add_struct(const Type& type);
+  void add_view(const std::string& name);
+  void add_library(std::string_view library);
+
+  const Macros* device_;
+  std::map<std::string, const Type*> structs_;
+  std::vector<Item> items_;  // each after those that it needs
+  std::set<std::string> mentioned_;
+  std::set<std::string> taken_;
+  std::set<std::string> tested_;
+};
+
+}  // namespace ossicle::rewriter

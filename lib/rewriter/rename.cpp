@@ -1,0 +1,59 @@
+#include <clang/AST/RecursiveASTVisitor.h>
+
+#include "rewriter/passes.hpp"
+#include "support/text.hpp"
+
+namespace ossicle::rewriter {
+namespace {
+
+class Renamer : public clang::RecursiveASTVisitor<Renamer> {
+ public:
+  Renamer(const Unit& unit, Edits& edits) : unit_(unit), edits_(edits) {}
+
+  bool VisitNamedDecl(clang::NamedDecl* declaration) {
+    return rename(*declaration, declaration->getLocation());
+  }
+  bool VisitDeclRefExpr(clang::DeclRefExpr* use) {
+    return rename(*use->getDecl(), use->getLocation());
+  }
+  bool VisitTypedefTypeLoc(clang::TypedefTypeLoc use) {
+    return rename(*use.getTypedefNameDecl(), use.getNameLoc());
+  }
+  bool VisitTagTypeLoc(clang::TagTypeLoc use) { return rename(*use.getDecl(), use.getNameLoc()); }
+
+ private:
+  bool rename(const clang::NamedDecl& symbol, clang::SourceLocation location) {
+    // Local types are renamed too: telling them from file scope would gain nothing.
+    const auto* variable = llvm::dyn_cast<clang::VarDecl>(&symbol);
+    const bool is_symbol =
+        llvm::isa<clang::FunctionDecl, clang::TypeDecl, clang::EnumConstantDecl>(symbol) ||
+        (variable != nullptr && variable->hasGlobalStorage());
+    if (is_symbol && symbol.getIdentifier() != nullptr && !unit_.is_built_in(symbol)) {
+      edits_[location].replacement =
+          text(prefix_mark, symbol.getNameAsString(), overload_suffix(symbol));
+    }
+    return true;
+  }
+
+  /// Overloads get names of their own, since not every driver has `overloadable`. The first keeps
+  /// the plain name.
+  std::string overload_suffix(const clang::NamedDecl& symbol) {
+    if (!symbol.hasAttr<clang::OverloadableAttr>()) return "";
+    std::vector<const clang::Decl*>& overloads = overloads_[symbol.getNameAsString()];
+    const auto index = llvm::find(overloads, symbol.getCanonicalDecl()) - overloads.begin();
+    if (index == std::ssize(overloads)) overloads.push_back(symbol.getCanonicalDecl());
+    return index == 0 ? "" : text("_osc_", index);
+  }
+
+  const Unit& unit_;
+  Edits& edits_;
+  std::map<std::string, std::vector<const clang::Decl*>> overloads_;
+};
+
+}  // namespace
+
+void rename_symbols(const Unit& unit, Edits& edits) {
+  Renamer(unit, edits).TraverseDecl(unit.ast.getTranslationUnitDecl());
+}
+
+}  // namespace ossicle::rewriter

@@ -1,0 +1,85 @@
+#include <ossicle/error.hpp>
+
+#include "rewriter/parse.hpp"
+#include "rewriter/passes.hpp"
+#include "support/text.hpp"
+
+namespace ossicle::rewriter {
+namespace {
+
+void run_passes(const Unit& unit, const Source& source, const std::vector<const Type*>& visible,
+                Module& module) {
+  const clang::FunctionDecl& entry = find_entry(unit, source.entry());
+  const Functions functions = reachable_functions(unit, entry);
+  read_signature(unit, entry, module);
+  check_layouts(unit, visible);
+
+  module.effects = find_effects(unit, functions);
+  const std::vector<bool> written = find_writes(unit, entry);
+  for (std::size_t k = 0; k < written.size(); ++k) {
+    Parameter& parameter = module.parameters[k];
+    parameter.written = written[k] && (parameter.kind == Parameter::Kind::global ||
+                                       parameter.kind == Parameter::Kind::view);
+    module.effects.side_effects |= written[k];
+    module.effects.work_items |= parameter.kind == Parameter::Kind::local;
+  }
+  module.commutative =
+      !module.effects.side_effects && !module.effects.work_items && is_commutative(unit, entry);
+
+  Edits edits;
+  rename_symbols(unit, edits);
+  module.takes_item = transfer_work_item(unit, functions, edits);
+  simplify(unit, functions, edits);
+  print(unit, edits, module);
+}
+
+}  // namespace
+
+Module rewrite(const Source& source, const std::vector<const Type*>& visible, const Macros& device,
+               Files& files) {
+  Module module;
+  Prelude prelude(visible, device);
+  parse(source, prelude, files,
+        [&](const Unit& unit) { run_passes(unit, source, visible, module); });
+  module.tested_macros = prelude.tested_macros();
+  return module;
+}
+
+std::string with_prefix(std::string_view code, std::string_view prefix) {
+  std::string result;
+  for (const char letter : code) {
+    if (letter == prefix_mark) {
+      result += prefix;
+    } else {
+      result += letter;
+    }
+  }
+  return result;
+}
+
+void refuse(const Place& place, const std::string& message) {
+  const std::string where =
+      place.line == 0 ? place.file : text(place.file, ':', place.line, ':', place.column);
+  throw SourceError(text(where, ": ", message), place.line, place.column);
+}
+
+Place Unit::place(clang::SourceLocation location) const {
+  const clang::SourceManager& sources = ast.getSourceManager();
+  const clang::PresumedLoc found = sources.getPresumedLoc(sources.getFileLoc(location));
+  if (found.isInvalid()) return {};
+  return {found.getFilename(), static_cast<int>(found.getLine()),
+          static_cast<int>(found.getColumn())};
+}
+
+bool Unit::is_built_in(const clang::Decl& declaration) const {
+  const clang::SourceManager& sources = ast.getSourceManager();
+  return declaration.isImplicit() ||
+         sources.getFileID(sources.getExpansionLoc(declaration.getLocation())) == system_header;
+}
+
+bool Unit::is_from_prelude(const clang::Decl& declaration) const {
+  const clang::SourceManager& sources = ast.getSourceManager();
+  return sources.getFileID(sources.getExpansionLoc(declaration.getLocation())) == prelude;
+}
+
+}  // namespace ossicle::rewriter

@@ -1,0 +1,162 @@
+#include <bit>
+
+#include "rewriter/passes.hpp"
+#include "support/text.hpp"
+
+namespace ossicle::rewriter {
+namespace {
+
+using clang::QualType;
+
+std::optional<Number> number_of(const clang::ASTContext& ast, QualType type) {
+  if (type->isBooleanType()) return Number::boolean;
+  if (!type->isIntegerType() && !type->isRealFloatingType()) return std::nullopt;
+  const std::uint64_t bits = ast.getTypeSize(type);
+  if (bits > 64) return std::nullopt;
+  if (type->isRealFloatingType()) {
+    return bits == 16 ? Number::f16 : bits == 32 ? Number::f32 : Number::f64;
+  }
+  const int is_unsigned = type->isSignedIntegerOrEnumerationType() ? 0 : 1;
+  return static_cast<Number>(1 + 2 * std::countr_zero(bits / 8) + is_unsigned);
+}
+
+const clang::NamedDecl* name_giver(const clang::RecordDecl& record) {
+  if (record.getIdentifier() != nullptr) return &record;
+  return record.getTypedefNameForAnonDecl();
+}
+
+Type describe(const Unit& unit, QualType type, const Place& place) {
+  const clang::ASTContext& ast = unit.ast;
+  if (type->isVoidType()) return {};
+  if (const auto number = number_of(ast, type)) return detail::number_type(*number);
+  if (const auto* vector = type->getAs<clang::VectorType>()) {
+    return detail::number_type(number_of(ast, vector->getElementType()).value_or(Number::u8),
+                               vector->getNumElements());
+  }
+  if (const clang::ConstantArrayType* array = ast.getAsConstantArrayType(type)) {
+    return detail::array_type(describe(unit, array->getElementType(), place),
+                              array->getSize().getZExtValue());
+  }
+  const clang::RecordDecl* record = type->getAsRecordDecl();
+  if (record == nullptr || record->getDefinition() == nullptr) {
+    refuse(place, text("a value of type `", type.getAsString(), "` cannot come from the host"));
+  }
+
+  Type result;
+  const clang::NamedDecl* named = name_giver(*record);
+  result.name = named != nullptr ? named->getNameAsString() : "struct";
+  result.kind = record->isUnion() ? Type::Kind::opaque : Type::Kind::record;
+  result.size = ast.getTypeSizeInChars(type).getQuantity();
+  result.alignment = ast.getTypeAlignInChars(type).getQuantity();
+  if (record->isUnion()) return result;
+  for (const clang::FieldDecl* field : record->getDefinition()->fields()) {
+    result.members.push_back({field->getNameAsString(), ast.getFieldOffset(field) / 8,
+                              describe(unit, field->getType(), place)});
+  }
+  return result;
+}
+
+std::string code_for(const clang::RecordDecl& record, const Place& place) {
+  const clang::NamedDecl* named = name_giver(record);
+  if (named == nullptr || record.getParentFunctionOrMethod() != nullptr) {
+    refuse(place, "a struct in the function's signature must have a name at file scope");
+  }
+  const char* keyword = named != &record ? "" : record.isUnion() ? "union " : "struct ";
+  return text(keyword, prefix_mark, named->getNameAsString());
+}
+
+std::string spelling_of(const Unit& unit, QualType type) {
+  clang::Qualifiers qualifiers = type.getLocalQualifiers();
+  qualifiers.removeAddressSpace();
+  if (const auto* pointer = llvm::dyn_cast<clang::PointerType>(type.getTypePtr())) {
+    const QualType element = pointer->getPointeeType();
+    return text(clang::Qualifiers::getAddrSpaceAsString(element.getAddressSpace()), ' ',
+                spelling_of(unit, element), '*');
+  }
+  return QualType(type.getTypePtr(), qualifiers.getCVRQualifiers()).getAsString();
+}
+
+void describe_into(Declared& declared, const Unit& unit, QualType type, const Place& place) {
+  declared.type = describe(unit, type, place);
+  const clang::RecordDecl* record = type->getAsRecordDecl();
+  declared.provided = record != nullptr && unit.is_from_prelude(*record->getDefinition());
+}
+
+Declared value_type(const Unit& unit, QualType type, const Place& place) {
+  Declared declared;
+  describe_into(declared, unit, type, place);
+  declared.spelling = spelling_of(unit, type);
+  const clang::RecordDecl* record = type->getAsRecordDecl();
+  declared.code = record != nullptr ? code_for(*record, place) : declared.type.name;
+  return declared;
+}
+
+/// The prelude's only structs that begin with a pointer are the views.
+const clang::RecordDecl* as_view(const Unit& unit, QualType type) {
+  const clang::RecordDecl* record = type->getAsRecordDecl();
+  const bool is_view = record != nullptr && unit.is_from_prelude(*record) &&
+                       record->field_begin()->getType()->isPointerType();
+  return is_view ? record : nullptr;
+}
+
+Parameter read_parameter(const Unit& unit, const clang::ParmVarDecl& declaration) {
+  Parameter parameter;
+  parameter.name = declaration.getNameAsString();
+  const Place& place = parameter.place = unit.place(declaration.getLocation());
+  const QualType type = declaration.getType();
+  parameter.spelling = spelling_of(unit, type);
+
+  if (const clang::RecordDecl* view = as_view(unit, type)) {
+    parameter.kind = Parameter::Kind::view;
+    parameter.code = code_for(*view, place);
+    parameter.view_rank = parameter.code.ends_with("_vector_t")   ? 1
+                          : parameter.code.ends_with("_matrix_t") ? 2
+                                                                  : 3;
+    describe_into(parameter, unit, view->field_begin()->getType()->getPointeeType(), place);
+  } else if (type->isPointerType()) {
+    const clang::LangAS space = type->getPointeeType().getAddressSpace();
+    if (space == clang::LangAS::opencl_global) {
+      parameter.kind = Parameter::Kind::global;
+    } else if (space == clang::LangAS::opencl_constant) {
+      parameter.kind = Parameter::Kind::constant;
+    } else if (space == clang::LangAS::opencl_local) {
+      parameter.kind = Parameter::Kind::local;
+    } else {
+      refuse(place, text("parameter `", parameter.name,
+                         "` points to private memory. Declare it __global to pass a container"));
+    }
+    describe_into(parameter, unit, type->getPointeeType(), place);
+  } else {
+    static_cast<Declared&>(parameter) = value_type(unit, type, place);
+  }
+  return parameter;
+}
+
+}  // namespace
+
+void read_signature(const Unit& unit, const clang::FunctionDecl& entry, Module& module) {
+  module.entry = entry.getNameAsString();
+  module.place = unit.place(entry.getLocation());
+  module.result = value_type(unit, entry.getReturnType(), module.place);
+  for (const clang::ParmVarDecl* parameter : entry.parameters()) {
+    module.parameters.push_back(read_parameter(unit, *parameter));
+  }
+}
+
+void check_layouts(const Unit& unit, const std::vector<const Type*>& visible) {
+  for (const clang::Decl* declaration : unit.ast.getTranslationUnitDecl()->decls()) {
+    const auto* alias = llvm::dyn_cast<clang::TypedefNameDecl>(declaration);
+    if (alias == nullptr) continue;
+    for (const Type* host : visible) {
+      if (host->kind != Type::Kind::record || alias->getName() != host->name) continue;
+      const Place place =
+          unit.is_from_prelude(*alias) ? Place{"OSSICLE_STRUCT"} : unit.place(alias->getLocation());
+      if (const auto reason = mismatch(*host, describe(unit, alias->getUnderlyingType(), place))) {
+        refuse(place, text('`', host->name, "` differs between the host and the device",
+                           reason->empty() ? "" : ": ", *reason));
+      }
+    }
+  }
+}
+
+}  // namespace ossicle::rewriter

@@ -1,0 +1,56 @@
+#include "rewriter/passes.hpp"
+#include "support/text.hpp"
+
+namespace ossicle::rewriter {
+namespace {
+
+void restate_unrolling(const Unit& unit, const clang::AttributedStmt& loop, Edits& edits) {
+  for (const clang::Attr* attribute : loop.getAttrs()) {
+    const auto* hint = llvm::dyn_cast<clang::LoopHintAttr>(attribute);
+    if (hint == nullptr) continue;
+    std::string count;
+    if (hint->getOption() == clang::LoopHintAttr::UnrollCount) {
+      count = text(hint->getValue()->EvaluateKnownConstInt(unit.ast).getExtValue());
+    } else if (hint->getOption() != clang::LoopHintAttr::Unroll) {
+      continue;
+    } else if (hint->getState() == clang::LoopHintAttr::Disable) {
+      count = "1";
+    }
+    edits[loop.getSubStmt()->getBeginLoc()].before = text("\n#pragma unroll ", count, '\n');
+  }
+}
+
+void drop_overloadable(const Unit& unit, Edits& edits) {
+  // `__attribute__(())` is valid, so only the word has to go.
+  for (const clang::Decl* declaration : unit.ast.getTranslationUnitDecl()->decls()) {
+    const auto* attribute = declaration->getAttr<clang::OverloadableAttr>();
+    if (attribute != nullptr && !unit.is_built_in(*declaration)) {
+      edits[attribute->getLocation()].replacement = "";
+    }
+  }
+}
+
+}  // namespace
+
+void simplify(const Unit& unit, const Functions& functions, Edits& edits) {
+  for (const clang::Decl* declaration : unit.ast.getTranslationUnitDecl()->decls()) {
+    const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+    if (function != nullptr && function->doesThisDeclarationHaveABody() &&
+        !llvm::is_contained(functions, function)) {
+      edits[function->getBody()->getBeginLoc()] = {"", ";", function->getBody()->getEndLoc()};
+    }
+  }
+  for (const Token& token : unit.tokens) {
+    if (token.kind == clang::tok::kw_inline) edits[token.location].replacement = "";
+  }
+  drop_overloadable(unit, edits);
+  for (const clang::FunctionDecl* function : functions) {
+    for_each_node(function->getBody(), [&](const clang::Stmt& node) {
+      if (const auto* loop = llvm::dyn_cast<clang::AttributedStmt>(&node)) {
+        restate_unrolling(unit, *loop, edits);
+      }
+    });
+  }
+}
+
+}  // namespace ossicle::rewriter

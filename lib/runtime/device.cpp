@@ -1,0 +1,145 @@
+#include "runtime/device.hpp"
+
+#include <algorithm>
+
+#include <ossicle/error.hpp>
+
+#include "runtime/hardware.hpp"
+#include "runtime/process.hpp"
+#include "support/text.hpp"
+
+namespace ossicle {
+
+bool DeviceInfo::supports(std::string_view extension) const {
+  return std::ranges::find(extensions, extension) != extensions.end();
+}
+
+namespace runtime {
+namespace {
+
+/// The variable's value, which must be empty or one of two words.
+std::string setting(const char* variable, const char* one, const char* other) {
+  std::string value = lower_case(environment(variable));
+  if (value.empty() || value == one || value == other) return value;
+  throw ArgumentError(text(variable, " is `", value, "`, but must be ", one, " or ", other));
+}
+
+DeviceKind kind_to_treat_as(const ContextOptions& options, DeviceKind own) {
+  if (options.treat_as) return *options.treat_as;
+  const std::string kind = setting("OSSICLE_TREAT_AS", "gpu", "cpu");
+  return kind.empty() ? own : kind == "gpu" ? DeviceKind::gpu : DeviceKind::cpu;
+}
+
+void limit(std::size_t& value, std::size_t most) {
+  if (most != 0) value = std::min(value, most);
+}
+
+}  // namespace
+
+Device::Device(Hardware& hardware, const ContextOptions& options, std::size_t index,
+               std::shared_ptr<Stats> stats)
+    : hardware_(&hardware),
+      index_(index),
+      info_(hardware.info()),
+      traits_(hardware.traits()),
+      stats_(std::move(stats)) {
+  info_.treated_as = kind_to_treat_as(options, info_.kind);
+  info_.shares_host_memory = !wants_gpu_shapes() && hardware.shares_host_memory();
+  limit(info_.max_work_group_size, options.max_work_group_size);
+  limit(info_.memory, options.max_memory);
+  limit(info_.max_allocation, options.max_memory);
+  for (const std::string& hidden : options.hidden_extensions) std::erase(info_.extensions, hidden);
+
+  traits_.doubles = info_.supports("cl_khr_fp64");
+  traits_.halves = info_.supports("cl_khr_fp16");
+  traits_.inline_ptx &= info_.supports("cl_nv_device_attribute_query");
+  for (const std::string& extension : info_.extensions) traits_.macros.emplace_back(extension, "1");
+  traits_.macros.emplace_back(wants_gpu_shapes() ? "OSSICLE_GPU" : "OSSICLE_CPU", "1");
+  if (traits_.vendor != Vendor::other) {
+    const char* names[] = {"", "OSSICLE_NVIDIA", "OSSICLE_AMD", "OSSICLE_INTEL"};
+    traits_.macros.emplace_back(names[static_cast<int>(traits_.vendor)], "1");
+  }
+  queue_ = &hardware.take_queue();
+}
+
+Device::~Device() {
+  const Lock lock;
+  pool_.trim(0);
+  hardware_->return_queue(*queue_);
+}
+
+Fence Device::pending_work() const { return queue_->last(); }
+
+void Device::require_room(std::size_t bytes) const {
+  const std::size_t free = info_.memory - std::min(info_.memory, bytes_in_use_);
+  const std::size_t available = std::min(free, info_.max_allocation);
+  if (bytes <= available) return;
+  throw OutOfMemory(text(info_.name, " is out of memory: ", bytes, " bytes are needed, but ",
+                         free < info_.max_allocation ? "only " : "one buffer holds at most ",
+                         available, free < info_.max_allocation ? " are free" : ""),
+                    bytes, available);
+}
+
+std::shared_ptr<Memory> Device::allocate(std::size_t bytes) {
+  require_room(bytes);
+  const std::size_t size = std::min(Pool::size_class(bytes), info_.max_allocation);
+  std::unique_ptr<Memory> memory = pool_.take(size);
+  if (!memory) {
+    const std::size_t room = info_.memory - std::min(info_.memory, bytes_in_use_ + size);
+    pool_.make_way(bytes_in_use_, room);
+    memory = Memory::on_device(*this, size);
+  }
+  if (!memory) {
+    // Other programs may hold memory too, so give back all we can and ask for no more than needed.
+    pool_.trim(0);
+    wait_for(all_pending_work());
+    memory = Memory::on_device(*this, bytes);
+  }
+  if (!memory) {
+    const std::size_t free = info_.memory - bytes_in_use_;
+    throw OutOfMemory(text(info_.name, " is out of memory: the driver refused ", bytes,
+                           " bytes, with ", free, " not in use by this context"),
+                      bytes, free);
+  }
+  return {memory.release(), [device = shared_from_this()](Memory* idle) {
+            device->pool_.give(std::unique_ptr<Memory>(idle), device->info_.memory / 4);
+          }};
+}
+
+Charge::Charge(Device& device, std::size_t bytes)
+    : device_(device.shared_from_this()), bytes_(bytes) {
+  Stats& stats = *device.stats_;
+  device.bytes_in_use_ += bytes;
+  stats.bytes_allocated += bytes;
+  stats.peak_bytes_allocated = std::max(stats.peak_bytes_allocated, stats.bytes_allocated);
+}
+
+Charge& Charge::operator=(Charge&& other) noexcept {
+  std::swap(device_, other.device_);
+  std::swap(bytes_, other.bytes_);
+  return *this;
+}
+
+Charge::~Charge() {
+  if (!device_) return;
+  device_->bytes_in_use_ -= bytes_;
+  device_->stats_->bytes_allocated -= bytes_;
+}
+
+DeviceSet::DeviceSet(std::string_view list, const ContextOptions& options)
+    : fusion_(options.fusion ? *options.fusion : setting("OSSICLE_FUSION", "on", "off") != "off") {
+  const Lock lock;
+  for (Hardware* hardware : select_hardware(list)) {
+    devices_.push_back(std::make_shared<Device>(*hardware, options, devices_.size(), stats_));
+    infos_.push_back(devices_.back()->info());
+  }
+}
+
+Fences DeviceSet::pending_work() const {
+  Fences fences;
+  for (const auto& device : devices_) fences.push_back(device->pending_work());
+  return fences;
+}
+
+}  // namespace runtime
+}  // namespace ossicle

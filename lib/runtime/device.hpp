@@ -1,0 +1,117 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <ossicle/context.hpp>
+
+#include "runtime/fence.hpp"
+#include "runtime/pool.hpp"
+
+namespace ossicle::runtime {
+
+class Hardware;
+
+enum class Vendor : std::uint8_t { other, nvidia, amd, intel };
+
+/// A macro's name and value.
+using Macro = std::pair<std::string, std::string>;
+
+/// What planners need to know about a device beyond its DeviceInfo.
+struct Traits {
+  Vendor vendor = Vendor::other;
+  /// NVIDIA's driver on Volta or newer: kernels may hold PTX, and groups progress side by side.
+  bool inline_ptx = false;
+  /// It takes `-cl-fp32-correctly-rounded-divide-sqrt`.
+  bool exact_division = false;
+  bool doubles = false;
+  bool halves = false;
+  std::size_t max_parameter_bytes = 0;
+  std::size_t max_constant_bytes = 0;
+  /// The device macros that a source may test.
+  std::vector<Macro> macros;
+  /// Names everything that a compiled binary depends on.
+  std::string compiler;
+};
+
+/// A logical device: its own queue and buffers on a piece of hardware.
+class Device : public std::enable_shared_from_this<Device> {
+ public:
+  Device(Hardware& hardware, const ContextOptions& options, std::size_t index,
+         std::shared_ptr<Stats> stats);
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  ~Device();
+
+  const DeviceInfo& info() const { return info_; }
+  const Traits& traits() const { return traits_; }
+  /// Its place in the context.
+  std::size_t index() const { return index_; }
+  bool wants_gpu_shapes() const { return info_.treated_as == DeviceKind::gpu; }
+  bool shares_host_memory() const { return info_.shares_host_memory; }
+
+  Hardware& hardware() const { return *hardware_; }
+  Queue& queue() const { return *queue_; }
+  Fence pending_work() const;
+  /// The counters of its context, which containers keep alive.
+  const std::shared_ptr<Stats>& stats() const { return stats_; }
+
+  /// A buffer in the device's own memory. It returns to the pool when the last owner lets go.
+  std::shared_ptr<Memory> allocate(std::size_t bytes);
+
+  /// Throws OutOfMemory unless the device can use a further buffer of this size.
+  void require_room(std::size_t bytes) const;
+
+ private:
+  friend class Charge;
+
+  Hardware* hardware_;
+  std::size_t index_;
+  DeviceInfo info_;
+  Traits traits_;
+  std::shared_ptr<Stats> stats_;
+  Queue* queue_;
+  std::size_t bytes_in_use_ = 0;
+  Pool pool_;
+};
+
+/// Counts memory against a device and its context's Stats while it lives.
+class Charge {
+ public:
+  Charge(Device& device, std::size_t bytes);
+  Charge(Charge&& other) noexcept = default;
+  Charge& operator=(Charge&& other) noexcept;
+  ~Charge();
+
+  Device& device() const { return *device_; }
+
+ private:
+  std::shared_ptr<Device> device_;
+  std::size_t bytes_;
+};
+
+/// The devices of a Context.
+class DeviceSet {
+ public:
+  DeviceSet(std::string_view list, const ContextOptions& options);
+
+  std::size_t size() const { return devices_.size(); }
+  Device& operator[](std::size_t index) const { return *devices_[index]; }
+  const std::vector<DeviceInfo>& infos() const { return infos_; }
+  bool fusion() const { return fusion_; }
+  Stats& stats() const { return *stats_; }
+  Fences pending_work() const;
+
+ private:
+  std::shared_ptr<Stats> stats_ = std::make_shared<Stats>();
+  std::vector<std::shared_ptr<Device>> devices_;
+  std::vector<DeviceInfo> infos_;
+  bool fusion_;
+};
+
+/// The ends of all queues of the process.
+Fences all_pending_work();
+
+}  // namespace ossicle::runtime

@@ -1,0 +1,166 @@
+#include "runtime/hardware.hpp"
+
+#include <ossicle/error.hpp>
+
+#include "support/log.hpp"
+
+namespace ossicle::runtime {
+namespace {
+
+std::vector<Hardware*>& found_hardware() {
+  static auto* const found = new std::vector<Hardware*>;
+  return *found;
+}
+
+/// Some drivers pad their strings.
+std::string trimmed(const std::string& name) {
+  return join(split(name, std::string_view(" \0", 2)), " ");
+}
+
+Vendor vendor_of(const std::string& name) {
+  const std::string vendor = lower_case(name);
+  const auto has = [&](const char* part) { return vendor.find(part) != std::string::npos; };
+  if (has("nvidia")) return Vendor::nvidia;
+  if (has("amd") || has("advanced micro")) return Vendor::amd;
+  return has("intel") ? Vendor::intel : Vendor::other;
+}
+
+/// "OpenCL 3.0 CUDA" gives 300.
+int version_of(const cl::Device& device) {
+  const std::string version = device.getInfo<CL_DEVICE_VERSION>();
+  return version.size() < 10 ? 0 : (version[7] - '0') * 100 + (version[9] - '0') * 10;
+}
+
+bool is_usable(const cl::Device& device) {
+  return device.getInfo<CL_DEVICE_AVAILABLE>() != 0 &&
+         device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() != 0 && version_of(device) >= 120;
+}
+
+std::vector<Macro> macros_of(const cl::Device& device) {
+  std::vector<Macro> macros{{"__OPENCL_VERSION__", text(version_of(device))}};
+  const auto define_if = [&](const char* name, bool holds) {
+    if (holds) macros.emplace_back(name, "1");
+  };
+  define_if("__IMAGE_SUPPORT__", device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() != 0);
+  define_if("__ENDIAN_LITTLE__", device.getInfo<CL_DEVICE_ENDIAN_LITTLE>() != 0);
+  define_if("__EMBEDDED_PROFILE__", device.getInfo<CL_DEVICE_PROFILE>().starts_with("EMBEDDED"));
+  define_if("FP_FAST_FMAF", (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_FMA) != 0);
+  define_if("FP_FAST_FMA", (device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() & CL_FP_FMA) != 0);
+  return macros;
+}
+
+}  // namespace
+
+Hardware::Hardware(cl::Device device, std::size_t platform_index, std::size_t device_index)
+    : device_(std::move(device)), platform_index_(platform_index) {
+  const cl::Platform platform(device_.getInfo<CL_DEVICE_PLATFORM>());
+  info_.name = trimmed(device_.getInfo<CL_DEVICE_NAME>());
+  info_.vendor = trimmed(device_.getInfo<CL_DEVICE_VENDOR>());
+  info_.platform = trimmed(platform.getInfo<CL_PLATFORM_NAME>());
+  info_.driver = trimmed(device_.getInfo<CL_DRIVER_VERSION>());
+  info_.selector = text(platform_index, ':', device_index);
+  info_.kind = info_.treated_as = is(DeviceKind::gpu) ? DeviceKind::gpu : DeviceKind::cpu;
+  info_.compute_units = device_.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
+  info_.max_work_group_size = std::min(device_.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
+                                       device_.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0));
+  info_.memory = device_.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
+  info_.max_allocation = device_.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
+  info_.local_memory = device_.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
+  info_.extensions = split(trimmed(device_.getInfo<CL_DEVICE_EXTENSIONS>()), " ");
+
+  traits_.vendor = vendor_of(info_.vendor);
+  traits_.max_parameter_bytes = device_.getInfo<CL_DEVICE_MAX_PARAMETER_SIZE>();
+  traits_.max_constant_bytes = device_.getInfo<CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE>();
+  traits_.exact_division =
+      (device_.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+  traits_.macros = macros_of(device_);
+  traits_.compiler = join({info_.platform, trimmed(platform.getInfo<CL_PLATFORM_VERSION>()),
+                           info_.name, trimmed(device_.getInfo<CL_DEVICE_VERSION>()), info_.driver},
+                          "; ");
+  // NVIDIA's own driver only: others, such as PoCL, also run its cards.
+  if (info_.supports("cl_nv_device_attribute_query") && info_.platform.starts_with("NVIDIA")) {
+    traits_.inline_ptx = device_.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() >= 7;
+    // It reports a quarter of the memory, the least that OpenCL allows, and allocates all of it.
+    info_.max_allocation = info_.memory;
+  }
+}
+
+bool Hardware::is(DeviceKind kind) const {
+  const cl_device_type type = device_.getInfo<CL_DEVICE_TYPE>();
+  return kind == DeviceKind::cpu ? (type & CL_DEVICE_TYPE_CPU) != 0
+                                 : (type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR)) != 0;
+}
+
+const cl::Context& Hardware::context() {
+  if (context_() == nullptr) {
+    cl_int status = CL_SUCCESS;
+    context_ = cl::Context(device_, nullptr, nullptr, nullptr, &status);
+    check(status, text("open ", info_.name).c_str());
+    log("opened ", info_.name, " (", info_.platform, ", driver ", info_.driver, ')');
+  }
+  return context_;
+}
+
+bool Hardware::shares_host_memory() {
+  if (!shares_host_memory_) shares_host_memory_ = is(DeviceKind::cpu) && probe_sharing();
+  return *shares_host_memory_;
+}
+
+// OpenCL lets a driver keep its own copy of a CL_MEM_USE_HOST_PTR buffer, so see whether this one
+// does: a change on either side must show on the other with no mapping in between.
+bool Hardware::probe_sharing() {
+  alignas(4096) cl_uint page[1024] = {1};
+  Queue& queue = take_queue();
+  cl_int status = CL_SUCCESS;
+  const cl::Buffer buffer(context(), CL_MEM_USE_HOST_PTR, sizeof page, page, &status);
+  const auto echoes = [&](cl_uint value) {
+    page[0] = value;
+    return queue.commands().enqueueCopyBuffer(buffer, buffer, 0, 64, sizeof value) == CL_SUCCESS &&
+           queue.commands().finish() == CL_SUCCESS && page[16] == value;
+  };
+  const bool shares = status == CL_SUCCESS && echoes(2) && echoes(3);
+  return_queue(queue);
+  return shares;
+}
+
+Queue& Hardware::take_queue() {
+  if (idle_queues_.empty()) {
+    return *queues_.emplace_back(std::make_unique<Queue>(context(), device_));
+  }
+  Queue* queue = idle_queues_.back();
+  idle_queues_.pop_back();
+  return *queue;
+}
+
+const std::vector<Hardware*>& all_hardware() {
+  std::vector<Hardware*>& found = found_hardware();
+  if (!found.empty()) return found;
+
+  // Both lists stay empty on failure, so a platform without devices is skipped.
+  std::vector<cl::Platform> platforms;
+  cl::Platform::get(&platforms);
+  for (std::size_t p = 0; p < platforms.size(); ++p) {
+    std::vector<cl::Device> devices;
+    platforms[p].getDevices(CL_DEVICE_TYPE_ALL, &devices);
+    for (std::size_t d = 0; d < devices.size(); ++d) {
+      if (is_usable(devices[d])) found.push_back(new Hardware(devices[d], p, d));
+    }
+  }
+  if (found.empty()) {
+    throw DeviceError(text(
+        platforms.empty() ? "no OpenCL driver was found" : "no driver has an OpenCL 1.2 device",
+        ". Install your GPU vendor's OpenCL driver, or PoCL for the CPU (pocl-opencl-icd on Debian "
+        "and Ubuntu). A driver must be listed in /etc/OpenCL/vendors."));
+  }
+  return found;
+}
+
+Fences all_pending_work() {
+  Fences fences;
+  for (const Hardware* hardware : found_hardware()) {
+    for (const auto& queue : hardware->queues()) fences.push_back(queue->last());
+  }
+  return fences;
+}
+
+}  // namespace ossicle::runtime

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include <ossicle/context.hpp>
+
+#include "runtime/device.hpp"
+#include "runtime/kernel.hpp"
+#include "runtime/queue.hpp"
+#include "runtime/staging.hpp"
+#include "support/digest.hpp"
+
+namespace ossicle::runtime {
+
+/// A physical OpenCL device. Opening one is slow, so each stays open, with its built kernels, for
+/// all contexts of the process.
+class Hardware {
+ public:
+  Hardware(cl::Device device, std::size_t platform_index, std::size_t device_index);
+
+  const cl::Device& device() const { return device_; }
+  const DeviceInfo& info() const { return info_; }
+  const Traits& traits() const { return traits_; }
+  std::size_t platform_index() const { return platform_index_; }
+  /// A simulator may be both.
+  bool is(DeviceKind kind) const;
+
+  /// Opens the device on first use.
+  const cl::Context& context();
+
+  /// Whether kernels work directly in host memory, so that it needs no mapping.
+  bool shares_host_memory();
+
+  Queue& take_queue();
+  void return_queue(Queue& queue) { idle_queues_.push_back(&queue); }
+  const std::vector<std::unique_ptr<Queue>>& queues() const { return queues_; }
+
+  Staging& staging() { return staging_; }
+  std::map<Digest, std::unique_ptr<Kernel>>& kernels() { return kernels_; }
+
+ private:
+  bool probe_sharing();
+
+  cl::Device device_;
+  std::size_t platform_index_;
+  DeviceInfo info_;
+  Traits traits_;
+  cl::Context context_;
+  std::optional<bool> shares_host_memory_;
+  std::vector<std::unique_ptr<Queue>> queues_;
+  std::vector<Queue*> idle_queues_;
+  Staging staging_;
+  std::map<Digest, std::unique_ptr<Kernel>> kernels_;
+};
+
+/// Every usable device of every platform. Throws DeviceError if there is none.
+const std::vector<Hardware*>& all_hardware();
+
+/// The devices that a context's list names; see `Context`.
+std::vector<Hardware*> select_hardware(std::string_view list);
+
+}  // namespace ossicle::runtime

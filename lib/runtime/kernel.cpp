@@ -1,0 +1,133 @@
+#include "runtime/kernel.hpp"
+
+#include <ossicle/error.hpp>
+
+#include "runtime/disk_cache.hpp"
+#include "runtime/hardware.hpp"
+#include "support/log.hpp"
+
+namespace ossicle::runtime {
+namespace {
+
+// Some drivers hold commands back until a flush, which costs more than a small kernel gains by it.
+constexpr std::size_t work_items_worth_a_flush = std::size_t{1} << 16;
+
+/// A null kernel if the driver rejects the binary.
+cl::Kernel from_binary(Hardware& hardware, const KernelSource& source, const std::string& binary) {
+  cl_int status = CL_SUCCESS;
+  const cl::Program program(hardware.context(), {hardware.device()},
+                            cl::Program::Binaries{{binary.begin(), binary.end()}}, nullptr,
+                            &status);
+  if (status != CL_SUCCESS || program.build(source.options.c_str()) != CL_SUCCESS) return {};
+  return {program, source.name.c_str()};
+}
+
+cl::Kernel from_source(Hardware& hardware, const KernelSource& source, const Digest& key) {
+  cl_int status = CL_SUCCESS;
+  const cl::Program program(hardware.context(), source.text, false, &status);
+  check(status, "create a program");
+  status = program.build(source.options.c_str());
+  if (status != CL_SUCCESS) {
+    throw DeviceError(text(source.description, ": the driver of ", hardware.info().name,
+                           " cannot build the kernel with `", source.options, "` (",
+                           status_name(status), "):\n",
+                           program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(hardware.device())));
+  }
+  cl::Kernel kernel(program, source.name.c_str(), &status);
+  check(status, "create a kernel");
+  // PoCL compiles again to produce a binary, so ask only if it will be kept.
+  if (disk_cache_enabled()) {
+    const auto binaries = program.getInfo<CL_PROGRAM_BINARIES>();
+    if (binaries.size() == 1 && !binaries[0].empty()) {
+      store_binary(key, {reinterpret_cast<const char*>(binaries[0].data()), binaries[0].size()});
+    }
+  }
+  return kernel;
+}
+
+}  // namespace
+
+Kernel& Kernel::get(Device& device, const KernelSource& source) {
+  Hardware& hardware = device.hardware();
+  const Digest key = digest_of(
+      text(hardware.traits().compiler, '\0', source.options, '\0', source.name, '\0', source.text));
+  std::unique_ptr<Kernel>& known = hardware.kernels()[key];
+  if (known) return *known;
+
+  if (log_level() == LogLevel::source) log("kernel of ", source.description, ":\n", source.text);
+  cl::Kernel kernel;
+  if (const auto binary = load_binary(key)) kernel = from_binary(hardware, source, *binary);
+  const bool loaded = kernel() != nullptr;
+  if (!loaded) kernel = from_source(hardware, source, key);
+  ++(loaded ? device.stats()->binaries_loaded : device.stats()->builds);
+  log(loaded ? "loaded " : "built ", source.name, " for ", source.description, " on ",
+      hardware.info().name);
+  known = std::make_unique<Kernel>(kernel(), hardware);
+  return *known;
+}
+
+Kernel::Kernel(_cl_kernel* kernel, const Hardware& hardware) : kernel_(kernel) {
+  clRetainKernel(kernel);
+  const cl::Kernel wrapped(kernel, true);
+  // A kernel that was built for a required size runs with it. NVIDIA's driver reports less.
+  max_work_group_size_ = wrapped.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(hardware.device());
+  if (hardware.traits().vendor == Vendor::nvidia) {
+    max_work_group_size_ = hardware.info().max_work_group_size;
+  }
+  values_.resize(wrapped.getInfo<CL_KERNEL_NUM_ARGS>());
+}
+
+void Kernel::restart() {
+  next_ = 0;
+  regions_.clear();
+}
+
+void Kernel::set_next(std::size_t size, const void* value) {
+  check(clSetKernelArg(kernel_, next_++, size, value), "set a kernel's argument");
+}
+
+void Kernel::add_value(const void* value, std::size_t size) {
+  const std::string_view bytes(static_cast<const char*>(value), size);
+  std::string& last = values_.at(next_);
+  if (last == bytes) {
+    ++next_;
+  } else {
+    set_next(size, value);
+    last = bytes;
+  }
+}
+
+void Kernel::add_local(std::size_t size) { set_next(size, nullptr); }
+
+void Kernel::add_region(const Device& device, const Region& region, Use use) {
+  cl_mem buffer = nullptr;
+  cl_ulong offset = 0;
+  if (region.memory != nullptr) {
+    buffer = region.memory->buffer(device);
+    offset = region.memory->buffer_offset() + region.bytes.begin;
+    regions_.emplace_back(region, use);
+  }
+  set_next(sizeof(cl_mem), &buffer);
+  add_value(&offset, sizeof offset);
+}
+
+void Kernel::launch(Device& device, const Grid& grid) {
+  Queue& queue = device.queue();
+  for (const auto& [region, use] : regions_) region.memory->order(queue, region.bytes, use);
+
+  std::array<std::size_t, 3> items{};
+  for (std::size_t d = 0; d < 3; ++d) items[d] = grid.groups[d] * grid.group_size[d];
+  const cl_uint dimensions = items[2] > 1 ? 3 : items[1] > 1 ? 2 : 1;
+  check(clEnqueueNDRangeKernel(queue.commands()(), kernel_, dimensions, nullptr, items.data(),
+                               grid.group_size.data(), 0, nullptr, nullptr),
+        "launch a kernel");
+  ++device.stats()->launches;
+
+  const Fence fence = queue.submitted();
+  for (const auto& [region, use] : regions_) region.memory->record(fence, region.bytes, use);
+  if (items[0] * items[1] * items[2] >= work_items_worth_a_flush) {
+    check(queue.commands().flush(), "launch a kernel");
+  }
+}
+
+}  // namespace ossicle::runtime

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "runtime/device.hpp"
+#include "runtime/memory.hpp"
+
+struct _cl_kernel;  // NOLINT(bugprone-reserved-identifier): OpenCL's own name
+
+namespace ossicle::runtime {
+
+struct KernelSource {
+  std::string text;
+  std::string options;
+  std::string name;
+  /// For the log and for errors.
+  std::string description;
+};
+
+struct Grid {
+  std::array<std::size_t, 3> groups{1, 1, 1};
+  std::array<std::size_t, 3> group_size{1, 1, 1};
+};
+
+/// A built kernel. It lives as long as the process.
+class Kernel {
+ public:
+  /// Takes the kernel from memory, else from the disk cache, else builds it.
+  static Kernel& get(Device& device, const KernelSource& source);
+
+  Kernel(_cl_kernel* kernel, const Hardware& hardware);
+
+  /// May be lower than the device's, for a kernel with many registers.
+  std::size_t max_work_group_size() const { return max_work_group_size_; }
+
+  /// Arguments are set in order, after `restart`.
+  void restart();
+  void add_value(const void* value, std::size_t size);
+  void add_local(std::size_t size);
+  /// Adds two arguments: the buffer, and the byte at which the region begins in it.
+  void add_region(const Device& device, const Region& region, Use use);
+
+  /// Enqueues it after the commands that conflict with its regions.
+  void launch(Device& device, const Grid& grid);
+
+ private:
+  void set_next(std::size_t size, const void* value);
+
+  _cl_kernel* kernel_;
+  std::size_t max_work_group_size_;
+  unsigned next_ = 0;
+  /// The last value of each argument. Most repeat, and comparing is cheaper than setting.
+  std::vector<std::string> values_;
+  std::vector<std::pair<Region, Use>> regions_;
+};
+
+}  // namespace ossicle::runtime

@@ -1,0 +1,112 @@
+#include "runtime/memory.hpp"
+
+#include <sys/mman.h>
+
+#include <cstdlib>
+
+#include <ossicle/error.hpp>
+
+#include "runtime/hardware.hpp"
+#include "runtime/process.hpp"
+#include "support/log.hpp"
+
+namespace ossicle::runtime {
+namespace {
+
+constexpr std::size_t page = 4096;
+constexpr std::size_t huge_page = std::size_t{2} << 20;
+constexpr std::size_t widest_type = 128;
+
+}  // namespace
+
+std::unique_ptr<Memory> Memory::on_host(std::size_t size) {
+  const bool huge = size >= 2 * huge_page;
+  void* data = nullptr;
+  if (posix_memalign(&data, huge ? huge_page : size >= page ? page : widest_type, size) != 0) {
+    return nullptr;
+  }
+#ifdef MADV_HUGEPAGE
+  if (huge) madvise(data, size, MADV_HUGEPAGE);
+#endif
+  return foreign(static_cast<std::byte*>(data), size, std::shared_ptr<void>(data, &std::free));
+}
+
+std::unique_ptr<Memory> Memory::foreign(std::byte* data, std::size_t size,
+                                        std::shared_ptr<void> owner) {
+  return std::unique_ptr<Memory>(new Memory(data, size, std::move(owner)));
+}
+
+std::unique_ptr<Memory> Memory::on_device(Device& device, std::size_t size) {
+  cl_int status = CL_SUCCESS;
+  const cl::Buffer buffer(device.hardware().context(), CL_MEM_READ_WRITE, size, nullptr, &status);
+  if (status == CL_SUCCESS && device.info().kind == DeviceKind::gpu) {
+    // GPU drivers allocate on first use. Doing it here keeps a failure out of the middle of a call.
+    status = device.queue().commands().enqueueMigrateMemObjects(
+        {buffer}, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
+  }
+  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES ||
+      status == CL_OUT_OF_HOST_MEMORY || status == CL_INVALID_BUFFER_SIZE) {
+    return nullptr;
+  }
+  check(status, "create a buffer");
+  std::unique_ptr<Memory> memory(new Memory(nullptr, size, nullptr));
+  memory->views_.push_back({&device.hardware(), buffer()});
+  clRetainMemObject(buffer());
+  return memory;
+}
+
+Memory::~Memory() {
+  // A driver keeps its own buffers for as long as commands use them, but not the host's memory.
+  if (host_ != nullptr) {
+    try {
+      wait_for(conflicts({0, size_}, Use::write));
+    } catch (const Error& error) {
+      log("while freeing memory: ", error.what());
+    }
+  }
+  if (exiting()) return;
+  for (const View& view : views_) clReleaseMemObject(view.buffer);
+}
+
+// Some drivers share only whole pages, so a buffer begins on the page that the memory begins in.
+std::size_t Memory::buffer_offset() const { return reinterpret_cast<std::uintptr_t>(host_) % page; }
+
+_cl_mem* Memory::buffer(const Device& device) {
+  for (const View& view : views_) {
+    if (view.hardware == &device.hardware()) return view.buffer;
+  }
+  const std::size_t size =
+      std::min(round_up(buffer_offset() + size_, 64), device.hardware().info().max_allocation);
+  cl_int status = CL_SUCCESS;
+  cl_mem buffer = clCreateBuffer(device.hardware().context()(), CL_MEM_USE_HOST_PTR, size,
+                                 host_ - buffer_offset(), &status);
+  check(status, "share host memory with a device");
+  views_.push_back({&device.hardware(), buffer});
+  return buffer;
+}
+
+Fences Memory::conflicts(Range bytes, Use use) {
+  Fences fences;
+  for (const Pending& pending : pending_) {
+    if ((use == Use::write || pending.use == Use::write) && pending.bytes.overlaps(bytes) &&
+        !pending.fence.passed()) {
+      fences.push_back(pending.fence);
+    }
+  }
+  return fences;
+}
+
+void Memory::order(Queue& queue, Range bytes, Use use) {
+  for (const Fence& fence : conflicts(bytes, use)) queue.after(fence);
+}
+
+void Memory::record(const Fence& fence, Range bytes, Use use) {
+  for (Pending& pending : pending_) {
+    if (pending.fence.queue != fence.queue || pending.use != use) continue;
+    pending = {fence, pending.fence.passed() ? bytes : hull(pending.bytes, bytes), use};
+    return;
+  }
+  pending_.push_back({fence, bytes, use});
+}
+
+}  // namespace ossicle::runtime

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "runtime/fence.hpp"
+#include "support/range.hpp"
+
+struct _cl_mem;  // NOLINT(bugprone-reserved-identifier): OpenCL's own name
+
+namespace ossicle::runtime {
+
+class Device;
+class Hardware;
+
+enum class Use : std::uint8_t { read, write };
+
+/// Bytes on the host or on one device, and the commands that are still using them.
+class Memory {
+ public:
+  /// Both return null if there is no room.
+  static std::unique_ptr<Memory> on_host(std::size_t size);
+  static std::unique_ptr<Memory> on_device(Device& device, std::size_t size);
+
+  /// Host memory that someone else allocated. `owner`, if any, is kept until the commands end.
+  static std::unique_ptr<Memory> foreign(std::byte* data, std::size_t size,
+                                         std::shared_ptr<void> owner);
+
+  Memory(const Memory&) = delete;
+  Memory& operator=(const Memory&) = delete;
+  ~Memory();
+
+  std::size_t size() const { return size_; }
+  /// Null for a device's memory.
+  std::byte* host() const { return host_; }
+
+  /// The OpenCL buffer through which `device` reaches this memory, and the byte at which the
+  /// memory begins in it. Host memory has one for each device that shares it.
+  _cl_mem* buffer(const Device& device);
+  std::size_t buffer_offset() const;
+
+  /// The commands that must end before `bytes` are used in this way.
+  Fences conflicts(Range bytes, Use use);
+  /// Makes the next command of `queue` wait for them.
+  void order(Queue& queue, Range bytes, Use use);
+  void record(const Fence& fence, Range bytes, Use use);
+
+ private:
+  struct Pending {
+    Fence fence;
+    Range bytes;
+    Use use;
+  };
+  struct View {
+    const Hardware* hardware;
+    _cl_mem* buffer;
+  };
+
+  Memory(std::byte* host, std::size_t size, std::shared_ptr<void> owner)
+      : size_(size), host_(host), owner_(std::move(owner)) {}
+
+  std::size_t size_;
+  std::byte* host_;
+  std::shared_ptr<void> owner_;
+  SmallVector<View, 1> views_;
+  SmallVector<Pending, 2> pending_;  // one for each queue and use
+};
+
+/// Some bytes of a Memory. `device` is the owner, or null for the host.
+struct Region {
+  Memory* memory = nullptr;
+  Device* device = nullptr;
+  Range bytes;
+};
+
+/// From this size on, the host takes part in a transfer and so waits for it; see Staging.
+inline constexpr std::size_t smallest_staged_transfer = std::size_t{4} << 20;
+
+/// Copies between any two regions of one size, after the commands that conflict with it, and
+/// counts it in Stats. The copy may still be running on return; the memories remember it.
+void transfer(const Region& from, const Region& to);
+
+}  // namespace ossicle::runtime

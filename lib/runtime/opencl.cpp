@@ -1,0 +1,52 @@
+#include "runtime/opencl.hpp"
+
+#include <ossicle/error.hpp>
+
+#include "support/text.hpp"
+
+namespace ossicle::runtime {
+
+std::string status_name(cl_int status) {
+#define OSSICLE_STATUS(name) \
+  case name:                 \
+    return #name;
+  switch (status) {
+    OSSICLE_STATUS(CL_DEVICE_NOT_AVAILABLE)
+    OSSICLE_STATUS(CL_COMPILER_NOT_AVAILABLE)
+    OSSICLE_STATUS(CL_MEM_OBJECT_ALLOCATION_FAILURE)
+    OSSICLE_STATUS(CL_OUT_OF_RESOURCES)
+    OSSICLE_STATUS(CL_OUT_OF_HOST_MEMORY)
+    OSSICLE_STATUS(CL_BUILD_PROGRAM_FAILURE)
+    OSSICLE_STATUS(CL_MAP_FAILURE)
+    OSSICLE_STATUS(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+    OSSICLE_STATUS(CL_INVALID_VALUE)
+    OSSICLE_STATUS(CL_INVALID_CONTEXT)
+    OSSICLE_STATUS(CL_INVALID_COMMAND_QUEUE)
+    OSSICLE_STATUS(CL_INVALID_MEM_OBJECT)
+    OSSICLE_STATUS(CL_INVALID_BINARY)
+    OSSICLE_STATUS(CL_INVALID_BUILD_OPTIONS)
+    OSSICLE_STATUS(CL_INVALID_KERNEL_NAME)
+    OSSICLE_STATUS(CL_INVALID_ARG_INDEX)
+    OSSICLE_STATUS(CL_INVALID_ARG_VALUE)
+    OSSICLE_STATUS(CL_INVALID_ARG_SIZE)
+    OSSICLE_STATUS(CL_INVALID_KERNEL_ARGS)
+    OSSICLE_STATUS(CL_INVALID_WORK_GROUP_SIZE)
+    OSSICLE_STATUS(CL_INVALID_WORK_ITEM_SIZE)
+    OSSICLE_STATUS(CL_INVALID_GLOBAL_WORK_SIZE)
+    OSSICLE_STATUS(CL_INVALID_OPERATION)
+    OSSICLE_STATUS(CL_INVALID_BUFFER_SIZE)
+    default:
+      return text("OpenCL error ", status);
+  }
+#undef OSSICLE_STATUS
+}
+
+void fail(cl_int status, const char* action) {
+  const std::string message = text("cannot ", action, ": ", status_name(status));
+  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY) {
+    throw OutOfMemory(message, 0, 0);
+  }
+  throw DeviceError(message);
+}
+
+}  // namespace ossicle::runtime

@@ -1,0 +1,61 @@
+#include "runtime/queue.hpp"
+
+#include "runtime/process.hpp"
+
+namespace ossicle::runtime {
+namespace {
+
+// Drivers queue commands without limit, so a host that runs ahead would fill its memory.
+constexpr std::uint64_t throttle_interval = 512;
+
+constexpr const char* run_commands = "finish the work on a device";
+
+}  // namespace
+
+Queue::Queue(const cl::Context& context, const cl::Device& device) : context_(context()) {
+  cl_int status = CL_SUCCESS;
+  commands_ = cl::CommandQueue(context, device, 0, &status);
+  check(status, "create a command queue");
+}
+
+Fence Queue::submitted() {
+  const Fence fence{this, ++submitted_};
+  if (exiting()) {
+    fence.wait();
+  } else if (fence.ticket % throttle_interval == 0) {
+    if (completed_ < fence.ticket - throttle_interval && throttle_() != nullptr) {
+      check(throttle_.wait(), run_commands);
+      completed(fence.ticket - throttle_interval);
+    }
+    check(commands_.enqueueMarkerWithWaitList(nullptr, &throttle_), "enqueue a marker");
+  }
+  return fence;
+}
+
+void Queue::after(const Fence& fence) {
+  Queue& other = *fence.queue;
+  if (&other == this || fence.passed()) return;
+  // Events do not cross OpenCL contexts.
+  if (other.context_ != context_) return fence.wait();
+  std::vector<cl::Event> marker(1);
+  check(other.commands_.enqueueMarkerWithWaitList(nullptr, marker.data()), "enqueue a marker");
+  check(other.commands_.flush(), run_commands);
+  check(commands_.enqueueBarrierWithWaitList(&marker), "order two queues");
+}
+
+void Queue::completed(std::uint64_t ticket) {
+  std::uint64_t known = completed_;
+  while (known < ticket && !completed_.compare_exchange_weak(known, ticket)) {
+  }
+}
+
+bool Fence::passed() const { return queue == nullptr || queue->completed_ >= ticket; }
+
+void Fence::wait() const {
+  if (passed()) return;
+  const std::uint64_t covered = queue->submitted_;
+  check(queue->commands_.finish(), run_commands);
+  queue->completed(covered);
+}
+
+}  // namespace ossicle::runtime

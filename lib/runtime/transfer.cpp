@@ -1,0 +1,101 @@
+#include <cstring>
+
+#include "runtime/hardware.hpp"
+#include "runtime/memory.hpp"
+
+namespace ossicle::runtime {
+namespace {
+
+std::byte* address(const Region& region) { return region.memory->host() + region.bytes.begin; }
+
+cl::Buffer buffer_of(const Region& region) {
+  return cl::Buffer(region.memory->buffer(*region.device), true);
+}
+
+/// Runs `enqueue` on the device's queue between the commands that it must not overtake.
+template <class Enqueue>
+void in_order(Device& device, const Region& from, const Region& to, const Enqueue& enqueue) {
+  Queue& queue = device.queue();
+  from.memory->order(queue, from.bytes, Use::read);
+  to.memory->order(queue, to.bytes, Use::write);
+  enqueue(queue.commands());
+  const Fence fence = queue.submitted();
+  from.memory->record(fence, from.bytes, Use::read);
+  to.memory->record(fence, to.bytes, Use::write);
+}
+
+void wait_on_host(const Region& region, Use use) {
+  wait_for(region.memory->conflicts(region.bytes, use));
+}
+
+bool is_staged(const Region& region) {
+  return region.bytes.size() >= smallest_staged_transfer && region.device->wants_gpu_shapes();
+}
+
+void upload(const Region& from, const Region& to) {
+  Device& device = *to.device;
+  if (is_staged(to)) {
+    wait_on_host(from, Use::read);
+    to.memory->order(device.queue(), to.bytes, Use::write);
+    device.hardware().staging().upload(device, address(from), buffer_of(to), to.bytes);
+    to.memory->record(device.queue().submitted(), to.bytes, Use::write);
+    return;
+  }
+  in_order(device, from, to, [&](const cl::CommandQueue& queue) {
+    check(queue.enqueueWriteBuffer(buffer_of(to), CL_FALSE, to.bytes.begin, to.bytes.size(),
+                                   address(from)),
+          "upload data");
+  });
+}
+
+void download(const Region& from, const Region& to) {
+  Device& device = *from.device;
+  if (is_staged(from)) {
+    wait_on_host(to, Use::write);
+    from.memory->order(device.queue(), from.bytes, Use::read);
+    device.hardware().staging().download(device, buffer_of(from), from.bytes, address(to));
+    return;
+  }
+  in_order(device, from, to, [&](const cl::CommandQueue& queue) {
+    check(queue.enqueueReadBuffer(buffer_of(from), CL_FALSE, from.bytes.begin, from.bytes.size(),
+                                  address(to)),
+          "download data");
+  });
+}
+
+void copy_between_devices(const Region& from, const Region& to) {
+  if (&from.device->hardware() == &to.device->hardware()) {
+    return in_order(*to.device, from, to, [&](const cl::CommandQueue& queue) {
+      check(queue.enqueueCopyBuffer(buffer_of(from), buffer_of(to), from.bytes.begin,
+                                    to.bytes.begin, to.bytes.size()),
+            "copy between buffers");
+    });
+  }
+  // OpenCL has no direct way from one context to another.
+  const std::shared_ptr<Memory> bounce = allocate_on_host(to.bytes.size());
+  const Region via{bounce.get(), nullptr, {0, to.bytes.size()}};
+  download(from, via);
+  upload(via, to);
+}
+
+}  // namespace
+
+void transfer(const Region& from, const Region& to) {
+  const std::size_t bytes = to.bytes.size();
+  if (from.device == nullptr && to.device == nullptr) {
+    wait_on_host(from, Use::read);
+    wait_on_host(to, Use::write);
+    std::memcpy(address(to), address(from), bytes);
+  } else if (from.device == nullptr) {
+    upload(from, to);
+    to.device->stats()->bytes_uploaded += bytes;
+  } else if (to.device == nullptr) {
+    download(from, to);
+    from.device->stats()->bytes_downloaded += bytes;
+  } else {
+    copy_between_devices(from, to);
+    if (from.device != to.device) to.device->stats()->bytes_between_devices += bytes;
+  }
+}
+
+}  // namespace ossicle::runtime

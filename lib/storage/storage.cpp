@@ -1,0 +1,182 @@
+#include "storage/storage.hpp"
+
+#include <limits>
+
+#include <ossicle/error.hpp>
+
+#include "support/text.hpp"
+
+namespace ossicle::storage {
+
+using runtime::Device;
+using runtime::Memory;
+using runtime::Region;
+
+Storage::Storage(std::size_t element_size, std::size_t capacity)
+    : element_size_(element_size), capacity_(capacity), copies_(1) {
+  constexpr std::size_t most = std::numeric_limits<std::ptrdiff_t>::max();
+  if (capacity > most / element_size) {
+    throw OutOfMemory(text(capacity, " elements of ", element_size, " bytes are more than the ",
+                           most, " bytes that can be addressed"),
+                      std::numeric_limits<std::size_t>::max(), most);
+  }
+  copies_[0].extent = {0, capacity};
+}
+
+Storage::Storage(std::size_t element_size, std::size_t capacity, std::shared_ptr<Memory> host)
+    : Storage(element_size, capacity) {
+  copies_[0].memory = std::move(host);
+  copies_[0].current.add({0, capacity});
+}
+
+Region Storage::region(const Copy& copy, Range range) const {
+  const std::size_t begin = (range.begin - copy.extent.begin) * element_size_;
+  return {copy.memory.get(), copy.device, {begin, begin + range.size() * element_size_}};
+}
+
+Storage::Copy& Storage::host_copy(Device* sharer) {
+  Copy& host = copies_[0];
+  const std::size_t bytes = capacity_ * element_size_;
+  // One charge a context, however many of its devices share the memory.
+  const bool charge = sharer != nullptr && std::ranges::none_of(host.charges, [&](const auto& c) {
+                        return c.device().stats() == sharer->stats();
+                      });
+  if (charge) sharer->require_room(bytes);
+  if (!host.memory) host.memory = runtime::allocate_on_host(bytes);
+  if (charge) {
+    host.charges.clear();  // so that a long-lived container does not collect old contexts
+    host.charges.emplace_back(*sharer, bytes);
+  }
+  return host;
+}
+
+Storage::Copy& Storage::copy_for(Device* device, Range range) {
+  if (device == nullptr || device->shares_host_memory()) return host_copy(device);
+  for (auto copy = copies_.rbegin(); copy != copies_.rend(); ++copy) {
+    if (copy->device == device && copy->extent.contains(range)) return *copy;
+  }
+  const std::size_t bytes = range.size() * element_size_;
+  Copy copy{device, device->allocate(bytes), range, {}, {}};
+  copy.charges.emplace_back(*device, bytes);
+  return copies_.emplace_back(std::move(copy));
+}
+
+void Storage::fetch(Copy& to, Range range) {
+  if (to.current.contains(range)) return;
+  // Nearest first: the same device, the same hardware, the host, then any other device.
+  const auto distance = [&](const Copy& from) {
+    if (from.device == nullptr || to.device == nullptr) return 2;
+    if (from.device == to.device) return 0;
+    return &from.device->hardware() == &to.device->hardware() ? 1 : 3;
+  };
+  for (int wanted = 0; wanted <= 3; ++wanted) {
+    for (const Copy& from : copies_) {
+      if (distance(from) != wanted) continue;
+      RangeSet pieces = from.current.within(range);
+      pieces.remove(to.current);
+      for (const Range& piece : pieces) {
+        runtime::transfer(region(from, piece), region(to, piece));
+        to.current.add(piece);
+      }
+    }
+  }
+}
+
+Region Storage::prepare(Device* device, Range range, Access access) {
+  if (range.empty()) return {};
+  Copy& copy = copy_for(device, range);
+  if (access != Access::overwrite) fetch(copy, range);
+  return region(copy, range);
+}
+
+runtime::Fences Storage::start_download(Range range, Access access) {
+  if (range.size() * element_size_ < runtime::smallest_staged_transfer)
+    prepare(nullptr, range, access);
+  runtime::Fences fences;
+  for (const Copy& copy : copies_) {
+    const Range held = intersection(copy.extent, range);
+    if (!copy.memory || held.empty()) continue;
+    const runtime::Use use = copy.device == nullptr ? use_for(access) : runtime::Use::read;
+    const runtime::Fences more = copy.memory->conflicts(region(copy, held).bytes, use);
+    fences.insert(fences.end(), more.begin(), more.end());
+  }
+  return fences;
+}
+
+void Storage::gather_on_host() {
+  if (copies_.size() > 1) prepare(nullptr, {0, capacity_}, Access::read);
+}
+
+void Storage::wrote(const Region& region, Range range) {
+  if (range.empty()) return;
+  for (Copy& copy : copies_) {
+    if (copy.memory.get() == region.memory) {
+      copy.current.add(range);
+    } else {
+      copy.current.remove(range);
+    }
+  }
+}
+
+// A buffer goes if it holds nothing current, or if its device has a newer one and all that it holds
+// is current elsewhere too.
+void Storage::tidy() {
+  for (auto copy = copies_.begin() + 1; copy != copies_.end();) {
+    bool needed = !copy->current.empty();
+    const auto same_device = [&](const Copy& other) { return other.device == copy->device; };
+    if (needed && std::any_of(copy + 1, copies_.end(), same_device)) {
+      RangeSet only_here = copy->current;
+      for (const Copy& other : copies_) {
+        if (&other != &*copy) only_here.remove(other.current);
+      }
+      needed = !only_here.empty();
+    }
+    copy = needed ? copy + 1 : copies_.erase(copy);
+  }
+}
+
+void Storage::copy(Storage& source, Range range) {
+  RangeSet missing(range);
+  for (const Copy& from : source.copies_) {
+    // One buffer for the whole of each of the source's keeps the parts as they are.
+    const Range extent = intersection(from.extent, range);
+    for (const Range& wanted : RangeSet(missing)) {
+      for (const Range& piece : from.current.within(wanted)) {
+        const Region to = region(copy_for(from.device, extent), piece);
+        runtime::transfer(source.region(from, piece), to);
+        wrote(to, piece);
+        missing.remove(piece);
+      }
+    }
+  }
+}
+
+void Storage::get(std::size_t index, void* element) {
+  const Range one{index, index + 1};
+  const auto holds = [&](const Copy& copy) { return copy.current.contains(one); };
+  const auto from = std::ranges::find_if(copies_, holds);
+  const auto to = Memory::foreign(static_cast<std::byte*>(element), element_size_, nullptr);
+  const Range bytes{0, element_size_};
+  if (from == copies_.end()) {
+    std::fill_n(to->host(), element_size_, std::byte{});
+  } else {
+    runtime::transfer(region(*from, one), {to.get(), nullptr, bytes});
+    runtime::wait_for(to->conflicts(bytes, runtime::Use::read));
+  }
+}
+
+void Storage::set(std::size_t index, const void* element) {
+  const Range one{index, index + 1};
+  const auto holds = [&](const Copy& copy) { return copy.current.contains(one); };
+  if (std::ranges::none_of(copies_, holds)) host_copy(nullptr).current.add(one);
+
+  const Range bytes{0, element_size_};
+  const std::shared_ptr<Memory> from = runtime::allocate_on_host(element_size_);
+  runtime::wait_for(from->conflicts(bytes, runtime::Use::write));
+  std::copy_n(static_cast<const std::byte*>(element), element_size_, from->host());
+  for (const Copy& copy : copies_) {
+    if (holds(copy)) runtime::transfer({from.get(), nullptr, bytes}, region(copy, one));
+  }
+}
+
+}  // namespace ossicle::storage

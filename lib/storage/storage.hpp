@@ -1,0 +1,76 @@
+#pragma once
+
+#include <memory>
+
+#include "runtime/device.hpp"
+#include "runtime/memory.hpp"
+#include "storage/range_set.hpp"
+
+namespace ossicle::storage {
+
+/// `overwrite` replaces a whole range, so its old contents are not fetched.
+enum class Access : std::uint8_t { read, overwrite, update };
+
+inline runtime::Use use_for(Access access) {
+  return access == Access::read ? runtime::Use::read : runtime::Use::write;
+}
+
+/// Untyped elements with copies on the host and on any devices. Each copy covers one range and
+/// knows which of its elements are current, so any request moves only what is missing. An element
+/// that was never written is current nowhere and is never moved.
+///
+/// Distributions are not its concern: they only decide which ranges a call asks for.
+class Storage {
+ public:
+  /// Takes no memory until it is used.
+  Storage(std::size_t element_size, std::size_t capacity);
+  /// With `host` as the host's copy, which is current.
+  Storage(std::size_t element_size, std::size_t capacity, std::shared_ptr<runtime::Memory> host);
+
+  std::size_t element_size() const { return element_size_; }
+  std::size_t capacity() const { return capacity_; }
+
+  /// Makes `range` available to `device`, or to the host if that is null. The region is valid
+  /// until `tidy`. Follow a write with `wrote`.
+  runtime::Region prepare(runtime::Device* device, Range range, Access access);
+
+  /// Makes the copy behind `region` the only current one of `range`.
+  void wrote(const runtime::Region& region, Range range);
+
+  /// Begins what `prepare` would do for the host, as far as that takes no waiting, and returns the
+  /// commands that the host will have to wait for.
+  runtime::Fences start_download(Range range, Access access);
+
+  /// Downloads whatever only a device has.
+  void gather_on_host();
+
+  /// Frees the devices' buffers that are no longer of use.
+  void tidy();
+
+  /// Copies `range` of `source` to the same place here, wherever it is current.
+  void copy(Storage& source, Range range);
+
+  /// Move one element. `set` updates every copy of it, so that none becomes old.
+  void get(std::size_t index, void* element);
+  void set(std::size_t index, const void* element);
+
+ private:
+  struct Copy {
+    runtime::Device* device = nullptr;  // null for the host; kept alive by its charge
+    std::shared_ptr<runtime::Memory> memory;
+    Range extent;
+    RangeSet current;
+    SmallVector<runtime::Charge, 1> charges;
+  };
+
+  Copy& copy_for(runtime::Device* device, Range range);
+  Copy& host_copy(runtime::Device* sharer);
+  void fetch(Copy& to, Range range);
+  runtime::Region region(const Copy& copy, Range range) const;
+
+  std::size_t element_size_;
+  std::size_t capacity_;
+  SmallVector<Copy, 2> copies_;  // the host's, then the devices' from old to new
+};
+
+}  // namespace ossicle::storage

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace ossicle {
+
+/// A 128-bit hash, wide enough to stand for the text in a cache's key.
+struct Digest {
+  std::uint64_t low = 0;
+  std::uint64_t high = 0;
+
+  auto operator<=>(const Digest&) const = default;
+};
+
+Digest digest_of(std::string_view bytes);
+std::string to_hex(const Digest& digest);
+
+}  // namespace ossicle

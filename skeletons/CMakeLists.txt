@@ -1,0 +1,7 @@
+# Each folder's .cpp files are compiled, and its .cl files embedded.
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+file(GLOB kernels CONFIGURE_DEPENDS */*.cl)
+ossicle_layer(skeletons ${sources})
+ossicle_embed(ossicle_skeletons ${kernels})
+target_include_directories(ossicle_skeletons PRIVATE .)
+target_precompile_headers(ossicle_skeletons PRIVATE ${PROJECT_SOURCE_DIR}/lib/graph/launch.hpp)

@@ -1,0 +1,43 @@
+#include <ossicle/detail/combiner.hpp>
+
+#include <ossicle/map.hpp>
+
+#include "graph/function.hpp"
+
+namespace ossicle::detail {
+namespace {
+
+/// Combines copies with a Zip.
+class DeviceCombiner final : public Combiner, private Elementwise {
+ public:
+  DeviceCombiner(const Source& source, const Type& type, const void* identity)
+      : Combiner(type, identity),
+        Elementwise("Distribution::copy", source, {{&type}, false, {&type, &type}}, {}) {
+    if (!facts().pure || parameter_count() != 2) {
+      throw SourceError(
+          "Distribution::copy: the function that combines copies must be pure, and take "
+          "two elements and nothing else");
+    }
+  }
+
+  void combine(Array& total, const Array& copy) const override {
+    run(std::array{writing(total)}, std::array{reading(total), reading(copy)});
+  }
+
+ private:
+  std::size_t parameter_count() const { return function()->common().parameters.size(); }
+};
+
+}  // namespace
+
+Combiner::Combiner(const Type& type, const void* identity)
+    : type_(&type),
+      identity_(static_cast<const std::byte*>(identity),
+                static_cast<const std::byte*>(identity) + type.size) {}
+
+std::shared_ptr<const Combiner> device_combiner(const Source& source, const Type& type,
+                                                const void* identity) {
+  return std::make_shared<DeviceCombiner>(source, type, identity);
+}
+
+}  // namespace ossicle::detail

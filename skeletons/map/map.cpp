@@ -1,0 +1,98 @@
+#include "map/map.hpp"
+
+#include <bit>
+
+#include <ossicle/map.hpp>
+
+#include "common/tiling.hpp"
+#include "embedded/map_cpu_cl.hpp"
+#include "embedded/map_gpu_cl.hpp"
+#include "embedded/map_items_cl.hpp"
+#include "graph/execute.hpp"
+#include "runtime/process.hpp"
+
+namespace ossicle::skeletons {
+namespace {
+
+using graph::Call;
+using graph::Launches;
+using graph::Pipeline;
+using storage::Part;
+
+constexpr graph::KernelFile gpu_kernel{"osc_map", {&embedded::map_gpu_cl}};
+constexpr graph::KernelFile cpu_kernel{"osc_map", {&embedded::map_cpu_cl}};
+constexpr graph::KernelFile item_kernel{"osc_map", {&embedded::map_items_cl}};
+
+struct Tuning {
+  std::size_t gpu_group = 256;
+  std::size_t cpu_pack_bytes = 128;
+  /// Less work than this, in simple operations, is not worth waking another core for.
+  std::size_t cpu_least_work = 65536;
+  std::size_t cpu_chunks_per_core = 32;
+};
+constexpr Tuning tuning;
+
+void plan_gpu(Launches& launches, const Part& part, const Call& call, const Pipeline& pipeline) {
+  // Neighbours in a loop diverge least with one element each, and memory is not the limit then.
+  const std::size_t pack = pipeline.has_loops() ? 1 : gpu_pack(pipeline.widest_element());
+  const std::size_t group =
+      add_grouped(launches, part, {&gpu_kernel, &call, &pipeline, pack}, tuning.gpu_group);
+  launches.back().grid(divide_up(part.range.size(), group * pack), group);
+}
+
+void plan_cpu(Launches& launches, const Part& part, const Call& call, const Pipeline& pipeline) {
+  const std::size_t widest = std::max<std::size_t>(pipeline.widest_element(), 1);
+  const std::size_t fitting = std::bit_floor(tuning.cpu_pack_bytes / widest);
+  const std::size_t pack =
+      pipeline.has_loops() || fitting == 0 ? 1 : std::clamp<std::size_t>(fitting, 8, 64);
+  // A loop may run for any length of time.
+  const std::size_t least =
+      pipeline.has_loops() ? 1 : tuning.cpu_least_work / (pipeline.cost() + 1) + 1;
+  const std::size_t chunk = cpu_chunk(part, pack, least, tuning.cpu_chunks_per_core);
+  launches.emplace_back(part, graph::KernelSpec{&cpu_kernel, &call, &pipeline, pack})
+      .number(chunk)
+      .grid(divide_up(part.range.size(), chunk), 1);
+}
+
+void plan_items(Launches& launches, const Part& part, const Call& call, const Pipeline& pipeline) {
+  const std::size_t group =
+      add_grouped(launches, part, {&item_kernel, &call, &pipeline}, tuning.gpu_group);
+  const std::size_t count = part.range.size();
+  graph::Launch rest = launches.back();
+  launches.back().number(0).grid(count / group, group);
+  if (count < group) launches.pop_back();
+  if (count % group != 0)
+    launches.push_back(rest.number(count - count % group).grid(1, count % group));
+}
+
+}  // namespace
+
+void plan_map(const Call& call, const Pipeline& pipeline) {
+  const bool item_by_item = call.function->common().effects.work_items || call.work_group_size != 0;
+  Launches launches;
+  for (const Part& part : call.partition) {
+    const auto plan = item_by_item                      ? plan_items
+                      : part.device->wants_gpu_shapes() ? plan_gpu
+                                                        : plan_cpu;
+    plan(launches, part, call, pipeline);
+  }
+  launches.run();
+}
+
+}  // namespace ossicle::skeletons
+
+namespace ossicle::detail {
+
+Elementwise::Elementwise(const char* skeleton, const Source& source, const Signature& signature,
+                         MapOptions options)
+    : Skeleton(std::make_shared<graph::Function>(skeleton, source, signature)), options_(options) {}
+
+void Elementwise::run(Arguments outputs, Arguments arguments) const {
+  const runtime::Lock lock;
+  const std::size_t inputs = function()->signature().inputs.size();
+  graph::submit_elementwise(
+      graph::bind(function(), outputs, arguments, inputs, options_.work_group_size), outputs,
+      skeletons::plan_map);
+}
+
+}  // namespace ossicle::detail

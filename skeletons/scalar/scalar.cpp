@@ -1,0 +1,204 @@
+#include <ossicle/scalar.hpp>
+
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <map>
+
+#include <ossicle/context.hpp>
+
+#include "graph/execute.hpp"
+#include "map/map.hpp"
+#include "runtime/process.hpp"
+#include "support/numbers.hpp"
+#include "support/text.hpp"
+
+// Arithmetic on Scalars is a Map or Zip over one element, so chains of it fuse. Each operation has
+// a twin on the host that gives the same bits.
+
+namespace ossicle::detail {
+namespace {
+
+constexpr const char* operation_names[] = {"add",    "subtract", "multiply", "divide",
+                                           "negate", "root",     "convert"};
+
+template <class R, class A>
+R converted(A value) {
+  using Limits = std::numeric_limits<R>;
+  if constexpr (std::is_floating_point_v<A> && std::is_integral_v<R> && !std::is_same_v<R, bool>) {
+    if (std::isnan(value)) return 0;
+    if (value >= static_cast<A>(Limits::max())) return Limits::max();
+    if (value <= static_cast<A>(Limits::min())) return Limits::min();
+  }
+  return static_cast<R>(+value);
+}
+
+template <class R>
+R apply(Operation operation, R a, R b) {
+  if constexpr (sizeof(R) >= sizeof(int)) {
+    constexpr bool is_integer = std::is_integral_v<R>;
+    using Wrapping = std::conditional_t<is_integer, std::uint64_t, R>;
+    const auto x = static_cast<Wrapping>(a);
+    const auto y = static_cast<Wrapping>(b);
+    switch (operation) {
+      case Operation::add:
+        return static_cast<R>(x + y);
+      case Operation::subtract:
+        return static_cast<R>(x - y);
+      case Operation::multiply:
+        return static_cast<R>(x * y);
+      case Operation::negate:
+        return static_cast<R>(-x);
+      case Operation::root:
+        return static_cast<R>(std::sqrt(a));
+      case Operation::divide:
+        if (is_integer && b == 0) return 0;
+        return is_integer && std::is_signed_v<R> && b == static_cast<R>(-1) ? static_cast<R>(-x)
+                                                                            : a / b;
+      case Operation::convert:
+        break;
+    }
+  }
+  return a;
+}
+
+struct Known {
+  const Type* type = nullptr;
+  const void* bytes = nullptr;
+};
+
+void calculate_on_host(Operation operation, const Type& type, std::array<Known, 2> operands,
+                       std::byte* result) {
+  with_host_type(type.number, [&]<class R>(R /*zero*/) {
+    std::array<R, 2> values{};
+    for (std::size_t k = 0; k < 2 && operands[k].type != nullptr; ++k) {
+      values[k] = with_host_type(operands[k].type->number, [&]<class A>(A value) {
+        std::memcpy(&value, operands[k].bytes, sizeof value);
+        return converted<R>(value);
+      });
+    }
+    const R value = apply(operation, values[0], values[1]);
+    std::memcpy(result, &value, sizeof value);
+  });
+}
+
+// The entry's name says which operation it is. A plain number is an extra argument, and so comes
+// last; "reversed" marks that it is the left operand.
+void host_twin(const graph::Call& call, std::span<const std::byte* const> inputs,
+               std::byte* result) {
+  const graph::Module& module = call.function->common();
+  const auto* name = std::ranges::find_if(
+      operation_names, [&](const char* n) { return module.entry.starts_with(n); });
+  std::array<Known, 2> operands;
+  for (std::size_t k = 0; k < module.parameters.size(); ++k) {
+    operands.at(k) = {&module.parameters[k].type,
+                      k < inputs.size() ? inputs[k] : call.extras[0].bytes.data()};
+  }
+  if (module.entry.ends_with("reversed")) std::swap(operands[0], operands[1]);
+  calculate_on_host(static_cast<Operation>(name - operation_names), module.result.type, operands,
+                    result);
+}
+
+std::string device_expression(Operation operation, const Type& result, const Type& first) {
+  const std::string& type = result.name;
+  const bool is_integer = !is_floating(result.number);
+  const std::string wrapping = is_signed_integer(result.number) ? 'u' + type : type;
+  const std::string a = text('(', wrapping, ")a");
+  const std::string b = text('(', wrapping, ")b");
+  switch (operation) {
+    case Operation::add:
+      return a + " + " + b;
+    case Operation::subtract:
+      return a + " - " + b;
+    case Operation::multiply:
+      return a + " * " + b;
+    case Operation::negate:
+      return '-' + a;
+    case Operation::root:
+      return "sqrt(a)";
+    case Operation::divide:
+      return text(is_integer ? "b == 0 ? 0 : " : "",
+                  is_signed_integer(result.number) ? text("b == -1 ? -", a, " : ") : "", '(', type,
+                  ")a / (", type, ")b");
+    case Operation::convert:
+      break;
+  }
+  const bool saturates = is_floating(first.number) && is_integer && !is_bool(result);
+  return saturates ? text("isnan(a) ? 0 : convert_", type, "_sat(a)") : "a";
+}
+
+const std::shared_ptr<const graph::Function>& function_for(Operation operation, const Type& result,
+                                                           const ScalarOperand& a,
+                                                           const ScalarOperand& b) {
+  static auto* const known =
+      new std::map<std::array<int, 4>, std::shared_ptr<const graph::Function>>;
+  const auto code = [](const ScalarOperand& operand) {
+    return operand.type == nullptr
+               ? -1
+               : static_cast<int>(operand.type->number) * 2 + (operand.array != nullptr ? 1 : 0);
+  };
+  auto& function =
+      (*known)[{static_cast<int>(operation), static_cast<int>(result.number), code(a), code(b)}];
+  if (function) return function;
+
+  const bool reversed = a.array == nullptr;
+  std::vector<std::string> parameters{a.type->name + " a"};
+  if (b.type != nullptr)
+    parameters.insert(reversed ? parameters.begin() : parameters.end(), b.type->name + " b");
+  Signature signature{{&result}, false, {}};
+  for (const ScalarOperand* operand : {&a, &b}) {
+    if (operand->array != nullptr) signature.inputs.push_back(operand->type);
+  }
+  Source source(text(result.name, ' ', operation_names[static_cast<int>(operation)],
+                     reversed ? "_reversed(" : "(", join(parameters, ", "), ") { return ",
+                     device_expression(operation, result, *a.type), "; }"));
+  source.options("-cl-fp32-correctly-rounded-divide-sqrt");
+  return function = std::make_shared<graph::Function>("Scalar", source, signature);
+}
+
+bool needs_host(const Type& result, const ScalarOperand& a, const ScalarOperand& b) {
+  const auto is_at_hand = [](const ScalarOperand& operand) {
+    return operand.array == nullptr || ArrayAccess::value(*operand.array)->readable != nullptr;
+  };
+  if (is_at_hand(a) && is_at_hand(b)) return true;
+  const auto is_double = [](const Type* type) {
+    return type != nullptr && type->number == Number::f64;
+  };
+  const runtime::Traits& device = (*devices_of(Context::current()))[0].traits();
+  return !device.exact_division ||
+         (!device.doubles && (is_double(&result) || is_double(a.type) || is_double(b.type)));
+}
+
+}  // namespace
+
+Array calculate(Operation operation, const Type& type, ScalarOperand a, ScalarOperand b) {
+  const runtime::Lock lock;
+  Array result(type, Shape::empty(1));
+  if (needs_host(type, a, b)) {
+    const auto known = [](const ScalarOperand& operand) {
+      return Known{operand.type, operand.array != nullptr ? operand.array->read() : operand.number};
+    };
+    result.reset({1, 1, 1, 1});
+    calculate_on_host(operation, type, {known(a), known(b)}, result.write());
+    return result;
+  }
+
+  const auto& function = function_for(operation, type, a, b);
+  SmallVector<Argument, 2> arguments;
+  if (a.array == nullptr) std::swap(a, b);
+  for (const ScalarOperand& operand : {a, b}) {
+    if (operand.array != nullptr) {
+      arguments.push_back(reading(*operand.array));
+    } else if (operand.type != nullptr) {
+      arguments.push_back({.type = operand.type, .value = operand.number});
+    }
+  }
+  const std::array outputs{writing(result, true)};
+  graph::submit_elementwise(graph::bind(function, outputs, {arguments.data(), arguments.size()},
+                                        function->signature().inputs.size(), 0),
+                            outputs, skeletons::plan_map);
+  if (const auto& recipe = ArrayAccess::value(result)->recipe) recipe->host_twin = host_twin;
+  return result;
+}
+
+}  // namespace ossicle::detail
