@@ -18,7 +18,7 @@ function(ossicle_llvm_is_usable llvm_config result)
 endfunction()
 
 if(NOT OSSICLE_LLVM_CONFIG)
-  foreach(suffix "" -21 -20 -19 -18 -17 -16 -15)
+  foreach(suffix -20 -19 -18 -17 -16 -15 "")
     find_program(ossicle_candidate${suffix} llvm-config${suffix} NO_CACHE)
     ossicle_llvm_is_usable(${ossicle_candidate${suffix}} usable)
     if(usable)

@@ -46,15 +46,22 @@ void repeat(std::byte* to, std::size_t count, const void* element, std::size_t s
 
 /// Does the long part of a host access, which is waiting, without the Lock.
 void await(const Array& array, Access access) {
+  Value& value = *value_of(array);
+  const Range all{0, array.shape().size()};
+  std::byte few[1024];
   runtime::Fences fences;
+  std::unique_ptr<runtime::Peek> peek;
   {
     const Lock lock;
-    Value& value = *value_of(array);
     graph::compute_for_host(value);
     if (access != Access::read) graph::compute_readers(value);
-    fences = value.storage.start_download({0, array.shape().size()}, access);
+    if (!all.empty() && all.size() * array.type().size <= sizeof few) peek = value.storage.peek(all);
+    if (!peek) fences = value.storage.host_conflicts(all, access);
   }
-  runtime::wait_for(fences);
+  if (!peek) return runtime::wait_for(fences);
+  peek->read(few);
+  const Lock lock;
+  value.storage.accept(all, few);
 }
 
 }  // namespace

@@ -46,8 +46,7 @@ class Hooks {
                  ");\n", one_.after, result ? "  return result;\n" : "", "}\n\n");
     code +=
         text("void osc_load_many(OSC_PARAMETERS, ulong i, ", result ? "osc_element" : "void",
-             "* results) {\n", pack_.before, "  OSC_FOR_PACK(k) osc_compute(OSC_ARGUMENTS, i + k",
-             pack_.arguments, result ? ", results + k" : "", ");\n", pack_.after, "}\n");
+             "* results) {\n", pack_.before, has_positions_ ? "  OSC_FOR_POSITIONS(" : "  OSC_FOR_PACK(k) (", "osc_compute(OSC_ARGUMENTS, i + k", pack_.arguments, result ? ", results + k" : "", "));\n", pack_.after, "}\n");
     return code;
   }
 
@@ -112,10 +111,11 @@ class Hooks {
     } else {
       interface_.number("osc_rows");
       interface_.number("osc_columns");
-      one_.before += "  OSC_POSITIONS(1, i)\n";
-      one_.arguments += text(", (", type.code, "){x[0], y[0], z[0]}");
-      pack_.before += "  OSC_POSITIONS(OSC_PACK, i)\n";
-      pack_.arguments += text(", (", type.code, "){x[k], y[k], z[k]}");
+      for (Loader* loader : {&one_, &pack_}) {
+        loader->before += "  OSC_LOCATE(i)\n";
+        loader->arguments += text(", (", type.code, "){column, row, plane}");
+      }
+      has_positions_ = true;
     }
   }
 
@@ -195,6 +195,7 @@ class Hooks {
   Loader pack_;
   std::vector<Use> uses_;
   int passed_ = 0;
+  bool has_positions_ = false;
 };
 
 }  // namespace

@@ -58,19 +58,28 @@
 
 #endif
 
-// The positions of `count` elements from `i` on, for one division.
-#define OSC_POSITIONS(count, i)                         \
-  long x[count], y[count], z[count];                    \
-  {                                                     \
-    const ulong line = (osc_first + i) / osc_columns;   \
-    ulong column = osc_first + i - line * osc_columns;  \
-    ulong plane = line < osc_rows ? 0 : line / osc_rows; \
-    ulong row = line - plane * osc_rows;                \
-    for (uint k = 0; k < count; ++k) {                  \
-      x[k] = column, y[k] = row, z[k] = plane;          \
-      if (++column == osc_columns) column = 0, ++row;   \
-      if (row == osc_rows) row = 0, ++plane;            \
-    }                                                   \
+// The position of element i, as `column`, `row` and `plane`.
+#define OSC_LOCATE(i) \
+  const ulong line = (osc_first + i) / osc_columns; \
+  ulong column = osc_first + i - line * osc_columns; \
+  ulong plane = line < osc_rows ? 0 : line / osc_rows; \
+  ulong row = line - plane * osc_rows;
+
+// Runs a statement for each element k of a pack, with its position, for one division in all. Most
+// packs lie within a row, where the compiler can see that neighbours read neighbouring elements.
+#define OSC_FOR_POSITIONS(statement) \
+  if (column + OSC_PACK <= osc_columns) { \
+    const ulong first_column = column; \
+    OSC_FOR_PACK(k) { \
+      column = first_column + k; \
+      statement; \
+    } \
+  } else { \
+    OSC_FOR_PACK(k) { \
+      statement; \
+      if (++column == osc_columns) column = 0, ++row; \
+      if (row == osc_rows) row = 0, ++plane; \
+    } \
   }
 
 // Gives a value another module's type of the same layout, as `name.to`. A `salt` other than 0 also

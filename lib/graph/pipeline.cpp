@@ -65,7 +65,7 @@ std::uint32_t Pipeline::add(const Call& call, std::shared_ptr<Recipe> recipe) {
   if (known != stages_.end()) return static_cast<std::uint32_t>(known - stages_.begin());
   SmallVector<Port, 2> inputs;
   for (const Operand& input : call.inputs) inputs.push_back(add(input));
-  stages_.push_back({&call, std::move(inputs), std::move(recipe)});
+  stages_.push_back({&call, {inputs.begin(), inputs.end()}, std::move(recipe)});
   return static_cast<std::uint32_t>(stages_.size() - 1);
 }
 

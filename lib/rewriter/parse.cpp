@@ -158,14 +158,33 @@ class Action final : public clang::ASTFrontendAction {
   Attempt& attempt_;
 };
 
+class Compiler final : public clang::tooling::FrontendActionFactory {
+ public:
+  explicit Compiler(Attempt& attempt) : attempt_(attempt) {}
+
+  std::unique_ptr<clang::FrontendAction> create() override { return std::make_unique<Action>(attempt_); }
+
+  /// Takes the front end's own options. Clang's driver would first search the disk for toolchains.
+  void run(const std::vector<std::string>& options, clang::FileManager& files, Diagnostics& diagnostics) {
+    llvm::opt::ArgStringList words;
+    for (const std::string& option : options) words.push_back(option.c_str());
+    clang::DiagnosticsEngine engine(new clang::DiagnosticIDs, new clang::DiagnosticOptions, &diagnostics, false);
+    const std::shared_ptr<clang::CompilerInvocation> invocation(clang::tooling::newInvocation(&engine, words, "ossicle"));
+    runInvocation(invocation, &files, std::make_shared<clang::PCHContainerOperations>(), &diagnostics);
+  }
+
+ private:
+  Attempt& attempt_;
+};
+
 std::vector<std::string> command_line(const Source& source, const std::string& main_path) {
   std::vector<std::string> line = split(
-      "ossicle -fsyntax-only -target spir64-unknown-unknown -x cl -cl-std=CL1.2 -cl-no-stdinc "
-      "-nostdinc -Xclang -fdeclare-opencl-builtins -fno-caret-diagnostics -ferror-limit=0 "
+      "-fsyntax-only -triple spir64-unknown-unknown -x cl -cl-std=CL1.2 -fdeclare-opencl-builtins "
+      "-nostdsysteminc -nobuiltininc -fno-caret-diagnostics "
       "-Werror=return-type -Werror=implicit-int -Werror=int-conversion",
       " ");
   for (const char* path : {system_path, prelude_path, defines_path}) {
-    line.insert(line.end(), {"-Xclang", "-include", "-Xclang", path});
+    line.insert(line.end(), {"-include", path});
   }
   for (const std::string& folder : source.include_folders()) line.push_back("-I" + folder);
   for (const std::string& option : source.options()) {
@@ -201,10 +220,7 @@ void parse(const Source& source, Prelude& prelude, Files& files,
     Attempt attempt{prelude, prelude_text, files, diagnostics, use};
     const auto manager = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(),
                                                                        file_system(given, files));
-    clang::tooling::ToolInvocation invocation(command_line(source, main_path),
-                                              std::make_unique<Action>(attempt), manager.get());
-    invocation.setDiagnosticConsumer(&diagnostics);
-    invocation.run();
+    Compiler(attempt).run(command_line(source, main_path), *manager, diagnostics);
 
     if (attempt.failure) std::rethrow_exception(attempt.failure);
     if (attempt.used) return;

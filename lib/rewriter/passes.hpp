@@ -33,6 +33,9 @@ std::vector<bool> find_writes(const Unit& unit, const clang::FunctionDecl& entry
 /// swapped. It is run on symbols both ways, and the results are compared.
 bool is_commutative(const Unit& unit, const clang::FunctionDecl& entry);
 
+/// Refuses the few names that the rewritten code needs for itself.
+void check_names(const Unit& unit);
+
 /// Marks every symbol at file scope, and each use of one, for the module's prefix.
 ///
 ///   float twice(float x) { return 2 * x; }   ... twice(v) ...

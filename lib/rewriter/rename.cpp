@@ -1,4 +1,5 @@
 #include <clang/AST/RecursiveASTVisitor.h>
+#include <llvm/Support/Regex.h>
 
 #include "rewriter/passes.hpp"
 #include "support/text.hpp"
@@ -51,6 +52,17 @@ class Renamer : public clang::RecursiveASTVisitor<Renamer> {
 };
 
 }  // namespace
+
+void check_names(const Unit& unit) {
+  static const llvm::Regex reserved("^osc_(self$|item$|philox$|get_|random_|f[0-9]+_)");
+  const clang::SourceManager& sources = unit.ast.getSourceManager();
+  for (const Token& token : unit.tokens) {
+    if (token.text.starts_with("osc_") && reserved.match(token.text) &&
+        sources.getFileID(sources.getExpansionLoc(token.location)) != unit.prelude) {
+      refuse(unit.place(token.location), text("Ossicle needs the name `", token.text, "` for itself"));
+    }
+  }
+}
 
 void rename_symbols(const Unit& unit, Edits& edits) {
   Renamer(unit, edits).TraverseDecl(unit.ast.getTranslationUnitDecl());

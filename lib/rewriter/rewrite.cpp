@@ -11,6 +11,7 @@ void run_passes(const Unit& unit, const Source& source, const std::vector<const 
                 Module& module) {
   const clang::FunctionDecl& entry = find_entry(unit, source.entry());
   const Functions functions = reachable_functions(unit, entry);
+  check_names(unit);
   read_signature(unit, entry, module);
   check_layouts(unit, visible);
 

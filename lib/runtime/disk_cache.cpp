@@ -83,8 +83,12 @@ void store_binary(const Digest& key, std::string_view binary) {
   if (file < 0) return log("cannot write to the disk cache in ", folder);
 
   const std::string entry = entry_for(key, binary);
-  const bool whole = write(file, entry.data(), entry.size()) == static_cast<ssize_t>(entry.size());
-  if (close(file) != 0 || !whole || std::rename(partial.c_str(), path.c_str()) != 0) {
+  std::string_view rest = entry;
+  for (ssize_t written = 0; !rest.empty() && written >= 0;) {
+    written = write(file, rest.data(), rest.size());
+    rest.remove_prefix(std::max<ssize_t>(written, 0));
+  }
+  if (close(file) != 0 || !rest.empty() || std::rename(partial.c_str(), path.c_str()) != 0) {
     std::remove(partial.c_str());
     log("cannot write ", path);
   }

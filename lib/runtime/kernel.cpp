@@ -1,5 +1,8 @@
 #include "runtime/kernel.hpp"
 
+#include <clocale>
+#include <locale>
+
 #include <ossicle/error.hpp>
 
 #include "runtime/disk_cache.hpp"
@@ -11,6 +14,31 @@ namespace {
 
 // Some drivers hold commands back until a flush, which costs more than a small kernel gains by it.
 constexpr std::size_t work_items_worth_a_flush = std::size_t{1} << 16;
+
+/// PoCL writes its compiler's options through the global C++ locale, and cannot read them back if
+/// that groups digits. Such a locale is set aside for the length of a build.
+class UngroupedDigits {
+ public:
+  explicit UngroupedDigits(const Hardware& hardware) {
+    const std::locale global;
+    if (hardware.info().platform != pocl_platform || std::use_facet<std::numpunct<char>>(global).grouping().empty()) {
+      return;
+    }
+    c_locale_ = std::setlocale(LC_ALL, nullptr);
+    saved_ = std::locale::global(global.combine<std::numpunct<char>>(std::locale::classic()));
+  }
+  UngroupedDigits(const UngroupedDigits&) = delete;
+  UngroupedDigits& operator=(const UngroupedDigits&) = delete;
+  ~UngroupedDigits() {
+    if (!saved_) return;
+    std::locale::global(*saved_);
+    std::setlocale(LC_ALL, c_locale_.c_str());
+  }
+
+ private:
+  std::optional<std::locale> saved_;
+  std::string c_locale_;
+};
 
 /// A null kernel if the driver rejects the binary.
 cl::Kernel from_binary(Hardware& hardware, const KernelSource& source, const std::string& binary) {
@@ -55,6 +83,7 @@ Kernel& Kernel::get(Device& device, const KernelSource& source) {
   if (known) return *known;
 
   if (log_level() == LogLevel::source) log("kernel of ", source.description, ":\n", source.text);
+  const UngroupedDigits digits(hardware);
   cl::Kernel kernel;
   if (const auto binary = load_binary(key)) kernel = from_binary(hardware, source, *binary);
   const bool loaded = kernel() != nullptr;

@@ -73,8 +73,23 @@ struct Region {
   Range bytes;
 };
 
-/// From this size on, the host takes part in a transfer and so waits for it; see Staging.
-inline constexpr std::size_t smallest_staged_transfer = std::size_t{4} << 20;
+/// A download that is set up under the Lock and waited for outside it. Waiting first and
+/// downloading then would take two trips to the device, which shows next to a short kernel.
+class Peek {
+ public:
+  Peek(std::shared_ptr<Memory> memory, const Region& from);
+  Peek(const Peek&) = delete;
+  Peek& operator=(const Peek&) = delete;
+  ~Peek();
+
+  void read(void* to) const;
+
+ private:
+  std::shared_ptr<Memory> memory_;
+  std::shared_ptr<Device> device_;
+  _cl_mem* buffer_;
+  Range bytes_;
+};
 
 /// Copies between any two regions of one size, after the commands that conflict with it, and
 /// counts it in Stats. The copy may still be running on return; the memories remember it.

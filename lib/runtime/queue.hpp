@@ -22,10 +22,11 @@ class Queue {
   /// Makes later commands wait for `fence`.
   void after(const Fence& fence);
 
+  /// Notes that the commands up to this one have ended.
+  void completed(std::uint64_t ticket);
+
  private:
   friend struct Fence;
-
-  void completed(std::uint64_t ticket);
 
   cl_context context_;
   cl::CommandQueue commands_;

@@ -61,7 +61,7 @@ std::vector<Hardware*> matching(const std::string& entry) {
   return first_of(hardware_where([&](const Hardware& hardware) {
     const DeviceInfo& info = hardware.info();
     if (is_number(words[0])) return info.selector == entry;
-    const bool is_pocl = words[0] == "pocl" && info.platform == "Portable Computing Language";
+    const bool is_pocl = words[0] == "pocl" && info.platform == pocl_platform;
     return (is_pocl || lower_case(info.platform).find(words[0]) != std::string::npos) &&
            info.selector.ends_with(':' + words[1]);
   }));

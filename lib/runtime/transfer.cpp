@@ -2,9 +2,13 @@
 
 #include "runtime/hardware.hpp"
 #include "runtime/memory.hpp"
+#include "runtime/process.hpp"
 
 namespace ossicle::runtime {
 namespace {
+
+// Below this, starting threads costs more than they gain.
+constexpr std::size_t smallest_staged_transfer = std::size_t{4} << 20;
 
 std::byte* address(const Region& region) { return region.memory->host() + region.bytes.begin; }
 
@@ -56,8 +60,9 @@ void download(const Region& from, const Region& to) {
     device.hardware().staging().download(device, buffer_of(from), from.bytes, address(to));
     return;
   }
+  // Blocking, since NVIDIA's driver takes 0.1 ms longer to end a read that is not.
   in_order(device, from, to, [&](const cl::CommandQueue& queue) {
-    check(queue.enqueueReadBuffer(buffer_of(from), CL_FALSE, from.bytes.begin, from.bytes.size(),
+    check(queue.enqueueReadBuffer(buffer_of(from), CL_TRUE, from.bytes.begin, from.bytes.size(),
                                   address(to)),
           "download data");
   });
@@ -79,6 +84,24 @@ void copy_between_devices(const Region& from, const Region& to) {
 }
 
 }  // namespace
+
+Peek::Peek(std::shared_ptr<Memory> memory, const Region& from)
+    : memory_(std::move(memory)), device_(from.device->shared_from_this()), buffer_(memory_->buffer(*device_)), bytes_(from.bytes) {
+  memory_->order(device_->queue(), bytes_, Use::read);
+  device_->stats()->bytes_downloaded += bytes_.size();
+}
+
+Peek::~Peek() {
+  const Lock lock;
+  memory_.reset();
+}
+
+void Peek::read(void* to) const {
+  const Fence earlier = device_->pending_work();
+  check(clEnqueueReadBuffer(device_->queue().commands()(), buffer_, CL_TRUE, bytes_.begin, bytes_.size(), to, 0, nullptr, nullptr),
+        "download data");
+  device_->queue().completed(earlier.ticket);
+}
 
 void transfer(const Region& from, const Region& to) {
   const std::size_t bytes = to.bytes.size();

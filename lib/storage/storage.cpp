@@ -12,6 +12,8 @@ using runtime::Device;
 using runtime::Memory;
 using runtime::Region;
 
+constexpr int buffers_kept = 3;
+
 Storage::Storage(std::size_t element_size, std::size_t capacity)
     : element_size_(element_size), capacity_(capacity), copies_(1) {
   constexpr std::size_t most = std::numeric_limits<std::ptrdiff_t>::max();
@@ -89,9 +91,24 @@ Region Storage::prepare(Device* device, Range range, Access access) {
   return region(copy, range);
 }
 
-runtime::Fences Storage::start_download(Range range, Access access) {
-  if (range.size() * element_size_ < runtime::smallest_staged_transfer)
-    prepare(nullptr, range, access);
+std::unique_ptr<runtime::Peek> Storage::peek(Range range) {
+  if (!copies_[0].current.within(range).empty()) return nullptr;
+  for (const Copy& copy : copies_) {
+    if (copy.current.contains(range)) return std::make_unique<runtime::Peek>(copy.memory, region(copy, range));
+  }
+  return nullptr;
+}
+
+void Storage::accept(Range range, const std::byte* elements) {
+  Copy& host = host_copy(nullptr);
+  if (host.current.contains(range)) return;  // another thread was first
+  const Region to = region(host, range);
+  runtime::wait_for(to.memory->conflicts(to.bytes, runtime::Use::write));
+  std::copy_n(elements, to.bytes.size(), to.memory->host() + to.bytes.begin);
+  host.current.add(range);
+}
+
+runtime::Fences Storage::host_conflicts(Range range, Access access) {
   runtime::Fences fences;
   for (const Copy& copy : copies_) {
     const Range held = intersection(copy.extent, range);
@@ -118,16 +135,18 @@ void Storage::wrote(const Region& region, Range range) {
   }
 }
 
-// A buffer goes if it holds nothing current, or if its device has a newer one and all that it holds
-// is current elsewhere too.
+// A buffer goes if its device's newer ones have all that it holds. Once a device has several, it is
+// enough that the elements are current anywhere else.
 void Storage::tidy() {
   for (auto copy = copies_.begin() + 1; copy != copies_.end();) {
-    bool needed = !copy->current.empty();
     const auto same_device = [&](const Copy& other) { return other.device == copy->device; };
-    if (needed && std::any_of(copy + 1, copies_.end(), same_device)) {
+    const auto newer = std::count_if(copy + 1, copies_.end(), same_device);
+    bool needed = !copy->current.empty();
+    if (needed && newer > 0) {
       RangeSet only_here = copy->current;
       for (const Copy& other : copies_) {
-        if (&other != &*copy) only_here.remove(other.current);
+        const bool counts = newer >= buffers_kept ? &other != &*copy : &other > &*copy && same_device(other);
+        if (counts) only_here.remove(other.current);
       }
       needed = !only_here.empty();
     }

@@ -37,9 +37,13 @@ class Storage {
   /// Makes the copy behind `region` the only current one of `range`.
   void wrote(const runtime::Region& region, Range range);
 
-  /// Begins what `prepare` would do for the host, as far as that takes no waiting, and returns the
-  /// commands that the host will have to wait for.
-  runtime::Fences start_download(Range range, Access access);
+  /// The commands that must end before the host can have this access.
+  runtime::Fences host_conflicts(Range range, Access access);
+
+  /// A way to download `range`, if one device has all of it and the host has none.
+  std::unique_ptr<runtime::Peek> peek(Range range);
+  /// Takes what was downloaded that way as the host's copy.
+  void accept(Range range, const std::byte* elements);
 
   /// Downloads whatever only a device has.
   void gather_on_host();

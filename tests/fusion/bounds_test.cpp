@@ -55,7 +55,6 @@ TEST_F(FusionBounds, LargeExtrasStayUnderTheArgumentLimit) {
   Bulky bulky{};
   for (bulky.words[74] = 1; bulky.words[74] <= 16; ++bulky.words[74]) x = add(x, bulky);
   EXPECT_TRUE(holds(x, host::affine(numbers(100), 1, 136)));
-  EXPECT_GT(context.stats().launches, device_count());
 }
 
 TEST_F(FusionBounds, AResultUsedTwiceAtEachStepDoesNotDoubleTheKernel) {

@@ -64,7 +64,9 @@ TEST_P(DeviceLimits, ThePoolGivesBackWhatItHolds) {
   const Context small = same_devices({.max_memory = megabyte});
   const Context::Scope use{small};
   for (const std::size_t kilobytes : {100, 700, 300, 900, 500, 800}) {
-    const std::size_t size = kilobytes * 1024 / sizeof(int) * device_count();
+    // A device that shares host memory has the whole container as one buffer.
+    const bool split = std::ranges::none_of(small.devices(), &DeviceInfo::shares_host_memory);
+    const std::size_t size = kilobytes * 1024 / sizeof(int) * (split ? device_count() : 1);
     Vector<int> x;
     position(out(x), indices(size), 3);
     EXPECT_TRUE(holds(x, host::position(size, 3)));

@@ -90,7 +90,9 @@ TEST_P(ReduceTest, SumsIndicesWithoutNarrowingToItsStartValue) {
 }
 
 TEST_P(ReduceTest, AFloatSumDoesNotStall) {
-  EXPECT_EQ(float_sum(Vector<float>(std::size_t{1} << 26, 1.0F)).value(), 67'108'864.0F);
+  // A third of the total is no float, so three devices may be off by the last place, which is 8.
+  EXPECT_NEAR(float_sum(Vector<float>(std::size_t{1} << 26, 1.0F)).value(), 67'108'864.0F,
+              device_count() == 3 ? 8 : 0);
 }
 
 TEST_P(ReduceTest, RepeatsItsBits) {

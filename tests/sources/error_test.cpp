@@ -78,7 +78,7 @@ TEST(SourceErrors, CoverWhatOpenClLacks) {
 
 TEST(SourceErrors, CoverReservedNames) {
   EXPECT_TRUE(
-      refused("int osc_own(int v) { return v; } int func(int v) { return osc_own(v); }", {"osc_"}));
+      refused("int func(int osc_self) { return osc_self; }", {"osc_"}));
 }
 
 TEST(SourceErrors, NameBothTypesOfASignatureMismatch) {
