@@ -16,13 +16,19 @@
 namespace ossicle::test {
 namespace {
 
+// Taken at the start: some OpenCL loaders cut OCL_ICD_FILENAMES short as they read it.
+const std::vector<std::string> initial_environment = [] {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) entries.emplace_back(*entry);
+  return entries;
+}();
+
 std::vector<std::string> environment_with(const std::vector<std::string>& variables) {
   std::vector<std::string> changes{"OSSICLE_LOG", "OSSICLE_TRACE", "OSSICLE_FUSION",
                                    "OSSICLE_DEVICES=" + device_setups().front().devices};
   changes.insert(changes.end(), variables.begin(), variables.end());
 
-  std::vector<std::string> environment;
-  for (char** entry = environ; *entry != nullptr; ++entry) environment.emplace_back(*entry);
+  std::vector<std::string> environment = initial_environment;
   for (const std::string& change : changes) {
     const std::size_t equals = change.find('=');
     const std::string prefix = change.substr(0, equals) + "=";
