@@ -55,7 +55,8 @@ void await(const Array& array, Access access) {
     const Lock lock;
     graph::compute_for_host(value);
     if (access != Access::read) graph::compute_readers(value);
-    if (!all.empty() && all.size() * array.type().size <= sizeof few) peek = value.storage.peek(all);
+    if (!all.empty() && all.size() * array.type().size <= sizeof few)
+      peek = value.storage.peek(all);
     if (!peek) fences = value.storage.host_conflicts(all, access);
   }
   if (!peek) return runtime::wait_for(fences);

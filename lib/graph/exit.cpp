@@ -6,8 +6,8 @@
 #include "runtime/process.hpp"
 #include "support/log.hpp"
 
-// The library is linked with --wrap=__cxa_atexit, so that its statics, Clang's among them, are never
-// destroyed: a global's destructor may still construct a skeleton.
+// The library is linked with --wrap=__cxa_atexit, so that its statics, Clang's among them, are
+// never destroyed: a global's destructor may still construct a skeleton.
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names
 extern "C" int __real___cxa_atexit(void (*handler)(void*), void* argument, void* library);
 extern "C" int __wrap___cxa_atexit(void (* /*handler*/)(void*), void* /*argument*/,
@@ -61,7 +61,8 @@ struct MainThreadWatch {
 void finish_at_exit() {
   const runtime::Lock lock;
   // This handler is for an exit from another thread.
-  if (driver_process == 0) __real___cxa_atexit([](void*) { finish_everything(); }, nullptr, nullptr);
+  if (driver_process == 0)
+    __real___cxa_atexit([](void*) { finish_everything(); }, nullptr, nullptr);
   driver_process = getpid();
 }
 

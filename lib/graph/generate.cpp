@@ -1,5 +1,7 @@
 #include "graph/generate.hpp"
 
+#include <map>
+
 #include "embedded/hooks_cl.hpp"
 #include "embedded/work_item_cl.hpp"
 #include "graph/interface.hpp"
@@ -14,7 +16,7 @@ using Port = Pipeline::Port;
 ///
 ///   void osc_compute(OSC_PARAMETERS, ulong i, float leaf0, float leaf1, osc_element* result) {
 ///     const float stage0 = osc_f0_multiply(leaf0, leaf1);
-///     OSC_PASS(passed0, float, float, uint, stage0, 2)
+///     OSC_PASS(passed0, float, float, uint, stage0, 1)
 ///     *result = passed0.to;
 ///   }
 class Hooks {
@@ -44,9 +46,11 @@ class Hooks {
                  result ? "  osc_element result;\n" : "", one_.before,
                  "  osc_compute(OSC_ARGUMENTS, i", one_.arguments, result ? ", &result" : "",
                  ");\n", one_.after, result ? "  return result;\n" : "", "}\n\n");
-    code +=
-        text("void osc_load_many(OSC_PARAMETERS, ulong i, ", result ? "osc_element" : "void",
-             "* results) {\n", pack_.before, has_positions_ ? "  OSC_FOR_POSITIONS(" : "  OSC_FOR_PACK(k) (", "osc_compute(OSC_ARGUMENTS, i + k", pack_.arguments, result ? ", results + k" : "", "));\n", pack_.after, "}\n");
+    code += text("void osc_load_many(OSC_PARAMETERS, ulong i, ", result ? "osc_element" : "void",
+                 "* results) {\n", pack_.before,
+                 has_positions_ ? "  OSC_FOR_POSITIONS(" : "  OSC_FOR_PACK(k) (",
+                 "osc_compute(OSC_ARGUMENTS, i + k", pack_.arguments, result ? ", results + k" : "",
+                 "));\n", pack_.after, "}\n");
     return code;
   }
 
@@ -98,6 +102,8 @@ class Hooks {
       one_.arguments += text(", ", from, "[i]");
       // A CPU's compiler widens the loads itself, and large elements would not fit the registers.
       if (!device_.wants_gpu_shapes() || type.type->size * spec_.pack > 64) {
+        if (pipeline_.stages().size() > 1)
+          pack_.before += text("  OSC_PREFETCH_PACK(", from, " + i)\n");
         pack_.arguments += text(", ", from, "[i + k]");
         return;
       }
@@ -141,18 +147,15 @@ class Hooks {
   std::string pass(const Port& port, const Call& call, std::size_t parameter) {
     const CodeType from = type_of(port);
     const CodeType to = interface_.parameter_type(call, parameter);
-    const auto first_use = std::ranges::find(uses_, port, &Use::first);
-    const bool shared = port.is_stage || (first_use != uses_.end() && first_use->second != &call);
-    const bool hide = shared && call.function->on(device_).module.effects.floats;
-    if (!hide && from.code == to.code) {
-      uses_.emplace_back(port, &call);
-      return expression(port);
-    }
-    if (!hide) uses_.emplace_back(port, &call);
+    std::vector<const Call*>& users = users_[expression(port)];
+    if (users.empty() || users.back() != &call) users.push_back(&call);
+    const bool hide =
+        (port.is_stage || users.size() > 1) && call.function->on(device_).module.effects.floats;
+    if (!hide && from.code == to.code) return expression(port);
     const std::string name = text("passed", passed_++);
-    body_ +=
-        text("  OSC_PASS(", name, ", ", from.code, ", ", to.code, ", ",
-             unsigned_type(to.type->size), ", ", expression(port), ", ", hide ? passed_ : 0, ")\n");
+    body_ += text("  OSC_PASS(", name, ", ", from.code, ", ", to.code, ", ",
+                  unsigned_type(to.type->size), ", ", expression(port), ", ",
+                  hide ? users.size() : 0, ")\n");
     return name + ".to";
   }
 
@@ -181,8 +184,6 @@ class Hooks {
     }
   }
 
-  using Use = std::pair<Port, const Call*>;
-
   const KernelSpec& spec_;
   const Pipeline& pipeline_;
   const runtime::Device& device_;
@@ -193,7 +194,7 @@ class Hooks {
   std::string offsets_;
   Loader one_;
   Loader pack_;
-  std::vector<Use> uses_;
+  std::map<std::string, std::vector<const Call*>> users_;
   int passed_ = 0;
   bool has_positions_ = false;
 };

@@ -23,10 +23,12 @@
 #define OSC_PACKS_ALLOWED (OSC_OFFSETS % 16 == 0)
 #define OSC_FOR_PACK(k) OSC_UNROLL for (uint k = 0; k < OSC_PACK; ++k)
 
-#define OSC_READ_PACK(name, type, word, from)                \
-  OSC_DECLARE_PACK(name, type, word)                         \
-  OSC_UNROLL for (uint w = 0; w < OSC_WORDS(type, word); ++w) \
-    name.words[w] = ((global const word*)(from))[w];
+#define OSC_PREFETCH_PACK(from)
+
+#define OSC_READ_PACK(name, type, word, from)                                 \
+  OSC_DECLARE_PACK(name, type, word)                                          \
+  OSC_UNROLL for (uint w = 0; w < OSC_WORDS(type, word); ++w) name.words[w] = \
+      ((global const word*)(from))[w];
 
 #define OSC_WRITE_PACK(name, type, word, to) \
   for (uint w = 0; w < OSC_WORDS(type, word); ++w) ((global word*)(to))[w] = name.words[w];
@@ -34,66 +36,71 @@
 #else
 
 #define OSC_PACKS_ALLOWED 1
-#define OSC_FOR_PACK(k) for (ulong k = 0; k < OSC_PACK; ++k)
+// Unrolled by hand, the loop would not be vectorised; PoCL does not interleave unless told to.
+#define OSC_FOR_PACK(k) \
+  _Pragma("clang loop interleave_count(4)") for (ulong k = 0; k < OSC_PACK; ++k)
 
-#define OSC_STREAM(value, to) (*(to) = (value))
-#define OSC_END_STREAMING()
-#if defined(__has_builtin) && defined(__x86_64__)
-#if __has_builtin(__builtin_nontemporal_store) && __has_builtin(__builtin_ia32_sfence)
-#undef OSC_STREAM
-#undef OSC_END_STREAMING
+#if defined(__x86_64__) && defined(__clang__)
 #define OSC_STREAM(value, to) __builtin_nontemporal_store(value, to)
 #define OSC_END_STREAMING() __builtin_ia32_sfence()
-#endif
+// For chains, where the processor's own prefetching falls behind. It slows a plain sum down.
+#define OSC_PREFETCH_PACK(from)                                                   \
+  OSC_UNROLL for (uint line = 0; line < OSC_PACK * sizeof(*(from)); line += 64) { \
+    __builtin_prefetch((const void*)((size_t)(from) + line + 512));               \
+  }
+#else
+#define OSC_STREAM(value, to) (*(to) = (value))
+#define OSC_END_STREAMING()
+#define OSC_PREFETCH_PACK(from)
 #endif
 
-#define OSC_WRITE_PACK(name, type, word, to)                 \
-  if (osc_stream && (size_t)(to) % sizeof(word) == 0) {      \
-    for (uint w = 0; w < OSC_WORDS(type, word); ++w) {       \
-      OSC_STREAM(name.words[w], (global word*)(to) + w);     \
-    }                                                        \
-  } else {                                                   \
-    OSC_FOR_PACK(w)(to)[w] = name.item[w];                   \
+#define OSC_WRITE_PACK(name, type, word, to)                      \
+  if (osc_stream && (size_t)(to) % sizeof(word) == 0) {           \
+    OSC_UNROLL for (uint w = 0; w < OSC_WORDS(type, word); ++w) { \
+      OSC_STREAM(name.words[w], (global word*)(to) + w);          \
+    }                                                             \
+  } else {                                                        \
+    OSC_FOR_PACK(w)(to)[w] = name.item[w];                        \
   }
 
 #endif
 
 // The position of element i, as `column`, `row` and `plane`.
-#define OSC_LOCATE(i) \
-  const ulong line = (osc_first + i) / osc_columns; \
-  ulong column = osc_first + i - line * osc_columns; \
+#define OSC_LOCATE(i)                                  \
+  const ulong line = (osc_first + i) / osc_columns;    \
+  ulong column = osc_first + i - line * osc_columns;   \
   ulong plane = line < osc_rows ? 0 : line / osc_rows; \
   ulong row = line - plane * osc_rows;
 
 // Runs a statement for each element k of a pack, with its position, for one division in all. Most
 // packs lie within a row, where the compiler can see that neighbours read neighbouring elements.
-#define OSC_FOR_POSITIONS(statement) \
-  if (column + OSC_PACK <= osc_columns) { \
-    const ulong first_column = column; \
-    OSC_FOR_PACK(k) { \
-      column = first_column + k; \
-      statement; \
-    } \
-  } else { \
-    OSC_FOR_PACK(k) { \
-      statement; \
+#define OSC_FOR_POSITIONS(statement)                  \
+  if (column + OSC_PACK <= osc_columns) {             \
+    const ulong first_column = column;                \
+    OSC_FOR_PACK(k) {                                 \
+      column = first_column + k;                      \
+      statement;                                      \
+    }                                                 \
+  } else {                                            \
+    OSC_FOR_PACK(k) {                                 \
+      statement;                                      \
       if (++column == osc_columns) column = 0, ++row; \
-      if (row == osc_rows) row = 0, ++plane; \
-    } \
+      if (row == osc_rows) row = 0, ++plane;          \
+    }                                                 \
   }
 
 // Gives a value another module's type of the same layout, as `name.to`. A `salt` other than 0 also
 // hides it from the compiler, which cannot know that osc_zero is 0, and so cannot contract or share
 // arithmetic across it.
-#define OSC_PASS(name, from_type, to_type, word, value, salt) \
-  union {                                                     \
-    from_type from;                                           \
-    to_type to;                                               \
-    word words[sizeof(to_type) / sizeof(word)];               \
-  } name;                                                     \
-  name.from = value;                                          \
-  for (uint w = 0; salt != 0 && w < sizeof(to_type) / sizeof(word); ++w) { \
-    name.words[w] ^= (word)((uint)osc_zero * salt);           \
+#define OSC_PASS(name, from_type, to_type, word, value, salt)                         \
+  union {                                                                             \
+    from_type from;                                                                   \
+    to_type to;                                                                       \
+    word words[sizeof(to_type) / sizeof(word)];                                       \
+  } name;                                                                             \
+  name.from = value;                                                                  \
+  OSC_UNROLL for (uint w = 0; salt != 0 && w < sizeof(to_type) / sizeof(word); ++w) { \
+    name.words[w] |= (word)((uint)osc_zero * salt);                                   \
   }
 
 #define OSC_STRUCT_ARGUMENT(name, type, count) \

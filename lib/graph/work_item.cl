@@ -5,7 +5,9 @@ typedef struct {
 
 size_t osc_get_global_id(uint dimension, osc_item self) { return dimension == 0 ? self.id : 0; }
 
-size_t osc_get_global_size(uint dimension, osc_item self) { return dimension == 0 ? self.count : 1; }
+size_t osc_get_global_size(uint dimension, osc_item self) {
+  return dimension == 0 ? self.count : 1;
+}
 
 size_t osc_get_group_id(uint dimension, osc_item self) {
   return dimension == 0 ? self.id / self.group_size : 0;

@@ -162,15 +162,21 @@ class Compiler final : public clang::tooling::FrontendActionFactory {
  public:
   explicit Compiler(Attempt& attempt) : attempt_(attempt) {}
 
-  std::unique_ptr<clang::FrontendAction> create() override { return std::make_unique<Action>(attempt_); }
+  std::unique_ptr<clang::FrontendAction> create() override {
+    return std::make_unique<Action>(attempt_);
+  }
 
   /// Takes the front end's own options. Clang's driver would first search the disk for toolchains.
-  void run(const std::vector<std::string>& options, clang::FileManager& files, Diagnostics& diagnostics) {
+  void run(const std::vector<std::string>& options, clang::FileManager& files,
+           Diagnostics& diagnostics) {
     llvm::opt::ArgStringList words;
     for (const std::string& option : options) words.push_back(option.c_str());
-    clang::DiagnosticsEngine engine(new clang::DiagnosticIDs, new clang::DiagnosticOptions, &diagnostics, false);
-    const std::shared_ptr<clang::CompilerInvocation> invocation(clang::tooling::newInvocation(&engine, words, "ossicle"));
-    runInvocation(invocation, &files, std::make_shared<clang::PCHContainerOperations>(), &diagnostics);
+    clang::DiagnosticsEngine engine(new clang::DiagnosticIDs, new clang::DiagnosticOptions,
+                                    &diagnostics, false);
+    const std::shared_ptr<clang::CompilerInvocation> invocation(
+        clang::tooling::newInvocation(&engine, words, "ossicle"));
+    runInvocation(invocation, &files, std::make_shared<clang::PCHContainerOperations>(),
+                  &diagnostics);
   }
 
  private:

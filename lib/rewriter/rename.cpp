@@ -59,7 +59,8 @@ void check_names(const Unit& unit) {
   for (const Token& token : unit.tokens) {
     if (token.text.starts_with("osc_") && reserved.match(token.text) &&
         sources.getFileID(sources.getExpansionLoc(token.location)) != unit.prelude) {
-      refuse(unit.place(token.location), text("Ossicle needs the name `", token.text, "` for itself"));
+      refuse(unit.place(token.location),
+             text("Ossicle needs the name `", token.text, "` for itself"));
     }
   }
 }

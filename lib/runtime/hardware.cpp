@@ -125,7 +125,9 @@ bool Hardware::probe_sharing() {
 
 Queue& Hardware::take_queue() {
   if (idle_queues_.empty()) {
-    return *queues_.emplace_back(std::make_unique<Queue>(context(), device_));
+    // NVIDIA's driver 580 crashes when one thread waits on a queue while another enqueues.
+    const bool serial = traits_.vendor == Vendor::nvidia;
+    return *queues_.emplace_back(std::make_unique<Queue>(context(), device_, serial));
   }
   Queue* queue = idle_queues_.back();
   idle_queues_.pop_back();

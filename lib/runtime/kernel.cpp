@@ -21,7 +21,8 @@ class UngroupedDigits {
  public:
   explicit UngroupedDigits(const Hardware& hardware) {
     const std::locale global;
-    if (hardware.info().platform != pocl_platform || std::use_facet<std::numpunct<char>>(global).grouping().empty()) {
+    if (hardware.info().platform != pocl_platform ||
+        std::use_facet<std::numpunct<char>>(global).grouping().empty()) {
       return;
     }
     c_locale_ = std::setlocale(LC_ALL, nullptr);

@@ -1,7 +1,5 @@
 #include "runtime/queue.hpp"
 
-#include "runtime/process.hpp"
-
 namespace ossicle::runtime {
 namespace {
 
@@ -12,7 +10,8 @@ constexpr const char* run_commands = "finish the work on a device";
 
 }  // namespace
 
-Queue::Queue(const cl::Context& context, const cl::Device& device) : context_(context()) {
+Queue::Queue(const cl::Context& context, const cl::Device& device, bool serial)
+    : serial_(serial), context_(context()) {
   cl_int status = CL_SUCCESS;
   commands_ = cl::CommandQueue(context, device, 0, &status);
   check(status, "create a command queue");
@@ -53,9 +52,7 @@ bool Fence::passed() const { return queue == nullptr || queue->completed_ >= tic
 
 void Fence::wait() const {
   if (passed()) return;
-  const std::uint64_t covered = queue->submitted_;
-  check(queue->commands_.finish(), run_commands);
-  queue->completed(covered);
+  queue->wait_with([this] { check(queue->commands_.finish(), run_commands); });
 }
 
 }  // namespace ossicle::runtime

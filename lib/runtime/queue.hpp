@@ -1,9 +1,11 @@
 #pragma once
 
 #include <atomic>
+#include <optional>
 
 #include "runtime/fence.hpp"
 #include "runtime/opencl.hpp"
+#include "runtime/process.hpp"
 
 namespace ossicle::runtime {
 
@@ -11,7 +13,18 @@ namespace ossicle::runtime {
 /// a Fence can point at one for good.
 class Queue {
  public:
-  Queue(const cl::Context& context, const cl::Device& device);
+  /// `serial` is for a driver that must not be entered by two threads at once.
+  Queue(const cl::Context& context, const cl::Device& device, bool serial);
+
+  /// Calls `block`, which waits for commands of this queue. It needs no Lock.
+  template <class Block>
+  void wait_with(const Block& block) {
+    std::optional<Lock> lock;
+    if (serial_) lock.emplace();
+    const std::uint64_t covered = submitted_;
+    block();
+    completed(covered);
+  }
 
   const cl::CommandQueue& commands() const { return commands_; }
 
@@ -22,12 +35,12 @@ class Queue {
   /// Makes later commands wait for `fence`.
   void after(const Fence& fence);
 
-  /// Notes that the commands up to this one have ended.
-  void completed(std::uint64_t ticket);
-
  private:
   friend struct Fence;
 
+  void completed(std::uint64_t ticket);
+
+  bool serial_;
   cl_context context_;
   cl::CommandQueue commands_;
   std::atomic<std::uint64_t> submitted_{0};

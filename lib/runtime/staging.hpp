@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <vector>
 
 #include "runtime/opencl.hpp"
 #include "support/range.hpp"
@@ -10,9 +9,9 @@ namespace ossicle::runtime {
 
 class Device;
 
-/// Moves large ranges between pageable memory and a device through small pinned blocks. A driver
+/// Moves large ranges between pageable memory and a device through a few pinned blocks. A driver
 /// stages pageable memory on one thread, at a fraction of the bus's speed; here several threads
-/// each copy one block while their other block is on the bus.
+/// copy one block while another is on the bus. Only the caller's thread talks to the driver.
 class Staging {
  public:
   /// Has read all of `from` on return; the last blocks may still be on the bus.
@@ -23,18 +22,16 @@ class Staging {
  private:
   struct Block {
     cl::Buffer buffer;
-    void* data = nullptr;
+    std::byte* data = nullptr;
     cl::Event in_flight;
 
     void wait();
   };
-  using Lane = std::array<Block, 2>;
 
-  /// Calls `work(lane, next_piece)` on one thread a lane.
-  template <class Work>
-  void in_parallel(Device& device, std::size_t bytes, const Work& work);
+  /// The block for the piece with this number, once it is off the bus.
+  Block& free_block(Device& device, std::size_t piece);
 
-  std::vector<Lane> lanes_;
+  std::array<Block, 3> blocks_;
 };
 
 }  // namespace ossicle::runtime

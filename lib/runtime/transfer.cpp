@@ -86,7 +86,10 @@ void copy_between_devices(const Region& from, const Region& to) {
 }  // namespace
 
 Peek::Peek(std::shared_ptr<Memory> memory, const Region& from)
-    : memory_(std::move(memory)), device_(from.device->shared_from_this()), buffer_(memory_->buffer(*device_)), bytes_(from.bytes) {
+    : memory_(std::move(memory)),
+      device_(from.device->shared_from_this()),
+      buffer_(memory_->buffer(*device_)),
+      bytes_(from.bytes) {
   memory_->order(device_->queue(), bytes_, Use::read);
   device_->stats()->bytes_downloaded += bytes_.size();
 }
@@ -97,10 +100,12 @@ Peek::~Peek() {
 }
 
 void Peek::read(void* to) const {
-  const Fence earlier = device_->pending_work();
-  check(clEnqueueReadBuffer(device_->queue().commands()(), buffer_, CL_TRUE, bytes_.begin, bytes_.size(), to, 0, nullptr, nullptr),
-        "download data");
-  device_->queue().completed(earlier.ticket);
+  Queue& queue = device_->queue();
+  queue.wait_with([&] {
+    check(clEnqueueReadBuffer(queue.commands()(), buffer_, CL_TRUE, bytes_.begin, bytes_.size(), to,
+                              0, nullptr, nullptr),
+          "download data");
+  });
 }
 
 void transfer(const Region& from, const Region& to) {

@@ -94,7 +94,8 @@ Region Storage::prepare(Device* device, Range range, Access access) {
 std::unique_ptr<runtime::Peek> Storage::peek(Range range) {
   if (!copies_[0].current.within(range).empty()) return nullptr;
   for (const Copy& copy : copies_) {
-    if (copy.current.contains(range)) return std::make_unique<runtime::Peek>(copy.memory, region(copy, range));
+    if (copy.current.contains(range))
+      return std::make_unique<runtime::Peek>(copy.memory, region(copy, range));
   }
   return nullptr;
 }
@@ -145,7 +146,8 @@ void Storage::tidy() {
     if (needed && newer > 0) {
       RangeSet only_here = copy->current;
       for (const Copy& other : copies_) {
-        const bool counts = newer >= buffers_kept ? &other != &*copy : &other > &*copy && same_device(other);
+        const bool counts =
+            newer >= buffers_kept ? &other != &*copy : &other > &*copy && same_device(other);
         if (counts) only_here.remove(other.current);
       }
       needed = !only_here.empty();

@@ -1,5 +1,6 @@
 // osc_group_reduce folds one value from each of the first `valid` work-items of a group, in order,
-// and returns the total to work-item 0. Every work-item must call it. `shared` has OSC_SHARED elements.
+// and returns the total to work-item 0. Every work-item must call it. `shared` has OSC_SHARED
+// elements.
 
 #if OSC_PTX && OSC_SMALL && OSC_GROUP % 32 == 0
 
@@ -12,12 +13,15 @@ osc_element osc_shuffle_down(osc_element value, uint distance) {
   } both;
   both.whole = value;
   OSC_UNROLL for (uint w = 0; w < (sizeof(osc_element) + 3) / 4; ++w) {
-    __asm__ __volatile__("shfl.sync.down.b32 %0, %0, %1, 31, -1;" : "+r"(both.words[w]) : "r"(distance));
+    __asm__ __volatile__("shfl.sync.down.b32 %0, %0, %1, 31, -1;"
+                         : "+r"(both.words[w])
+                         : "r"(distance));
   }
   return both.whole;
 }
 
-osc_element osc_group_reduce(OSC_PARAMETERS, osc_element value, uint valid, local osc_element* shared) {
+osc_element osc_group_reduce(OSC_PARAMETERS, osc_element value, uint valid,
+                             local osc_element* shared) {
   const uint item = get_local_id(0);
   OSC_UNROLL for (uint distance = 1; distance < 32; distance *= 2) {
     const osc_element next = osc_shuffle_down(value, distance);
@@ -38,7 +42,8 @@ osc_element osc_group_reduce(OSC_PARAMETERS, osc_element value, uint valid, loca
 
 #define OSC_SHARED OSC_GROUP
 
-osc_element osc_group_reduce(OSC_PARAMETERS, osc_element value, uint valid, local osc_element* shared) {
+osc_element osc_group_reduce(OSC_PARAMETERS, osc_element value, uint valid,
+                             local osc_element* shared) {
   const uint item = get_local_id(0);
   if (item < valid) shared[item] = value;
   barrier(CLK_LOCAL_MEM_FENCE);

@@ -30,11 +30,11 @@ constexpr graph::KernelFile cpu_kernel{"osc_reduce", {&embedded::reduce_cpu_cl}}
 struct Tuning {
   std::size_t gpu_group = 256;
   std::size_t gpu_bytes_per_item = 64;
-  std::size_t gpu_groups_per_unit = 8;
+  std::size_t gpu_groups_per_unit = 32;
   std::size_t gpu_local_bytes = 16384;
   std::size_t largest_shuffled = 64;
   std::size_t cpu_pack_bytes = 128;
-  std::size_t cpu_ordered_pack = 8;
+  std::size_t cpu_ordered_pack = 16;
   std::size_t cpu_least_chunk = 8192;
   std::size_t cpu_chunks_per_core = 16;
   std::size_t scratch_bytes = 32768;

@@ -1,5 +1,5 @@
-// One work-item folds a chunk, block by block. Folding each block on its own keeps the rounding error
-// of a float sum small; one long sum would stall at 2^24.
+// One work-item folds a chunk, block by block. Folding each block on its own keeps the rounding
+// error of a float sum small; one long sum would stall at 2^24.
 
 #define OSC_BLOCK (256 * OSC_PACK)
 
@@ -8,12 +8,14 @@ osc_element osc_fold_block(OSC_PARAMETERS, ulong begin, ulong end) {
   osc_element items[OSC_PACK];
   osc_element total;
 #if OSC_ORDERED
-  // Packs do not depend on each other, so the processor overlaps them.
+  // A tree in each pack leaves the processor many steps that do not wait for each other.
   for (ulong i = begin; i < end; i += OSC_PACK) {
     osc_load_pack(i, items);
-    osc_element pack = items[0];
-    for (uint k = 1; k < OSC_PACK; ++k) pack = osc_function(pack, items[k]);
-    total = i == begin ? pack : osc_function(total, pack);
+    OSC_UNROLL for (uint step = 1; step < OSC_PACK; step *= 2) {
+      OSC_UNROLL for (uint k = 0; k < OSC_PACK; k += 2 * step) items[k] =
+          osc_function(items[k], items[k + step]);
+    }
+    total = i == begin ? items[0] : osc_function(total, items[0]);
   }
 #else
   // One running total for each place in a pack, which makes them vector instructions.
@@ -23,16 +25,20 @@ osc_element osc_fold_block(OSC_PARAMETERS, ulong begin, ulong end) {
     osc_load_pack(i, items);
     OSC_FOR_PACK(k) totals[k] = osc_function(totals[k], items[k]);
   }
+  // Indexing `totals` by a variable would keep it out of the registers.
+  OSC_FOR_PACK(k) items[k] = totals[k];
   for (uint width = OSC_PACK / 2; width > 0; width /= 2) {
-    for (uint k = 0; k < width; ++k) totals[k] = osc_function(totals[k], totals[k + width]);
+    for (uint k = 0; k < width; ++k) items[k] = osc_function(items[k], items[k + width]);
   }
-  total = totals[0];
+  total = items[0];
 #endif
   return total;
 }
 
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_reduce(
-    OSC_PARAMETERS, OSC_BUFFER(totals), ulong is_last_pass, ulong chunk) {
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_reduce(OSC_PARAMETERS,
+                                                                      OSC_BUFFER(totals),
+                                                                      ulong is_last_pass,
+                                                                      ulong chunk) {
   const ulong first = get_group_id(0) * chunk;
   const ulong end = min(first + chunk, osc_count);
   const ulong packs_end = end - (end - first) % OSC_PACK;

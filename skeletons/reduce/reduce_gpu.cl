@@ -1,5 +1,6 @@
-// Each group folds its tiles into one total. A work-item has OSC_LOADS packs of a tile: side by side
-// if the order must be kept, else a group's width apart, so that neighbours read neighbouring words.
+// Each group folds its tiles into one total. A work-item has OSC_LOADS packs of a tile: side by
+// side if the order must be kept, else a group's width apart, so that neighbours read neighbouring
+// words.
 
 #define OSC_TILE (OSC_GROUP * OSC_LOADS * OSC_PACK)
 #define OSC_ITEM_STRIDE (OSC_ORDERED ? OSC_LOADS * OSC_PACK : OSC_PACK)
@@ -20,7 +21,8 @@ osc_element osc_fold_share(OSC_PARAMETERS, ulong begin) {
       osc_load_pack(first + load * OSC_LOAD_STRIDE, items + load * OSC_PACK);
     }
     total = items[0];
-    OSC_UNROLL for (uint k = 1; k < OSC_LOADS * OSC_PACK; ++k) total = osc_function(total, items[k]);
+    OSC_UNROLL for (uint k = 1; k < OSC_LOADS * OSC_PACK; ++k) total =
+        osc_function(total, items[k]);
   } else {
     OSC_SCALAR_LOOP for (uint k = 0; k < OSC_LOADS * OSC_PACK; ++k) {
       const ulong i = first + k / OSC_PACK * OSC_LOAD_STRIDE + k % OSC_PACK;

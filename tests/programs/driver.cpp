@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 
 #include <atomic>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <string_view>
@@ -88,6 +89,7 @@ cl_int clGetProgramInfo(cl_program program, cl_program_info name, size_t room, v
   if (name == CL_PROGRAM_BINARIES && value != nullptr && behaves_as("dies-after-giving-a-binary")) {
     const rlimit no_core{0, 0};
     const rlimit a_few_bytes{100, 100};
+    std::signal(SIGXFSZ, SIG_DFL);  // whoever started the tests may be ignoring it
     setrlimit(RLIMIT_CORE, &no_core);
     setrlimit(RLIMIT_FSIZE, &a_few_bytes);
   }

@@ -77,8 +77,7 @@ TEST(SourceErrors, CoverWhatOpenClLacks) {
 }
 
 TEST(SourceErrors, CoverReservedNames) {
-  EXPECT_TRUE(
-      refused("int func(int osc_self) { return osc_self; }", {"osc_"}));
+  EXPECT_TRUE(refused("int func(int osc_self) { return osc_self; }", {"osc_"}));
 }
 
 TEST(SourceErrors, NameBothTypesOfASignatureMismatch) {

@@ -1,0 +1,76 @@
+# shellcheck shell=bash
+# What the scripts share: installing the dependencies and building. Source it.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=${OSSICLE_BUILD_DIR:-$root/build}
+export jobs
+jobs=$(getconf _NPROCESSORS_ONLN)
+
+is_installed() {
+  [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+}
+
+has_apt() { command -v apt-get >/dev/null; }
+
+apt_get() {
+  local as_root=()
+  [[ $EUID == 0 ]] || as_root=(sudo)
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq "$@"
+}
+
+refresh_package_lists() {
+  [[ -n ${lists_are_fresh:-} ]] || apt_get update >&2
+  lists_are_fresh=yes
+}
+
+# Sets `chosen` to the first of these packages that is installed, else the first that is offered.
+choose_package() {
+  for chosen in "$@"; do
+    if is_installed "$chosen"; then return; fi
+  done
+  refresh_package_lists
+  for chosen in "$@"; do
+    if [[ $(LC_ALL=C apt-cache policy "$chosen") =~ Candidate:\ [0-9] ]]; then return; fi
+  done
+  echo "This system offers none of: $*. Ossicle needs Debian 12, Ubuntu 24.04 or newer." >&2
+  exit 1
+}
+
+install_missing() {
+  local package missing=()
+  for package in "$@"; do
+    is_installed "$package" || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing: ${missing[*]}"
+  refresh_package_lists
+  apt_get install --yes --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Installs what the library needs, and the further packages that are named.
+install_dependencies() {
+  if ! has_apt; then
+    cat <<END
+This is not Debian or Ubuntu, so nothing is installed for you. The build needs:
+  a C++20 compiler, CMake 3.22 and Ninja
+  Clang and LLVM 15 to 20, with their headers and static libraries
+  Boost 1.81 or newer (headers) and xxHash (header)
+  the OpenCL ICD loader, headers and OpenCL-CLHPP, and a driver such as PoCL
+  the equivalents of Debian's $*
+END
+    return
+  fi
+  choose_package libclang-{15,18,16,17,19,20}-dev
+  local clang=${chosen//[^0-9]/}
+  choose_package libboost1.{81,83,88,89,90}-dev
+  install_missing g++ cmake ninja-build "libclang-$clang-dev" "llvm-$clang-dev" "$chosen" \
+    zlib1g-dev libzstd-dev libncurses-dev libxxhash-dev \
+    ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd "$@"
+}
+
+# Passes its arguments on to CMake.
+configure() {
+  local generator=()
+  [[ -f $build/CMakeCache.txt ]] || generator=(-G Ninja)
+  cmake -S "$root" -B "$build" "${generator[@]}" --log-level=WARNING "$@"
+}

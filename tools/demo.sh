@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds the library and the samples, and runs the samples.
+set -euo pipefail
+# shellcheck source=tools/common.sh
+source "$(dirname "$0")/common.sh"
+
+install_dependencies libstb-dev
+# A folder that already has the tests keeps them.
+[[ -f $build/CMakeCache.txt ]] || configure -DOSSICLE_BUILD_TESTS=OFF -DOSSICLE_BUILD_BENCH=OFF
+configure -DOSSICLE_BUILD_SAMPLES=ON
+cmake --build "$build" --parallel "$jobs" --target samples/all
+
+show() {
+  printf '\n$ %s\n' "$*"
+  "$build/samples/$1" "${@:2}"
+}
+
+mkdir -p "$build/demo"
+cd "$build/demo"
+show saxpy
+show dot_product
+show mandelbrot --output mandelbrot.png
+show mandelbrot --output coarse.png --iterations 100
+show image_stats mandelbrot.png coarse.png
+show conjugate_gradient
+show monte_carlo
+printf '\nThe pictures are in %s, the programs in %s.\n' "$build/demo" "$build/samples"

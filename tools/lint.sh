@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Runs clang-format, shellcheck and clang-tidy on all code. Run tools/test.sh first: clang-tidy needs
+# its build folder.
+set -euo pipefail
+# shellcheck source=tools/common.sh
+source "$(dirname "$0")/common.sh"
+cd "$root"
+
+# Other versions format differently.
+if has_apt; then install_missing git clang-format-15 clang-tidy-15 libomp-15-dev shellcheck; fi
+
+git ls-files -z '*.cpp' '*.hpp' '*.cu' '*.cl' | xargs -0 clang-format-15 --dry-run --Werror
+git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck --external-sources
+
+# Clang cannot read GCC's precompiled headers, so it gets the commands without them.
+commands=$build/lint
+mkdir -p "$commands"
+sed -E 's/ -Winvalid-pch -include [^ ]*cmake_pch\.hxx//' "$build/compile_commands.json" \
+  >"$commands/compile_commands.json"
+git ls-files -z '*.cpp' |
+  xargs -0 -n 1 -P "$jobs" clang-tidy-15 -p "$commands" --quiet \
+    --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics
+echo "Formatting, shellcheck and clang-tidy found nothing."

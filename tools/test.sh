@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds everything and runs the tests. Arguments go to CMake.
+# The tests on more than 2^32 elements need 9 GiB: run them with `ctest --test-dir build -L large`.
+set -euo pipefail
+# shellcheck source=tools/common.sh
+source "$(dirname "$0")/common.sh"
+
+install_dependencies libstb-dev libgtest-dev oclgrind pkg-config
+configure -DOSSICLE_BUILD_TESTS=ON -DOSSICLE_BUILD_SAMPLES=ON -DOSSICLE_BUILD_BENCH=ON "$@"
+cmake --build "$build" --parallel "$jobs"
+ctest --test-dir "$build" --parallel "$jobs" --label-exclude large --output-on-failure
