@@ -9,6 +9,7 @@
 #include <ossicle/matrix.hpp>
 #include <ossicle/reduce.hpp>
 #include <ossicle/scalar.hpp>
+#include <ossicle/scan.hpp>
 #include <ossicle/source.hpp>
 #include <ossicle/struct.hpp>
 #include <ossicle/vector.hpp>

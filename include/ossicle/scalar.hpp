@@ -27,6 +27,11 @@ class Scalar {
   Scalar& operator=(const Scalar&) = default;
   ~Scalar() = default;
 
+  Scalar& operator=(const T& value) {
+    *this = Scalar(value);
+    return *this;
+  }
+
   T value() const { return *reinterpret_cast<const T*>(array_->read()); }
   operator T() const { return value(); }
 

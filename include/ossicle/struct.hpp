@@ -35,12 +35,16 @@ Type describe_struct() {
 }  // namespace ossicle::detail
 
 /// Defines a struct on the devices under its C++ name, and has its layout checked member by
-/// member. Write it after the struct, in the same namespace, and list every member in order.
+/// member. Write it after the struct, in the same namespace, and list every member in order;
+/// leaving one out does not compile.
 ///
 ///   struct Body { float3 position; float mass; };
 ///   OSSICLE_STRUCT(Body, position, mass)
 #define OSSICLE_STRUCT(Name, ...)                                                                \
   BOOST_DESCRIBE_STRUCT(Name, (), (__VA_ARGS__))                                                 \
-  [[maybe_unused]] inline ::ossicle::detail::Type ossicle_describe(::std::add_pointer_t<Name>) { \
+  [[maybe_unused]] inline void ossicle_list_every_member(const Name& ossicle_object) {           \
+    [[maybe_unused]] const auto& [__VA_ARGS__] = ossicle_object;                                 \
+  }                                                                                              \
+  [[maybe_unused]] inline ::ossicle::detail::Type ossicle_describe(::std::type_identity<Name>) { \
     return ::ossicle::detail::describe_struct<Name>();                                           \
   }

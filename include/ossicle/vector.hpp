@@ -51,6 +51,9 @@ class Vector : public Container<T, 1> {
 
   std::size_t capacity() const { return this->array().capacity(); }
   void reserve(std::size_t capacity) { this->array().reserve(capacity); }
+  void shrink_to_fit() {
+    if (capacity() > this->size()) Vector(*this).swap(*this);
+  }
   void clear() { this->array().resize(shape(0)); }
 
   void resize(std::size_t size, T element = T()) {

@@ -29,6 +29,20 @@ bool is_macro_head(std::string_view head) {
          (name.size() == head.size() || head.ends_with(')'));
 }
 
+/// The options of OpenCL 1.2, and anything that looks like a vendor's own.
+bool is_driver_option(const std::string& word) {
+  if (!word.starts_with("-cl-")) return word.starts_with('-');
+  const std::vector<std::string> standard = split(
+      "single-precision-constant denorms-are-zero fp32-correctly-rounded-divide-sqrt opt-disable "
+      "mad-enable no-signed-zeros unsafe-math-optimizations finite-math-only fast-relaxed-math "
+      "kernel-arg-info strict-aliasing",
+      " ");
+  const std::string name = word.substr(4);
+  return std::ranges::count(standard, name) > 0 ||
+         std::ranges::any_of(split("std= nv- intel- amd- arm- qcom- img-", " "),
+                             [&](const std::string& vendor) { return name.starts_with(vendor); });
+}
+
 }  // namespace
 
 Source::Source(const char* text) {
@@ -100,7 +114,7 @@ Source& Source::options(std::string_view options) {
     } else if (word.starts_with("-cl-std=") && !word.starts_with("-cl-std=CL1.")) {
       throw SourceError(
           ossicle::text("the build option ", word, " is not supported: sources are OpenCL C 1.2"));
-    } else if (word.starts_with('-')) {
+    } else if (is_driver_option(word)) {
       options_.push_back(word);
     } else {
       throw SourceError(ossicle::text('`', word, "` is not a build option"));

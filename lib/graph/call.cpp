@@ -99,7 +99,12 @@ std::optional<std::size_t> only_device(const Call& call, Arguments extras) {
     }
     device = own;
   }
-  if (!device && written_whole) device = call.distribution.device();
+  if (!device && written_whole) {
+    // The device that has the most of the work anyway.
+    const std::vector<double>& weights = call.distribution.weights();
+    device = weights.empty() ? call.distribution.device()
+                             : std::ranges::max_element(weights) - weights.begin();
+  }
   if (device && call.devices->size() > 1 &&
       std::ranges::any_of(extras, [](const Argument& a) { return is_chosen(a, Kind::block); })) {
     refuse(

@@ -43,7 +43,7 @@ struct Extra {
 };
 
 /// A value of a parameter's own type as an extra argument.
-Extra constant(const Type& type, const void* bytes);
+Extra constant(const Parameter& parameter, const Type& type, const void* bytes);
 
 /// A call as a value: everything that is needed to run it, now or later.
 struct Call {
@@ -58,10 +58,10 @@ struct Call {
   std::size_t work_group_size = 0;
 };
 
-/// Checks the arguments of a call with `inputs` inputs, and chooses where it runs. Throws
+/// Checks the arguments of a call with `input_count` inputs, and chooses where it runs. Throws
 /// ArgumentError or DeviceError, and changes no container.
 Call bind(const std::shared_ptr<const Function>& function, Arguments outputs, Arguments arguments,
-          std::size_t inputs, std::size_t work_group_size);
+          std::size_t input_count, std::size_t work_group_size);
 
 /// Calls `visit` for each input and extra that has contents.
 template <class Visit>

@@ -17,9 +17,8 @@ std::shared_ptr<Recipe> hold(const Recipe& recipe) {
   return (*std::ranges::find_if(recipe.outputs, [](Value* v) { return v != nullptr; }))->recipe;
 }
 
-// By value: storing the results lets go of the recipe.
-void run(std::shared_ptr<Recipe> recipe,
-         Keep keep) {  // NOLINT(performance-unnecessary-value-param)
+void run(const Recipe& deferred, Keep keep) {
+  const std::shared_ptr<Recipe> recipe = hold(deferred);  // storing the results lets go of it
   const Pipeline pipeline(recipe->call, {recipe->outputs.data(), recipe->outputs.size()}, keep);
   recipe->planner(recipe->call, pipeline);
   pipeline.commit();
@@ -52,7 +51,7 @@ void defer(Call call, Planner planner, Arguments outputs) {
 
 void compute(Value& value) {
   if (value.failure) std::rethrow_exception(value.failure);
-  if (value.recipe) run(value.recipe, Keep::worthwhile);
+  if (value.recipe) run(*value.recipe, Keep::worthwhile);
 }
 
 void compute_for_host(Value& value) {
@@ -72,7 +71,7 @@ void compute_readers(Value& value) {
   while (!value.readers.empty()) {
     const std::shared_ptr<Recipe> reader = hold(*value.readers.back());
     try {
-      run(reader, Keep::worthwhile);
+      run(*reader, Keep::worthwhile);
     } catch (const Error&) {
       for (Value* result : reader->outputs) {
         if (result != nullptr) result->lose(*reader->call.devices);
@@ -85,17 +84,18 @@ void compute_all(const runtime::DeviceSet* devices) {
   std::exception_ptr first;
   // The newest first, since they store the older ones on their way.
   std::vector<std::weak_ptr<Recipe>> waiting;
-  for (auto recipe = all_recipes().rbegin(); recipe != all_recipes().rend(); ++recipe) {
-    if (!recipe->reported && (devices == nullptr || recipe->call.devices.get() == devices)) {
-      waiting.push_back(hold(*recipe));
+  for (const Recipe& recipe : all_recipes()) {
+    if (!recipe.reported && (devices == nullptr || recipe.call.devices.get() == devices)) {
+      waiting.push_back(hold(recipe));
     }
   }
+  std::ranges::reverse(waiting);
   for (const std::weak_ptr<Recipe>& next : waiting) {
     const std::shared_ptr<Recipe> recipe = next.lock();
     const auto is_live = [](const Value* value) { return value != nullptr && value->owned; };
     if (!recipe || std::ranges::none_of(recipe->outputs, is_live)) continue;
     try {
-      run(recipe, Keep::all_live);
+      run(*recipe, Keep::all_live);
     } catch (const Error&) {
       recipe->reported = true;
       if (!first) first = std::current_exception();

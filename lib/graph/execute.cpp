@@ -10,6 +10,45 @@ namespace ossicle::graph {
 
 using detail::ArrayAccess;
 
+namespace {
+
+Range borrowed_addresses(const Value& value) {
+  if (!value.loan) return {};
+  const Loan& loan = *value.loan;
+  const auto begin = reinterpret_cast<std::uintptr_t>(loan.data);
+  return {begin,
+          begin + (loan.rows - 1) * std::max(loan.pitch_bytes, loan.row_bytes) + loan.row_bytes};
+}
+
+/// Whether the call may change elements of `value` before it has read them. A result that replaces
+/// the very same container is not such a case; it goes in place or to new storage.
+bool is_overwritten(const Value& value, const Call& call, Arguments outputs) {
+  const auto overlaps = [&](const Value* other) {
+    return other != nullptr && other != &value &&
+           borrowed_addresses(*other).overlaps(borrowed_addresses(value));
+  };
+  return std::ranges::any_of(call.extras,
+                             [&](const Extra& extra) {
+                               return extra.target != nullptr &&
+                                      (extra.value.get() == &value || overlaps(extra.value.get()));
+                             }) ||
+         std::ranges::any_of(outputs, [&](const Argument& output) {
+           return overlaps(ArrayAccess::value(*output.array));
+         });
+}
+
+/// Lets the call read the old contents of what it also writes.
+void separate(std::shared_ptr<Value>& read, const Type& type, std::size_t size, const Call& call,
+              Arguments outputs) {
+  if (!read || size == 0 || !is_overwritten(*read, call, outputs)) return;
+  std::shared_ptr<Value> copy = Value::make(type, size);
+  compute(*read);
+  copy->storage.copy(read->storage, {0, size});
+  read = std::move(copy);
+}
+
+}  // namespace
+
 Execution::Execution(Call& call, Arguments outputs) : call_(call), outputs_(outputs) {
   for (const Argument& output : outputs) {
     // The old contents will not be read again, so they need not be stored on the way.
@@ -19,6 +58,12 @@ Execution::Execution(Call& call, Arguments outputs) : call_(call), outputs_(outp
   for_each_value(call, [](Value& value) {
     if (value.loan) value.take_loan();
   });
+  for (Operand& input : call.inputs)
+    separate(input.value, *input.type, call.shape.size(), call, outputs);
+  for (Extra& extra : call.extras) {
+    if (extra.kind != Extra::Kind::container || extra.target != nullptr) continue;
+    separate(extra.value, *extra.type, extra.shape.size(), call, outputs);
+  }
   for (Extra& extra : call.extras) {
     if (extra.target == nullptr || !extra.value) continue;
     compute_readers(*extra.value);

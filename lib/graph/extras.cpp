@@ -54,7 +54,7 @@ struct Binder {
         argument.type->kind == Type::Kind::number && parameter.type.kind == Type::Kind::number;
     if (!numbers) require_same_type();
     if (argument.kind == Given::value) {
-      return numbers ? number(argument.value) : constant(*argument.type, argument.value);
+      return numbers ? number(argument.value) : constant(parameter, *argument.type, argument.value);
     }
     // Only the value can tell whether a narrower integer holds it.
     if (numbers && !always_fits(*argument.type, parameter.type))
@@ -117,14 +117,12 @@ std::string describe(const Argument& argument) {
   return argument.kind == Given::out ? text("out(", container, ')') : container;
 }
 
-Extra constant(const Type& type, const void* bytes) {
+Extra constant(const Parameter& parameter, const Type& type, const void* bytes) {
   Extra extra;
   extra.type = &type;
   if (type.size <= largest_argument) {
     // Structs travel as 32-bit words.
-    extra.bytes.resize(type.kind == Type::Kind::record || type.kind == Type::Kind::opaque
-                           ? round_up(type.size, 4)
-                           : type.size);
+    extra.bytes.resize(is_built_in(parameter.type) ? type.size : round_up(type.size, 4));
     std::memcpy(extra.bytes.data(), bytes, type.size);
   } else {
     extra.kind = Extra::Kind::stored;

@@ -18,13 +18,15 @@ std::string driver_options(const Source& source) {
 
 std::string result_name(const detail::Signature& signature) {
   std::vector<std::string> names;
+  names.reserve(signature.results.size());
   for (const Type* type : signature.results) names.push_back(type->name);
   if (signature.tuple) return text("std::tuple<", join(names, ", "), '>');
   return names.empty() ? "void" : names[0];
 }
 
 std::optional<std::string> result_mismatch(const detail::Signature& signature,
-                                           const rewriter::Declared& result) {
+                                           const Module& module) {
+  const rewriter::Declared& result = module.result;
   const std::vector<const Type*>& wanted = signature.results;
   if (wanted.empty() != (result.type.kind == Type::Kind::nothing)) return "";
   if (wanted.empty()) return std::nullopt;
@@ -37,7 +39,10 @@ std::optional<std::string> result_mismatch(const detail::Signature& signature,
   }
   for (std::size_t k = 0; k < wanted.size(); ++k) {
     const auto reason = ossicle::mismatch(*wanted[k], members[k].type);
-    if (reason || members[k].type.kind == Type::Kind::array) {
+    if (!reason && module.member_codes[k].empty()) {
+      return text("member `", members[k].name, "` is an array or a struct without a name");
+    }
+    if (reason) {
       return text("member `", members[k].name, "` is ", members[k].type.name, ", not ",
                   wanted[k]->name, because(reason.value_or("")));
     }
@@ -112,7 +117,7 @@ void Function::check_signature(const Module& module) const {
                             parameter.name, "` is `", parameter.spelling, '`', because(*reason)));
     }
   }
-  if (const auto reason = result_mismatch(signature_, module.result)) {
+  if (const auto reason = result_mismatch(signature_, module)) {
     rewriter::refuse(module.place, text(name, "the C++ signature returns `",
                                         result_name(signature_), "`, but the function returns `",
                                         module.result.spelling, '`', because(*reason)));

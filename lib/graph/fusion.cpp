@@ -84,6 +84,12 @@ const char* reason_to_run_now(const Call& call, Arguments outputs) {
   if (runtime::exiting()) return "runs after main";
   if (module.effects.work_items) return "uses work-item functions or local memory";
   if (module.effects.side_effects) return "has side effects";
+  // The compiler may then round an element in whatever way suits the code around it.
+  for (const std::string& option : call.function->source().options()) {
+    if (option == "-cl-fast-relaxed-math" || option == "-cl-unsafe-math-optimizations") {
+      return "is built with unsafe maths";
+    }
+  }
   if (call.work_group_size != 0) return "has a fixed work-group size";
   if (outputs.empty() || call.shape.size() == 0) return "has no result";
   if (!outputs[0].temporary) return "has a leading out(...)";

@@ -177,6 +177,8 @@ class Hooks {
     consumer_ = text("typedef ", interface_.parameter_type(call, 0).code, " osc_element;\n",
                      "#define osc_function(osc_a, osc_b) ",
                      interface_.invocation(call, "osc_own", "osc_a, osc_b"), '\n');
+    consumer_ +=
+        text("typedef ", word_for(*interface_.parameter_type(call, 0).type), " osc_word;\n");
     consumer_ += text("#define OSC_HAS_START ", spec_.start != nullptr, '\n');
     if (spec_.start != nullptr) {
       consumer_ += text("#define osc_start ",

@@ -16,6 +16,7 @@ namespace ossicle::graph {
 /// and, if the pipeline has a result,
 ///
 ///   osc_element                     its type
+///   osc_word                        the widest type that a pack of them can be moved as
 ///   osc_function(a, b)              the skeleton's function, with its extra arguments forwarded
 ///   osc_start                       the start value, if OSC_HAS_START
 runtime::KernelSource generate(const KernelSpec& spec, const runtime::Device& device);

@@ -6,6 +6,7 @@
 #define osc_load(i) osc_load_one(OSC_ARGUMENTS, i)
 #define osc_load_pack(i, items) osc_load_many(OSC_ARGUMENTS, i, items)
 
+#define OSC_INLINE __attribute__((always_inline))
 #define OSC_UNROLL _Pragma("unroll")
 // For the few elements that are left over, where a shorter build matters more than speed.
 #define OSC_SCALAR_LOOP _Pragma("unroll 1")

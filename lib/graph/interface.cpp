@@ -56,9 +56,8 @@ CodeType Interface::result_type(const Call& call, std::size_t output) {
   if (!call.function->signature().tuple)
     return {is_bool(whole) ? "uchar" : return_type(call), &whole};
   const Member& member = whole.members[output];
-  if (is_built_in(member.type))
-    return {is_bool(member.type) ? "uchar" : member.type.name, &member.type};
-  return {text("__typeof__(((", return_type(call), "*)0)->", member.name, ')'), &member.type};
+  const std::string& code = call.function->on(device_).module.member_codes[output];
+  return {is_bool(member.type) ? "uchar" : spell(call, code), &member.type};
 }
 
 std::string Interface::extra(const Call& call, std::size_t index, const Extra& extra,

@@ -34,7 +34,7 @@ class Interface {
   std::string return_type(const Call& call);
 
   /// Adds the parameters for one extra, and returns the expression that forwards it.
-  std::string extra(const Call& call, std::size_t parameter, const Extra& extra,
+  std::string extra(const Call& call, std::size_t index, const Extra& extra,
                     const std::string& name);
   /// The same for all extras, as a call of the function with `inputs` before them.
   std::string invocation(const Call& call, const std::string& name, const std::string& inputs);

@@ -84,18 +84,13 @@ runtime::Kernel& kernel_for(const KernelSpec& spec, runtime::Device& device) {
   return kernel;
 }
 
-/// Writing past the caches saves reading each line first, unless it was just read as an input.
-bool should_stream(const Pipeline& pipeline, Range part) {
-  std::size_t bytes = 0;
-  for (const Pipeline::Sink& sink : pipeline.sinks()) {
-    const auto& leaves = pipeline.leaves();
-    if (std::ranges::find(leaves, sink.value, &Pipeline::Leaf::value) != leaves.end()) return false;
-    bytes += part.size() * sink.value->storage.element_size();
-  }
-  return bytes >= bytes_worth_streaming;
-}
-
 }  // namespace
+
+bool should_stream(const Pipeline& pipeline, const Value& output, Range part) {
+  const auto& leaves = pipeline.leaves();
+  return part.size() * output.storage.element_size() >= bytes_worth_streaming &&
+         std::ranges::find(leaves, &output, &Pipeline::Leaf::value) == leaves.end();
+}
 
 Launch::Launch(const storage::Part& part, const KernelSpec& spec)
     : device_(part.device), call_(spec.call), kernel_(&kernel_for(spec, *part.device)) {
@@ -106,7 +101,9 @@ Launch::Launch(const storage::Part& part, const KernelSpec& spec)
 
 // The order is that of OSC_PARAMETERS; see generate.cpp.
 void Launch::bind_pipeline(const Pipeline& pipeline, Range part) {
-  number(part.begin).number(part.size()).number(0).number(should_stream(pipeline, part) ? 1 : 0);
+  const bool stream =
+      !pipeline.sinks().empty() && should_stream(pipeline, *pipeline.sinks().back().value, part);
+  number(part.begin).number(part.size()).number(0).number(stream ? 1 : 0);
   for (const Pipeline::Leaf& leaf : pipeline.leaves()) {
     if (leaf.value != nullptr) {
       buffer(leaf.value, part, Access::read);

@@ -81,6 +81,10 @@ class Launch {
 
 void run(std::span<Launch> launches);
 
+/// Whether a CPU should write this part of an output past its caches. That saves reading each line
+/// first, unless it was just read as an input.
+bool should_stream(const Pipeline& pipeline, const Value& output, Range part);
+
 /// Collects a call's launches, with room for the usual few.
 class Launches : public SmallVector<Launch, 2> {
  public:

@@ -92,7 +92,7 @@ class ArrayAccess {
   }
 
   /// Gives the container other contents.
-  static void replace(Array& array, std::shared_ptr<graph::Value> value, const Shape& shape);
+  static void replace(Array& array, std::shared_ptr<graph::Value> contents, const Shape& shape);
 
   /// Takes on a call's distribution, unless the user chose one.
   static void inherit(Array& array, const Distribution& distribution) {

@@ -178,8 +178,13 @@ class Interpreter {
   }
 
   Value cast(const clang::CastExpr& cast, Variables& variables) {
-    const Value operand = value(cast.getSubExpr(), variables);
+    Value operand = value(cast.getSubExpr(), variables);
     const QualType type = cast.getType();
+    // A value is a snapshot, so a pointer to a variable would miss later assignments.
+    if (cast.getCastKind() == clang::CK_ArrayToPointerDecay &&
+        type->getPointeeType().getAddressSpace() != clang::LangAS::opencl_constant) {
+      throw Unsure{};
+    }
     if (cast.getCastKind() == clang::CK_ArrayToPointerDecay ||
         cast.getCastKind() == clang::CK_BitCast) {
       return symbols("reinterpret as " + type.getAsString(), type, operand);

@@ -62,6 +62,8 @@ struct Module {
   std::string entry;
   Place place;
   Declared result;
+  /// If the result is a struct: each member's type for generated code; empty if it has no name.
+  std::vector<std::string> member_codes;
   std::vector<Parameter> parameters;
   Effects effects;
   bool doubles = false;

@@ -1,9 +1,10 @@
 #include "rewriter/parse.hpp"
 
-#include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/Lookup.h>
+#include <clang/Sema/SemaConsumer.h>
 #include <clang/Tooling/Tooling.h>
 
 #include "embedded/opencl_c_base_h.hpp"
@@ -98,9 +99,11 @@ void record(Attempt& attempt, const clang::Preprocessor& preprocessor, const cla
   }
 }
 
-class Consumer final : public clang::ASTConsumer {
+class Consumer final : public clang::SemaConsumer {
  public:
   explicit Consumer(Attempt& attempt) : attempt_(attempt) {}
+
+  void InitializeSema(clang::Sema& sema) override { sema_ = &sema; }
 
   void HandleTranslationUnit(clang::ASTContext& ast) override {
     try {
@@ -109,6 +112,7 @@ class Consumer final : public clang::ASTConsumer {
       update_prelude(unit);
       if (attempt_.prelude.text() != attempt_.prelude_text) return;
       attempt_.diagnostics.raise();
+      check_overloads(unit);
       attempt_.use(unit);
       attempt_.used = true;
     } catch (...) {
@@ -117,6 +121,28 @@ class Consumer final : public clang::ASTConsumer {
   }
 
  private:
+  /// Clang declares a built-in function only where nothing else has its name, so an overload would
+  /// silently take the built-in's calls too.
+  void check_overloads(const Unit& unit) const {
+    std::vector<const clang::NamedDecl*> overloads;
+    for (const clang::Decl* declaration : unit.ast.getTranslationUnitDecl()->decls()) {
+      if (declaration->hasAttr<clang::OverloadableAttr>() && !unit.is_built_in(*declaration) &&
+          !unit.is_from_prelude(*declaration)) {
+        overloads.push_back(llvm::cast<clang::NamedDecl>(declaration));
+      }
+    }
+    for (const clang::NamedDecl* overload : overloads) {
+      clang::LookupResult found(*sema_, overload->getDeclName(), {},
+                                clang::Sema::LookupOrdinaryName);
+      found.suppressDiagnostics();
+      if (overload->getIdentifier()->getBuiltinID() != 0 || sema_->LookupBuiltin(found)) {
+        refuse(unit.place(overload->getLocation()),
+               text("the built-in function `", overload->getNameAsString(),
+                    "` cannot be overloaded; choose another name"));
+      }
+    }
+  }
+
   void update_prelude(const Unit& unit) const {
     Prelude& prelude = attempt_.prelude;
     for (const auto& [path, text] : attempt_.included) mention_identifiers(text, prelude);
@@ -137,6 +163,7 @@ class Consumer final : public clang::ASTConsumer {
   }
 
   Attempt& attempt_;
+  clang::Sema* sema_ = nullptr;
 };
 
 class Action final : public clang::ASTFrontendAction {

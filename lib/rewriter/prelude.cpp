@@ -141,7 +141,8 @@ void Prelude::mention(const std::string& identifier) {
 
 std::string Prelude::text() const {
   std::set<std::string> wanted = mentioned_;
-  for (auto item = items_.rbegin(); item != items_.rend(); ++item) {
+  for (std::size_t k = items_.size(); k-- > 0;) {
+    const Item* item = &items_[k];
     if (wanted.contains(item->name) && !taken_.contains(item->name)) {
       wanted.insert(item->needs.begin(), item->needs.end());
     }

@@ -20,7 +20,26 @@ class Renamer : public clang::RecursiveASTVisitor<Renamer> {
   bool VisitTypedefTypeLoc(clang::TypedefTypeLoc use) {
     return rename(*use.getTypedefNameDecl(), use.getNameLoc());
   }
-  bool VisitTagTypeLoc(clang::TagTypeLoc use) { return rename(*use.getDecl(), use.getNameLoc()); }
+  bool VisitTagTypeLoc(clang::TagTypeLoc use) {
+    // A struct that is defined inside an expression is reached no other way.
+    if (use.isDefinition() && defined_.insert(use.getDecl()).second) TraverseDecl(use.getDecl());
+    return rename(*use.getDecl(), use.getNameLoc());
+  }
+
+  /// Clang folds the arguments of some attributes, such as `ext_vector_type(N)`, and keeps no trace
+  /// of the names in them. Those names are types and enumerators.
+  void rename_in_attributes() {
+    int depth = 0;
+    bool inside = false;
+    for (const Token& token : unit_.tokens) {
+      inside |= token.kind == clang::tok::kw___attribute;
+      if (inside && token.kind == clang::tok::l_paren) ++depth;
+      if (inside && token.kind == clang::tok::r_paren) inside = --depth > 0;
+      if (depth > 2 && constants_.contains(token.text)) {
+        edits_[token.location].replacement = text(prefix_mark, token.text);
+      }
+    }
+  }
 
  private:
   bool rename(const clang::NamedDecl& symbol, clang::SourceLocation location) {
@@ -30,6 +49,8 @@ class Renamer : public clang::RecursiveASTVisitor<Renamer> {
         llvm::isa<clang::FunctionDecl, clang::TypeDecl, clang::EnumConstantDecl>(symbol) ||
         (variable != nullptr && variable->hasGlobalStorage());
     if (is_symbol && symbol.getIdentifier() != nullptr && !unit_.is_built_in(symbol)) {
+      if (llvm::isa<clang::TypeDecl, clang::EnumConstantDecl>(symbol))
+        constants_.insert(symbol.getNameAsString());
       edits_[location].replacement =
           text(prefix_mark, symbol.getNameAsString(), overload_suffix(symbol));
     }
@@ -48,6 +69,8 @@ class Renamer : public clang::RecursiveASTVisitor<Renamer> {
 
   const Unit& unit_;
   Edits& edits_;
+  std::set<const clang::Decl*> defined_;
+  std::set<std::string> constants_;
   std::map<std::string, std::vector<const clang::Decl*>> overloads_;
 };
 
@@ -66,7 +89,9 @@ void check_names(const Unit& unit) {
 }
 
 void rename_symbols(const Unit& unit, Edits& edits) {
-  Renamer(unit, edits).TraverseDecl(unit.ast.getTranslationUnitDecl());
+  Renamer renamer(unit, edits);
+  renamer.TraverseDecl(unit.ast.getTranslationUnitDecl());
+  renamer.rename_in_attributes();
 }
 
 }  // namespace ossicle::rewriter

@@ -87,6 +87,9 @@ Declared value_type(const Unit& unit, QualType type, const Place& place) {
   describe_into(declared, unit, type, place);
   declared.spelling = spelling_of(unit, type);
   const clang::RecordDecl* record = type->getAsRecordDecl();
+  if (record != nullptr && type->castAs<clang::RecordType>()->hasConstFields()) {
+    refuse(place, text('`', declared.spelling, "` has a const member, so it cannot be stored"));
+  }
   declared.code = record != nullptr ? code_for(*record, place) : declared.type.name;
   return declared;
 }
@@ -138,6 +141,15 @@ void read_signature(const Unit& unit, const clang::FunctionDecl& entry, Module& 
   module.entry = entry.getNameAsString();
   module.place = unit.place(entry.getLocation());
   module.result = value_type(unit, entry.getReturnType(), module.place);
+  if (const clang::RecordDecl* record = entry.getReturnType()->getAsRecordDecl()) {
+    for (const clang::FieldDecl* field : record->getDefinition()->fields()) {
+      const clang::RecordDecl* inner = field->getType()->getAsRecordDecl();
+      const bool has_name =
+          inner != nullptr ? name_giver(*inner) != nullptr : !field->getType()->isArrayType();
+      module.member_codes.push_back(has_name ? value_type(unit, field->getType(), module.place).code
+                                             : "");
+    }
+  }
   for (const clang::ParmVarDecl* parameter : entry.parameters()) {
     module.parameters.push_back(read_parameter(unit, *parameter));
   }

@@ -91,6 +91,9 @@ class Peek {
   Range bytes_;
 };
 
+/// Sets a region of a device's own memory to zeros. Its bounds must be multiples of 4.
+void clear(const Region& region);
+
 /// Copies between any two regions of one size, after the commands that conflict with it, and
 /// counts it in Stats. The copy may still be running on return; the memories remember it.
 void transfer(const Region& from, const Region& to);

@@ -108,6 +108,14 @@ void Peek::read(void* to) const {
   });
 }
 
+void clear(const Region& region) {
+  in_order(*region.device, region, region, [&](const cl::CommandQueue& queue) {
+    check(queue.enqueueFillBuffer(buffer_of(region), cl_uint{0}, region.bytes.begin,
+                                  region.bytes.size()),
+          "clear a buffer");
+  });
+}
+
 void transfer(const Region& from, const Region& to) {
   const std::size_t bytes = to.bytes.size();
   if (from.device == nullptr && to.device == nullptr) {

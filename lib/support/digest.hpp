@@ -1,6 +1,5 @@
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -12,7 +11,10 @@ struct Digest {
   std::uint64_t low = 0;
   std::uint64_t high = 0;
 
-  auto operator<=>(const Digest&) const = default;
+  bool operator==(const Digest&) const = default;
+  bool operator<(const Digest& other) const {
+    return low != other.low ? low < other.low : high < other.high;
+  }
 };
 
 Digest digest_of(std::string_view bytes);

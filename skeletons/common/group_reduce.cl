@@ -2,29 +2,15 @@
 // and returns the total to work-item 0. Every work-item must call it. `shared` has OSC_SHARED
 // elements.
 
-#if OSC_PTX && OSC_SMALL && OSC_GROUP % 32 == 0
+#if OSC_SHUFFLES
 
 #define OSC_SHARED (OSC_GROUP / 32)
-
-osc_element osc_shuffle_down(osc_element value, uint distance) {
-  union {
-    osc_element whole;
-    uint words[(sizeof(osc_element) + 3) / 4];
-  } both;
-  both.whole = value;
-  OSC_UNROLL for (uint w = 0; w < (sizeof(osc_element) + 3) / 4; ++w) {
-    __asm__ __volatile__("shfl.sync.down.b32 %0, %0, %1, 31, -1;"
-                         : "+r"(both.words[w])
-                         : "r"(distance));
-  }
-  return both.whole;
-}
 
 osc_element osc_group_reduce(OSC_PARAMETERS, osc_element value, uint valid,
                              local osc_element* shared) {
   const uint item = get_local_id(0);
   OSC_UNROLL for (uint distance = 1; distance < 32; distance *= 2) {
-    const osc_element next = osc_shuffle_down(value, distance);
+    const osc_element next = osc_from_above(value, distance);
     if (item % (2 * distance) == 0 && item + distance < valid) value = osc_function(value, next);
   }
   if (item % 32 == 0) shared[item / 32] = value;

@@ -3,6 +3,8 @@
 #include <ossicle/map.hpp>
 
 #include "graph/function.hpp"
+#include "support/numbers.hpp"
+#include "support/text.hpp"
 
 namespace ossicle::detail {
 namespace {
@@ -34,6 +36,15 @@ Combiner::Combiner(const Type& type, const void* identity)
     : type_(&type),
       identity_(static_cast<const std::byte*>(identity),
                 static_cast<const std::byte*>(identity) + type.size) {}
+
+void require_exact_identity(const Type& given, const void* identity, const Type& element) {
+  std::uint64_t converted = 0;
+  if (!convert_number(given.number, identity, element.number, &converted)) {
+    throw ArgumentError(text("Distribution::copy: the identity is ",
+                             number_text(given.number, identity), ", which ", element.name,
+                             " cannot hold exactly"));
+  }
+}
 
 std::shared_ptr<const Combiner> device_combiner(const Source& source, const Type& type,
                                                 const void* identity) {

@@ -12,7 +12,7 @@ uint osc_busy_items(ulong begin, ulong count) {
 }
 
 // Both branches fold in one order, so alignment never changes a result.
-osc_element osc_fold_share(OSC_PARAMETERS, ulong begin) {
+osc_element osc_fold_own(OSC_PARAMETERS, ulong begin) {
   const ulong first = begin + get_local_id(0) * OSC_ITEM_STRIDE;
   osc_element total;
   if (OSC_PACKS_ALLOWED && begin + OSC_TILE <= osc_count) {
@@ -34,16 +34,18 @@ osc_element osc_fold_share(OSC_PARAMETERS, ulong begin) {
   return total;
 }
 
-kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_reduce(
-    OSC_PARAMETERS, OSC_BUFFER(totals), ulong is_last_pass, ulong tiles_per_group) {
+kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_reduce(OSC_PARAMETERS,
+                                                                              OSC_BUFFER(totals),
+                                                                              ulong is_last_pass,
+                                                                              ulong share) {
   local osc_element shared[OSC_SHARED];
   const uint item = get_local_id(0);
   osc_element total;
 #if OSC_ORDERED
-  const ulong first = get_group_id(0) * tiles_per_group * OSC_TILE;
-  const ulong end = min(first + tiles_per_group * OSC_TILE, osc_count);
+  const ulong first = get_group_id(0) * share;
+  const ulong end = min(first + share, osc_count);
   for (ulong begin = first; begin < end; begin += OSC_TILE) {
-    const osc_element tile = osc_group_reduce(OSC_ARGUMENTS, osc_fold_share(OSC_ARGUMENTS, begin),
+    const osc_element tile = osc_group_reduce(OSC_ARGUMENTS, osc_fold_own(OSC_ARGUMENTS, begin),
                                               osc_busy_items(begin, osc_count), shared);
     if (item == 0) total = begin == first ? tile : osc_function(total, tile);
   }
@@ -51,8 +53,8 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_reduce(
   const ulong first = (ulong)get_group_id(0) * OSC_TILE;
   const ulong step = (ulong)get_num_groups(0) * OSC_TILE;
   for (ulong begin = first; begin + item * OSC_ITEM_STRIDE < osc_count; begin += step) {
-    const osc_element share = osc_fold_share(OSC_ARGUMENTS, begin);
-    total = begin == first ? share : osc_function(total, share);
+    const osc_element own = osc_fold_own(OSC_ARGUMENTS, begin);
+    total = begin == first ? own : osc_function(total, own);
   }
   total = osc_group_reduce(OSC_ARGUMENTS, total, osc_busy_items(first, osc_count), shared);
 #endif

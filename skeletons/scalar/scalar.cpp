@@ -118,8 +118,8 @@ std::string device_expression(Operation operation, const Type& result, const Typ
       return "sqrt(a)";
     case Operation::divide:
       return text(is_integer ? "b == 0 ? 0 : " : "",
-                  is_signed_integer(result.number) ? text("b == -1 ? -", a, " : ") : "", '(', type,
-                  ")a / (", type, ")b");
+                  is_signed_integer(result.number) ? text('(', type, ")b == -1 ? -", a, " : ") : "",
+                  '(', type, ")a / (", type, ")b");
     case Operation::convert:
       break;
   }

@@ -110,5 +110,12 @@ TEST_P(Distributions, AnInheritedOneThatDoesNotFitFallsBackToBlock) {
   EXPECT_TRUE(holds(result, {3, 5, 7}));
 }
 
+TEST(CombinedCopies, RefuseAnIdentityThatTheElementsCannotHold) {
+  Vector<int> x(3);
+  EXPECT_TRUE(throws<ArgumentError>(
+      [&] { x.distribute(Distribution::copy(std::plus<>{}, Index{1} << 40)); },
+      {"identity", "1099511627776"}));
+}
+
 }  // namespace
 }  // namespace ossicle::test

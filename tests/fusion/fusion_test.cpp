@@ -165,8 +165,14 @@ TEST_F(FusedSources, MayEachDefineTheStructThatPassesBetweenThem) {
 }
 
 TEST_F(FusedSources, NeedTheSameBuildOptions) {
-  const Map<int(int)> relaxed{Source(affine.source()).options("-cl-fast-relaxed-math")};
+  const Map<int(int)> relaxed{Source(affine.source()).options("-cl-mad-enable")};
   EXPECT_TRUE(holds(affine(relaxed(x, 2, 1), 3, 4), host::affine(data, 6, 7)));
+  EXPECT_EQ(launches_a_device(), 2U);
+}
+
+TEST_F(FusedSources, LeaveOutUnsafeMaths) {
+  const Map<int(int)> relaxed{Source(affine.source()).options("-cl-fast-relaxed-math")};
+  EXPECT_TRUE(holds(relaxed(relaxed(x, 2, 1), 3, 4), host::affine(data, 6, 7)));
   EXPECT_EQ(launches_a_device(), 2U);
 }
 

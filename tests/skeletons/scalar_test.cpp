@@ -92,5 +92,11 @@ TEST_F(ScalarArithmetic, IsRefusedByAnIntegerParameterThatCannotHoldIt) {
   EXPECT_TRUE(throws<ArgumentError>([&] { affine(x, computed(2.5F), 0).read(); }, {"factor"}));
 }
 
+TEST_P(ScalarTest, DividesByALargeUnsignedNumber) {
+  const Scalar<Index> large = sum(Vector<int>{5}) * Index{2'000'000'000};
+  const Scalar<int> quotient = scalar_cast<int>(large / std::numeric_limits<uint>::max());
+  EXPECT_TRUE(holds(affine(Vector<int>{1}, quotient, 0), {2}));
+}
+
 }  // namespace
 }  // namespace ossicle::test

@@ -58,6 +58,15 @@ TEST_P(KernelShapes, BothReducesAloneAndFused) {
   }
 }
 
+TEST_P(KernelShapes, BothScans) {
+  for (const std::size_t size : {2, 257, 17'001}) {
+    const std::vector<int> data = numbers(size);
+    Vector<int> x(data);
+    EXPECT_TRUE(holds(composing.inclusive(x), host::composing(data)));
+    EXPECT_TRUE(holds(composing.exclusive(out(x), x, 9), host::composing(data, 9)));
+  }
+}
+
 TEST_P(KernelShapes, ScalarArithmeticAsAnExtra) {
   const Vector<int> x{1, 2, 3, 4};
   EXPECT_TRUE(holds(affine(x, sum(x) * sum(x), 1), {101, 201, 301, 401}));

@@ -53,6 +53,7 @@ TEST(CommutativityProofs, FailForIntegerNearMisses) {
   for (const char* body : Bodies{"return a;",
                                  "return b;",
                                  "return a - b;",
+                                 "int t[2] = {0, 0}; int* p = t; t[0] = a; t[1] = b; return p[1];",
                                  "return a / b;",
                                  "return a % b;",
                                  "return a << b;",
@@ -133,9 +134,10 @@ TEST(CommutativityProofs, MindNanSignedZeroAndRounding) {
        Bodies{"return a < b ? a : b;", "return a >= b ? a : b;", "if (a > b) return a; return b;",
               "return min(a, b);", "return max(a, b);", "return a == b ? a : a + b;",
               "return a + k + b;", "return a * k * b;", "return (a + 0.0f) * (b + -0.0f);",
-              "return (a + 1.0f) * (b + 1.0000001f);", "return a - b;", "return pow(a, b);",
-              "return copysign(a, b);", "return fdim(a, b);", "return fma(a, k, b);",
-              "return sin(a) + cos(b);", "return (int)a + b;"}) {
+              "return (a + 1.0f) * (b + 1.0000001f);", "return a - b;",
+              "int t[2] = {0, 0}; int* p = t; t[0] = a; t[1] = b; return p[1];",
+              "return pow(a, b);", "return copysign(a, b);", "return fdim(a, b);",
+              "return fma(a, k, b);", "return sin(a) + cos(b);", "return (int)a + b;"}) {
     EXPECT_FALSE(proved<float>("float", body)) << body;
   }
 }

@@ -19,6 +19,7 @@ struct Parsed {
     const uint a = first, b = second;
     return ((a | 1) * (b | 1) & 0xFFFF) | ((a >> 16) * (b | 1) + (b >> 16)) << 16;
   })"};
+  Scan<int(int)> composing{compose.source()};
   Zip<float(float, float)> multiply{"float multiply(float a, float b) { return a * b; }"};
   Reduce<float(float)> float_sum{"float add(float a, float b) { return a + b; }", 0.0F};
 };
@@ -38,6 +39,7 @@ CommonSkeletons::CommonSkeletons()
       tally(parsed().tally),
       sum(parsed().sum),
       compose(parsed().compose),
+      composing(parsed().composing),
       multiply(parsed().multiply),
       float_sum(parsed().float_sum) {}
 
@@ -79,13 +81,18 @@ int sum(const std::vector<int>& x) {
   return static_cast<int>(total);
 }
 
-int compose(const std::vector<int>& x) {
-  uint a = x.at(0);
-  for (std::size_t i = 1; i < x.size(); ++i) {
-    const uint b = x[i];
-    a = ((a | 1) * (b | 1) & 0xFFFF) | ((a >> 16) * (b | 1) + (b >> 16)) << 16;
+int compose(const std::vector<int>& x) { return composing(x).at(x.size() - 1); }
+
+std::vector<int> composing(std::vector<int> x, std::optional<int> start) {
+  if (start) {
+    x.insert(x.begin(), *start);
+    x.pop_back();
   }
-  return static_cast<int>(a);
+  for (std::size_t i = 1; i < x.size(); ++i) {
+    const uint a = x[i - 1], b = x[i];
+    x[i] = static_cast<int>(((a | 1) * (b | 1) & 0xFFFF) | ((a >> 16) * (b | 1) + (b >> 16)) << 16);
+  }
+  return x;
 }
 
 }  // namespace host

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include <ossicle/ossicle.hpp>
@@ -28,6 +29,8 @@ struct CommonSkeletons {
   const Reduce<int(int)>& sum;
   /// Associative but not commutative, so that any change of order shows. It has no start value.
   const Reduce<int(int)>& compose;
+  /// The same function as a Scan.
+  const Scan<int(int)>& composing;
 
   const Zip<float(float, float)>& multiply;
   const Reduce<float(float)>& float_sum;
@@ -43,6 +46,8 @@ std::vector<int> reversed(const std::vector<int>& x);
 std::vector<int> tally(const std::vector<int>& x, std::vector<int> bins);
 int sum(const std::vector<int>& x);
 int compose(const std::vector<int>& x);
+/// Exclusive with a start value, else inclusive.
+std::vector<int> composing(std::vector<int> x, std::optional<int> start = std::nullopt);
 
 }  // namespace host
 }  // namespace ossicle::test

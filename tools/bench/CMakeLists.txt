@@ -6,7 +6,7 @@ add_executable(ossicle-bench
   check.cpp data.cpp main.cpp measure.cpp options.cpp report.cpp
   peers/boost_compute.cpp peers/handwritten.cpp peers/host.cpp peers/opencl.cpp peers/peer.cpp
   rows/conjugate_gradient.cpp rows/elementwise.cpp rows/overhead.cpp rows/reduce.cpp
-  rows/transfer.cpp)
+  rows/scan.cpp rows/transfer.cpp)
 target_include_directories(ossicle-bench PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(ossicle-bench PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(ossicle-bench PRIVATE

@@ -33,6 +33,10 @@ class OSSICLE_API Combiner {
 OSSICLE_API std::shared_ptr<const Combiner> device_combiner(const Source& source, const Type& type,
                                                             const void* identity);
 
+/// Throws ArgumentError if the elements' type cannot hold the identity.
+OSSICLE_API void require_exact_identity(const Type& given, const void* identity,
+                                        const Type& element);
+
 template <class T, class Combine>
 class HostCombiner final : public Combiner {
  public:
@@ -64,6 +68,9 @@ class CombinedCopies {
   template <class T>
   Distribution of() const {
     const auto identity = static_cast<T>(identity_);
+    if constexpr (std::is_integral_v<T> && std::is_arithmetic_v<Identity>) {
+      detail::require_exact_identity(detail::type_of<Identity>(), &identity_, detail::type_of<T>());
+    }
     Distribution result = Distribution::copy();
     if constexpr (std::is_base_of_v<Skeleton, Combine>) {
       result.combiner_ =

@@ -81,8 +81,8 @@ struct Describe {
       return number_type(number_of<T>());
     } else if constexpr (std::is_array_v<T>) {
       return array_type(type_of<std::remove_extent_t<T>>(), std::extent_v<T>);
-    } else if constexpr (requires(T * tag) { ossicle_describe(tag); }) {
-      return ossicle_describe(static_cast<T*>(nullptr));
+    } else if constexpr (requires { ossicle_describe(std::type_identity<T>{}); }) {
+      return ossicle_describe(std::type_identity<T>{});
     } else {
       static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>,
                     "Only numbers, vector types and plain structs can go to a device");

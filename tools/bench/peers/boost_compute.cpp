@@ -1,3 +1,4 @@
+#include <boost/compute/algorithm/inclusive_scan.hpp>
 #include <boost/compute/algorithm/reduce.hpp>
 #include <boost/compute/algorithm/transform.hpp>
 #include <boost/compute/algorithm/transform_reduce.hpp>
@@ -63,7 +64,19 @@ class BoostCompute : public Peer {
   Trial dot(Data& data) override { return sum_of(data, formula::Product::text); }
   Trial chain(Data& data) override { return sum_of(data, formula::Chain::text); }
 
+  Trial scan_floats(Data& data) override { return scan<float>(data); }
+  Trial scan_integers(Data& data) override { return scan<std::uint32_t>(data); }
+
  private:
+  template <class T>
+  Trial scan(Data& data) {
+    return array_trial(data, [this, x = range_of(data.x())](const Range& z) {
+      using Iterator = compute::buffer_iterator<T>;
+      compute::inclusive_scan(Iterator(x.buffer, 0), Iterator(x.buffer, x.size),
+                              Iterator(z.buffer, 0), queue_);
+    });
+  }
+
   static compute::function<float(float, float)> binary(const char* formula) {
     return function_of<float(float, float)>("float x, float y", formula);
   }

@@ -6,6 +6,7 @@
 #include <thrust/system/cuda/execution_policy.h>
 #include <thrust/transform.h>
 #include <cub/device/device_reduce.cuh>
+#include <cub/device/device_scan.cuh>
 #include <cuda/functional>
 
 #include <algorithm>
@@ -235,6 +236,27 @@ class Cub : public Peer {
       require(cub::DeviceReduce::Sum(scratch.begin(), bytes, x.begin(), total.begin(), size));
       require(cudaMemcpy(pinned.get(), total.begin(), sizeof(float), cudaMemcpyDeviceToHost));
       return *pinned;
+    });
+  }
+
+  Trial scan_floats(Data& data) override { return scan<float>(data); }
+  Trial scan_integers(Data& data) override { return scan<std::uint32_t>(data); }
+
+ private:
+  template <class T>
+  static Trial scan(Data& data) {
+    const Floats x = array_of(data.x()), z(data.size());
+    const auto run = [=, size = static_cast<std::uint32_t>(data.size())](void* scratch,
+                                                                         std::size_t& bytes) {
+      require(cub::DeviceScan::InclusiveSum(scratch, bytes, reinterpret_cast<const T*>(x.begin()),
+                                            reinterpret_cast<T*>(z.begin()), size));
+    };
+    std::size_t needed = 0;
+    run(nullptr, needed);
+    const Array<char> scratch(std::max<std::size_t>(needed, 1));
+    return array_trial(data, z, [=] {
+      std::size_t bytes = scratch.bytes();
+      run(scratch.begin(), bytes);
     });
   }
 };

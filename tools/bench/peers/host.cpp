@@ -1,4 +1,6 @@
+#include <cstring>
 #include <limits>
+#include <numeric>
 
 #include "formulas.hpp"
 #include "peers/peer.hpp"
@@ -80,10 +82,29 @@ class Serial : public Peer {
   }
 };
 
+class Standard : public Peer {
+ public:
+  Trial scan_floats(Data& data) override { return scan<float>(data); }
+  Trial scan_integers(Data& data) override { return scan<std::uint32_t>(data); }
+
+ private:
+  template <class T>
+  static Trial scan(Data& data) {
+    const std::size_t size = data.size();
+    const auto x = untouched<T>(size), z = untouched<T>(size);
+    parallel_copy(std::as_bytes(data.x().host()), x.get());
+    std::memset(z.get(), 0xff, size * sizeof(T));
+    return {[=] { std::inclusive_scan(x.get(), x.get() + size, z.get()); },
+            [=] { return std::as_bytes(std::span(z.get(), size)); }};
+  }
+};
+
 }  // namespace
 
 Peers host_peers() {
-  return {{"OpenMP", std::make_shared<OpenMp>()}, {"serial loop", std::make_shared<Serial>()}};
+  return {{"OpenMP", std::make_shared<OpenMp>()},
+          {"serial loop", std::make_shared<Serial>()},
+          {"standard library", std::make_shared<Standard>()}};
 }
 
 }  // namespace bench

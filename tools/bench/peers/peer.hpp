@@ -36,6 +36,9 @@ class Peer {
   virtual Trial compose_in_order(Data& /*data*/) { return {}; }
   virtual Trial dot(Data& /*data*/) { return {}; }
   virtual Trial chain(Data& /*data*/) { return {}; }
+  virtual Trial scan_floats(Data& /*data*/) { return {}; }
+  /// Takes the bits of `Data::x` as unsigned integers.
+  virtual Trial scan_integers(Data& /*data*/) { return {}; }
   virtual Trial conjugate_gradient(Data& /*data*/, Poisson /*problem*/) { return {}; }
   virtual Trial upload(Data& /*data*/) { return {}; }
   /// The work of `map`, enqueued `calls` times before one wait.

@@ -27,12 +27,13 @@ struct Row {
 // A family of rows is one file in this folder.
 std::vector<Row> elementwise_rows();
 std::vector<Row> reduce_rows();
+std::vector<Row> scan_rows();
 std::vector<Row> conjugate_gradient_rows();
 std::vector<Row> transfer_rows();
 std::vector<Row> overhead_rows();
 
 /// In the order of the table. The ceiling must come first.
-inline constexpr std::array families{elementwise_rows, reduce_rows, conjugate_gradient_rows,
-                                     transfer_rows, overhead_rows};
+inline constexpr std::array families{elementwise_rows,        reduce_rows,   scan_rows,
+                                     conjugate_gradient_rows, transfer_rows, overhead_rows};
 
 }  // namespace bench

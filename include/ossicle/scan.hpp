@@ -1,0 +1,61 @@
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include <ossicle/detail/results.hpp>
+#include <ossicle/skeleton.hpp>
+
+namespace ossicle {
+namespace detail {
+
+class OSSICLE_API Prefixes : public Skeleton {
+ protected:
+  Prefixes(const Source& source, const Type& type);
+
+  /// Exclusive with a start value, inclusive without.
+  void run(Arguments outputs, Arguments arguments, const void* start) const;
+};
+
+}  // namespace detail
+
+template <class Signature>
+class Scan;
+
+/// Gives the running totals of an associative `T func(T a, T b, extras...)`, in storage order.
+///
+/// Operands keep their order, and a program repeats its results bit for bit on the same devices.
+/// Both forms return a new container of the input's shape, or write into a leading `out(...)`.
+template <class T>
+class Scan<T(T)> : public detail::Prefixes {
+ public:
+  explicit Scan(const Source& source) : Prefixes(source, detail::type_of<T>()) {}
+
+  /// `inclusive(input, extras...)`: each total includes its own element.
+  template <class... Given>
+  decltype(auto) inclusive(Given&&... given) const {
+    return call(nullptr, std::forward<Given>(given)...);
+  }
+
+  /// Each total is that of `start` and the elements before its own.
+  template <class Input, class... Extras>
+    requires(!detail::is_out<std::remove_cvref_t<Input>>)
+  auto exclusive(Input&& input, const T& start, Extras&&... extras) const {
+    return call(&start, std::forward<Input>(input), std::forward<Extras>(extras)...);
+  }
+  template <class C, class Input, class... Extras>
+  C& exclusive(Out<C> result, Input&& input, const T& start, Extras&&... extras) const {
+    return call(&start, result, std::forward<Input>(input), std::forward<Extras>(extras)...);
+  }
+
+ private:
+  template <class... Given>
+  decltype(auto) call(const T* start, Given&&... given) const {
+    const auto run = [this, start](detail::Arguments outputs, detail::Arguments arguments) {
+      this->run(outputs, arguments, start);
+    };
+    return detail::Results<T>::template call<T>(run, std::forward<Given>(given)...);
+  }
+};
+
+}  // namespace ossicle

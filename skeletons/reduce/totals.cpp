@@ -1,0 +1,161 @@
+#include "reduce/totals.hpp"
+
+#include <bit>
+
+#include "common/tiling.hpp"
+#include "embedded/group_reduce_cl.hpp"
+#include "embedded/reduce_cpu_cl.hpp"
+#include "embedded/reduce_gpu_cl.hpp"
+#include "embedded/shuffle_cl.hpp"
+#include "graph/extras.hpp"
+#include "support/text.hpp"
+
+namespace ossicle::skeletons {
+namespace {
+
+using graph::Call;
+using graph::Launches;
+using graph::Pipeline;
+using storage::Part;
+
+constexpr graph::KernelFile gpu_kernel{
+    "osc_reduce", {&embedded::shuffle_cl, &embedded::group_reduce_cl, &embedded::reduce_gpu_cl}};
+constexpr graph::KernelFile cpu_kernel{"osc_reduce", {&embedded::reduce_cpu_cl}};
+
+// The shape depends on the element type and the size alone, never on what is fused in: it sets the
+// order of the operands, and with it the rounding.
+struct Tuning {
+  std::size_t gpu_group = 256;
+  std::size_t gpu_bytes_per_item = 64;
+  std::size_t gpu_groups_per_unit = 32;
+  std::size_t gpu_local_bytes = 16384;
+  std::size_t largest_shuffled = 64;
+  std::size_t cpu_pack_bytes = 128;
+  std::size_t cpu_ordered_pack = 16;
+  std::size_t cpu_least_chunk = 8192;
+  std::size_t cpu_chunks_per_core = 16;
+  std::size_t scratch_bytes = 32768;
+};
+constexpr Tuning tuning;
+
+/// A launch's number of groups, and the elements that each takes.
+struct Split {
+  std::size_t groups;
+  std::size_t share;
+};
+
+struct Pass {
+  const Call& call;
+  const Type& type;
+  const Pipeline& pipeline;
+  const Folding& folding;
+
+  std::size_t most_groups() const {
+    return folding.one_a_part ? 1 : std::max<std::size_t>(tuning.scratch_bytes / type.size, 1);
+  }
+
+  graph::KernelSpec spec(const graph::KernelFile& file, std::size_t pack, bool reorders) const {
+    return {&file, &call, &pipeline, pack, {{"OSC_ORDERED", reorders ? 0U : 1U}}, folding.start};
+  }
+
+  Split plan(Launches& launches, const Part& part) const {
+    const bool in_groups = part.device->wants_gpu_shapes() || call.work_group_size != 0;
+    return in_groups ? plan_gpu(launches, part) : plan_cpu(launches, part);
+  }
+
+  Split plan_gpu(Launches& launches, const Part& part) const {
+    const std::size_t pack = gpu_pack(type.size);
+    const std::size_t loads = std::clamp<std::size_t>(
+        tuning.gpu_bytes_per_item / (pack * type.size), 1, std::max<std::size_t>(32 / pack, 1));
+    const bool reorders = folding.commutative && !folding.contiguous;
+    graph::KernelSpec kernel = spec(gpu_kernel, pack, reorders);
+    kernel.defines.push_back({"OSC_LOADS", loads});
+    kernel.defines.push_back(small_elements(type));
+    const std::size_t group =
+        add_grouped(launches, part, kernel, folding_group(call, type, *part.device));
+
+    const std::size_t tile = group * loads * pack;
+    const std::size_t tiles = divide_up(part.range.size(), tile);
+    const std::size_t busy = part.device->info().compute_units * tuning.gpu_groups_per_unit;
+    const std::size_t groups = std::min({tiles, most_groups(), busy});
+    const std::size_t tiles_per_group = divide_up(tiles, groups);
+    const Split split{reorders ? groups : divide_up(tiles, tiles_per_group),
+                      tiles_per_group * tile};
+    launches.back().grid(split.groups, group);
+    return split;
+  }
+
+  Split plan_cpu(Launches& launches, const Part& part) const {
+    const std::size_t fitting =
+        std::bit_floor(std::max<std::size_t>(tuning.cpu_pack_bytes / type.size, 1));
+    const std::size_t pack = std::min(fitting, folding.commutative ? 64 : tuning.cpu_ordered_pack);
+    const std::size_t least =
+        std::max(tuning.cpu_least_chunk, divide_up(part.range.size(), most_groups()));
+    const std::size_t chunk = cpu_chunk(part, pack, least, tuning.cpu_chunks_per_core);
+    const Split split{divide_up(part.range.size(), chunk), chunk};
+    launches.emplace_back(part, spec(cpu_kernel, pack, folding.commutative)).grid(split.groups, 1);
+    return split;
+  }
+};
+
+}  // namespace
+
+Totals fold_pass(const Call& call, const Type& type, const Pipeline& pipeline,
+                 const storage::Partition& parts, const Folding& folding) {
+  const Pass pass{call, type, pipeline, folding};
+  Launches launches;
+  Totals totals;
+  Range own;
+  for (const Part& part : parts) {
+    const Split split = pass.plan(launches, part);
+    own = {own.end, own.end + split.groups};
+    totals.parts.push_back({part.device, own});
+    totals.shares.push_back(split.share);
+  }
+  totals.value = graph::Value::make(type, own.end);
+  for (std::size_t k = 0; k < parts.size(); ++k) {
+    launches[k]
+        .buffer(totals.value.get(), totals.parts[k].range, graph::Access::overwrite)
+        .number(own.end == 1 ? 1 : 0)
+        .number(totals.shares[k]);
+  }
+  launches.run();
+  return totals;
+}
+
+void build_fold_pass(const Call& call, const Type& type, const Pipeline& pipeline,
+                     const storage::Partition& parts, const Folding& folding) {
+  Launches unused;
+  for (const Part& part : parts) Pass{call, type, pipeline, folding}.plan(unused, part);
+}
+
+void check_folding_function(const graph::Function& function) {
+  const graph::Module& module = function.common();
+  if (module.effects.work_items) {
+    rewriter::refuse(module.place,
+                     function.description() +
+                         ": the function cannot use work-item functions, barriers or local memory");
+  }
+  if (module.parameters[0].code != module.result.code ||
+      module.parameters[1].code != module.result.code) {
+    rewriter::refuse(module.place, function.description() +
+                                       ": the two operands and the result must have one type");
+  }
+}
+
+std::size_t folding_group(const Call& call, const Type& type, const runtime::Device& device) {
+  const DeviceInfo& info = device.info();
+  if (std::max<std::size_t>(call.work_group_size, 1) * type.size > info.local_memory) {
+    graph::refuse(*call.function,
+                  text("a work-group needs ", type.size, " bytes for each work-item, but ",
+                       info.name, " has ", info.local_memory, " bytes of local memory"));
+  }
+  const std::size_t room = std::min(tuning.gpu_local_bytes, info.local_memory) / type.size;
+  return std::clamp<std::size_t>(std::bit_floor(room), 1, tuning.gpu_group);
+}
+
+graph::Define small_elements(const Type& type) {
+  return {"OSC_SMALL", type.size <= tuning.largest_shuffled ? 1U : 0U};
+}
+
+}  // namespace ossicle::skeletons

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "graph/launch.hpp"
+
+namespace ossicle::skeletons {
+
+/// What one pass of folding leaves: one total for each share of each part.
+struct Totals {
+  std::shared_ptr<graph::Value> value;
+  /// Where each part's totals are.
+  storage::Partition parts;
+  /// For each part, the number of elements in a share.
+  SmallVector<std::size_t> shares;
+};
+
+struct Folding {
+  bool commutative = false;
+  /// Applied if the pass leaves a single total.
+  const graph::Extra* start = nullptr;
+  /// Leaves one total a part; otherwise as many as keep the device busy.
+  bool one_a_part = false;
+  /// Each total must be that of a contiguous share, even for a commutative function.
+  bool contiguous = false;
+};
+
+/// Folds the result of a pipeline, whose elements are of `type`, with the call's function.
+Totals fold_pass(const graph::Call& call, const Type& type, const graph::Pipeline& pipeline,
+                 const storage::Partition& parts, const Folding& folding);
+
+/// Builds the kernels of such a pass without running it. A small input calls this for the passes
+/// that it can do without, so that a larger one later causes no build.
+void build_fold_pass(const graph::Call& call, const Type& type, const graph::Pipeline& pipeline,
+                     const storage::Partition& parts, const Folding& folding);
+
+/// Refuses a function that cannot fold.
+void check_folding_function(const graph::Function& function);
+
+/// The size of a group that keeps one element a work-item in local memory. Throws ArgumentError if
+/// there is no room for the call's fixed size, or for even one.
+std::size_t folding_group(const graph::Call& call, const Type& type, const runtime::Device& device);
+
+/// Tells a kernel whether its elements are small enough for shuffles.
+graph::Define small_elements(const Type& type);
+
+}  // namespace ossicle::skeletons

@@ -1,0 +1,183 @@
+#include <ossicle/scan.hpp>
+
+#include <bit>
+
+#include "common/tiling.hpp"
+#include "embedded/look_back_cl.hpp"
+#include "embedded/scan_common_cl.hpp"
+#include "embedded/scan_cpu_cl.hpp"
+#include "embedded/scan_gpu_cl.hpp"
+#include "embedded/scan_single_pass_cl.hpp"
+#include "embedded/shuffle_cl.hpp"
+#include "graph/execute.hpp"
+#include "reduce/totals.hpp"
+#include "runtime/process.hpp"
+
+namespace ossicle::skeletons {
+namespace {
+
+using graph::Access;
+using graph::Call;
+using graph::Launch;
+using graph::Pipeline;
+using graph::Value;
+using storage::Part;
+
+constexpr graph::KernelFile cpu_kernel{"osc_scan",
+                                       {&embedded::scan_common_cl, &embedded::scan_cpu_cl}};
+constexpr graph::KernelFile gpu_kernel{"osc_scan",
+                                       {&embedded::scan_common_cl, &embedded::scan_gpu_cl}};
+constexpr graph::KernelFile single_pass_kernel{
+    "osc_scan",
+    {&embedded::shuffle_cl, &embedded::look_back_cl, &embedded::scan_common_cl,
+     &embedded::scan_single_pass_cl}};
+
+struct Tuning {
+  std::size_t single_pass_group = 128;
+  std::size_t single_pass_loads = 32;
+  std::size_t largest_single_pass_element = 16;
+  std::size_t cpu_pack = 16;
+  /// One group alone scans this many elements sooner than two further launches would.
+  std::size_t most_for_one_group = 16384;
+};
+constexpr Tuning tuning;
+
+/// In general a scan takes three steps: fold each share of the input, scan those totals, and scan
+/// each share from the total before it. One device that can look back, or has little to do, needs
+/// only the last.
+class Scanner {
+ public:
+  Scanner(const Call& call, const Type& type) : call_(call), type_(type) {}
+
+  void scan(const Pipeline& pipeline, const storage::Partition& parts, Value& result,
+            const graph::Extra* start) {
+    const Folding folding{.commutative = call_.function->common().commutative, .contiguous = true};
+    Totals totals;
+    std::shared_ptr<Value> carries;
+    const bool may_fold = call_.devices->size() > 1 || !looks_back(*parts[0].device);
+    if (parts.size() > 1 ||
+        (!looks_back(*parts[0].device) && parts[0].range.size() > tuning.most_for_one_group)) {
+      totals = fold_pass(call_, type_, pipeline, parts, folding);
+      const storage::Partition all{{parts[0].device, {0, totals.parts.back().range.end}}};
+      carries = Value::make(type_, all[0].range.size());
+      plan(Pipeline(call_, {totals.value, &type_}), all, *carries, nullptr).launches.run();
+    } else if (may_fold) {
+      build_fold_pass(call_, type_, pipeline, parts, folding);
+      const std::shared_ptr<Value> none = Value::make(type_, 1);
+      plan(Pipeline(call_, {none, &type_}), parts, *none, nullptr);
+    }
+    plan(pipeline, parts, result, start, totals, carries.get()).launches.run();
+  }
+
+ private:
+  struct Plan {
+    graph::Launches launches;
+    SmallVector<std::shared_ptr<Value>> scratch;
+  };
+
+  /// The last step. Without `carries`, there is one part, and it is one share.
+  Plan plan(const Pipeline& pipeline, const storage::Partition& parts, Value& result,
+            const graph::Extra* start, const Totals& totals = {}, Value* carries = nullptr) {
+    Plan planned;
+    graph::Launches& launches = planned.launches;
+    auto& scratch = planned.scratch;
+    for (std::size_t k = 0; k < parts.size(); ++k) {
+      const Part& part = parts[k];
+      const std::size_t share = carries ? totals.shares[k] : part.range.size();
+      // Each share needs the running total of the one before it.
+      const Range own = carries ? totals.parts[k].range : Range{0, 1};
+      const Range wanted{std::max<std::size_t>(own.begin, 1) - 1,
+                         looks_back(*part.device) ? own.begin : own.end - 1};
+      const auto bind = [&](Launch& launch) -> Launch& {
+        return launch.buffer(&result, part.range, Access::overwrite)
+            .buffer(carries, wanted, Access::read)
+            .number(k > 0 ? 1 : 0);
+      };
+      graph::KernelSpec spec{nullptr, &call_, &pipeline, gpu_pack(type_.size), {}, start};
+
+      if (looks_back(*part.device)) {
+        const std::size_t tiles = add_single_pass(launches, part, spec);
+        scratch.push_back(zeros(*part.device, 1 + tiles * divide_up(type_.size, 4)));
+        bind(launches.back())
+            .buffer(scratch.back().get(), {0, scratch.back()->storage.capacity()}, Access::update);
+      } else if (part.device->wants_gpu_shapes()) {
+        spec.file = &gpu_kernel;
+        const std::size_t group =
+            add_grouped(launches, part, spec, folding_group(call_, type_, *part.device));
+        bind(launches.back()).number(share).grid(own.size(), group);
+      } else {
+        spec.file = &cpu_kernel;
+        spec.pack = std::clamp<std::size_t>(std::bit_floor(128 / type_.size), 1, tuning.cpu_pack);
+        bind(launches.emplace_back(part, spec))
+            .number(share)
+            .number(graph::should_stream(pipeline, result, part.range) ? 1 : 0)
+            .grid(own.size(), 1);
+      }
+    }
+    return planned;
+  }
+
+  bool looks_back(const runtime::Device& device) const {
+    return device.wants_gpu_shapes() && device.traits().inline_ptx &&
+           type_.size <= tuning.largest_single_pass_element &&
+           device.info().max_work_group_size >= tuning.single_pass_group;
+  }
+
+  /// Returns the number of tiles.
+  std::size_t add_single_pass(graph::Launches& launches, const Part& part,
+                              graph::KernelSpec spec) const {
+    // Every element takes at least one register, however small it is.
+    const std::size_t words = spec.pack * divide_up(type_.size, 4);
+    const std::size_t loads = std::max<std::size_t>(tuning.single_pass_loads * 4 / words, 1);
+    spec.file = &single_pass_kernel;
+    spec.defines = {
+        small_elements(type_), {"OSC_LOADS", loads}, {"OSC_GROUP", tuning.single_pass_group}};
+    const std::size_t tiles =
+        divide_up(part.range.size(), tuning.single_pass_group * loads * spec.pack);
+    launches.emplace_back(part, spec).grid(tiles, tuning.single_pass_group);
+    return tiles;
+  }
+
+  static std::shared_ptr<Value> zeros(runtime::Device& device, std::size_t count) {
+    std::shared_ptr<Value> cells = Value::make(detail::type_of<std::uint64_t>(), count);
+    const runtime::Region region = cells->storage.prepare(&device, {0, count}, Access::overwrite);
+    runtime::clear(region);
+    cells->storage.wrote(region, {0, count});
+    return cells;
+  }
+
+  const Call& call_;
+  const Type& type_;
+};
+
+}  // namespace
+}  // namespace ossicle::skeletons
+
+namespace ossicle::detail {
+
+Prefixes::Prefixes(const Source& source, const Type& type)
+    : Skeleton(std::make_shared<graph::Function>("Scan", source,
+                                                 Signature{{&type}, false, {&type, &type}})) {
+  skeletons::check_folding_function(*function());
+}
+
+void Prefixes::run(Arguments outputs, Arguments arguments, const void* start) const {
+  const runtime::Lock lock;
+  graph::Call call = graph::bind(function(), outputs, arguments, 1, 0);
+  skeletons::check_folding_function(*function());  // again, for what a device's macros brought in
+  const Type& type = *arguments[0].type;
+  graph::Execution execution(call, outputs);
+  if (call.shape.size() > 0) {
+    const graph::Extra first =
+        start != nullptr ? graph::constant(function()->common().parameters[0], type, start)
+                         : graph::Extra();
+    const graph::Pipeline pipeline(call, call.inputs[0]);
+    skeletons::Scanner(call, type)
+        .scan(pipeline, call.partition, *execution.results()[0],
+              start != nullptr ? &first : nullptr);
+    pipeline.commit();
+  }
+  execution.end();
+}
+
+}  // namespace ossicle::detail

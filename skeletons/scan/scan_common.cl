@@ -1,0 +1,78 @@
+// What the shapes of Scan share. With a start value the scan is exclusive.
+
+#define OSC_SCAN_PARAMETERS OSC_PARAMETERS, OSC_BUFFER(result), OSC_BUFFER(carries), ulong has_carry
+
+// The total of what came before, if anything did: the function has no identity to stand in.
+typedef struct {
+  osc_element total;
+  bool exists;
+} osc_prefix;
+
+OSC_INLINE osc_prefix osc_extend(OSC_PARAMETERS, osc_prefix prefix, osc_element next) {
+  prefix.total = OSC_HAS_START || prefix.exists ? osc_function(prefix.total, next) : next;
+  prefix.exists = true;
+  return prefix;
+}
+
+// What precedes a group's share: the start value, and the running total of the shares before it.
+// `carries` begins with that of the earlier devices, if there are any.
+OSC_INLINE osc_prefix osc_first_prefix(OSC_PARAMETERS, global const osc_element* carries,
+                                       bool has_carry, ulong share) {
+  osc_prefix prefix;
+  prefix.exists = OSC_HAS_START;
+#if OSC_HAS_START
+  prefix.total = osc_start;
+#endif
+  if (has_carry || share > 0)
+    prefix = osc_extend(OSC_ARGUMENTS, prefix, carries[share + has_carry - 1]);
+  return prefix;
+}
+
+// Turns the running totals within a pack into those of the whole, for its first `count` elements.
+OSC_INLINE void osc_finish_pack(OSC_PARAMETERS, osc_prefix prefix, const osc_element* totals,
+                                osc_element* results, uint count) {
+#if OSC_HAS_START
+  results[0] = prefix.total;
+  OSC_UNROLL for (uint k = 1; k < OSC_PACK; ++k) {
+    if (k < count) results[k] = osc_function(prefix.total, totals[k - 1]);
+  }
+#else
+  OSC_UNROLL for (uint k = 0; k < OSC_PACK; ++k) {
+    if (k < count) results[k] = osc_extend(OSC_ARGUMENTS, prefix, totals[k]).total;
+  }
+#endif
+}
+
+// Loads `count` elements from i on. `whole` allows wide accesses.
+OSC_INLINE void osc_read_pack(OSC_PARAMETERS, ulong i, osc_element* items, uint count, bool whole) {
+  if (whole) {
+    osc_load_pack(i, items);
+  } else {
+    OSC_UNROLL for (uint k = 0; k < OSC_PACK; ++k) {
+      if (k < count) items[k] = osc_load(i + k);
+    }
+  }
+}
+
+// Turns the first `count` elements into their running totals. The last place gets their total.
+OSC_INLINE void osc_scan_pack(OSC_PARAMETERS, osc_element* totals, uint count) {
+  OSC_UNROLL for (uint k = 1; k < OSC_PACK; ++k) {
+    totals[k] = k < count ? osc_function(totals[k - 1], totals[k]) : totals[k - 1];
+  }
+}
+
+typedef OSC_DECLARE_PACK(osc_pack, osc_element, osc_word)
+
+    OSC_INLINE void osc_write_pack(OSC_PARAMETERS, const osc_pack* pack, global osc_element* to,
+                                   uint count, bool whole) {
+  if (whole) {
+    OSC_WRITE_PACK((*pack), osc_element, osc_word, to)
+  } else {
+    OSC_UNROLL for (uint k = 0; k < OSC_PACK; ++k) {
+      if (k < count) to[k] = pack->item[k];
+    }
+  }
+}
+
+// How many elements of the pack at i lie before `end`.
+uint osc_pack_count(ulong i, ulong end) { return i < end ? min(end - i, (ulong)OSC_PACK) : 0; }

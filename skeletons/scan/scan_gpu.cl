@@ -1,0 +1,48 @@
+// The portable shape: each group scans its share tile by tile, one pack a work-item, from the total
+// that an earlier pass found for the shares before it.
+
+// Leaves the running totals of the first `valid` work-items' values in `shared`.
+void osc_group_scan(OSC_PARAMETERS, osc_element value, uint valid, local osc_element* shared) {
+  const uint item = get_local_id(0);
+  if (item < valid) shared[item] = value;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  // Each step extends the upper half of every block by the lower half's total, which it leaves
+  // alone.
+  for (uint width = 1; width < OSC_GROUP; width *= 2) {
+    if ((item & width) != 0 && item < valid) {
+      shared[item] = osc_function(shared[item / width * width - 1], shared[item]);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+}
+
+kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_scan(OSC_SCAN_PARAMETERS,
+                                                                            ulong share) {
+  local osc_element shared[OSC_GROUP];
+  const uint item = get_local_id(0);
+  const ulong first = get_group_id(0) * share;
+  const ulong end = min(first + share, osc_count);
+  const bool aligned = OSC_PACKS_ALLOWED && result_offset % 16 == 0 && first % OSC_PACK == 0;
+  osc_prefix prefix =
+      osc_first_prefix(OSC_ARGUMENTS, OSC_AT(osc_element, carries), has_carry, get_group_id(0));
+
+  for (ulong begin = first; begin < end; begin += OSC_GROUP * OSC_PACK) {
+    const ulong i = begin + item * OSC_PACK;
+    const uint count = osc_pack_count(i, end);
+    const bool whole = aligned && count == OSC_PACK;
+    const uint valid = min((end - begin + OSC_PACK - 1) / OSC_PACK, (ulong)OSC_GROUP);
+    osc_element totals[OSC_PACK];
+    osc_read_pack(OSC_ARGUMENTS, i, totals, count, whole);
+    osc_scan_pack(OSC_ARGUMENTS, totals, count);
+    osc_group_scan(OSC_ARGUMENTS, totals[OSC_PACK - 1], valid, shared);
+    if (count > 0) {
+      const osc_prefix own =
+          item == 0 ? prefix : osc_extend(OSC_ARGUMENTS, prefix, shared[item - 1]);
+      osc_pack pack;
+      osc_finish_pack(OSC_ARGUMENTS, own, totals, pack.item, count);
+      osc_write_pack(OSC_ARGUMENTS, &pack, OSC_AT(osc_element, result) + i, count, whole);
+    }
+    prefix = osc_extend(OSC_ARGUMENTS, prefix, shared[valid - 1]);
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+}
