@@ -32,6 +32,7 @@ class Hooks {
       body_ += text("  *sink", k, " = ", expression(pipeline_.sinks()[k].from), ";\n");
     }
     if (pipeline_.result()) add_consumer();
+    interface_.close();
   }
 
   const Interface& interface() const { return interface_; }

@@ -23,7 +23,9 @@ void Interface::add(const std::string& type, const std::string& name, std::size_
   bytes_ = round_up(bytes_, std::size_t{1} << std::countr_zero(size)) + size;
 }
 
-void Interface::number(const std::string& name) { add("ulong", name, 8); }
+void Interface::number(const std::string& name) {
+  helpers_ += text("#define ", name, " osc_numbers.at[", numbers_++, "]\n");
+}
 
 // An offset, because sub-buffers must be aligned more strictly than parts are.
 void Interface::buffer(const std::string& name, const char* space) {
@@ -96,7 +98,7 @@ std::string Interface::extra(const Call& call, std::size_t index, const Extra& e
   std::string view = text('(', spell(call, parameter.code), "){", pointer);
   for (int k = 0; k < (parameter.view_rank == 1 ? 1 : parameter.view_rank + 1); ++k) {
     number(text(name, "_size", k));
-    view += text(", ", names_.back());
+    view += text(", ", name, "_size", k);
   }
   return view + '}';
 }
@@ -111,6 +113,12 @@ std::string Interface::invocation(const Call& call, const std::string& name,
     ++parameter;
   }
   return code + (module.takes_item ? ", (osc_item){i, osc_count, OSC_GROUP})" : ")");
+}
+
+void Interface::close() {
+  helpers_ += text("typedef struct { ulong at[", numbers_, "]; } osc_number_list;\n");
+  bytes_ += 8 * (numbers_ - 1);
+  add("osc_number_list", "osc_numbers", 8);
 }
 
 std::string Interface::declarations() const {

@@ -17,16 +17,20 @@ const char* unsigned_type(std::size_t bytes);
 ///
 ///   float scale(float x, float gain, global const float* table);
 /// adds the parameters
-///   float osc_stage0_1, global uchar* osc_stage0_2, ulong osc_stage0_2_offset
+///   float osc_stage0_1, global uchar* osc_stage0_2, and the number osc_stage0_2_offset,
 /// and is called as
 ///   osc_f0_scale(x, osc_stage0_1, (global void*)(osc_stage0_2 + osc_stage0_2_offset))
 class Interface {
  public:
   explicit Interface(const runtime::Device& device) : device_(device) {}
 
-  /// Add kernel parameters.
+  /// Add kernel parameters. The numbers travel as one, since a driver pays for each argument of
+  /// each launch.
   void number(const std::string& name);
   void buffer(const std::string& name, const char* space = "global");
+
+  /// Adds that one, last.
+  void close();
 
   CodeType parameter_type(const Call& call, std::size_t parameter);
   /// Of the result, or of one member of a tuple.
@@ -58,6 +62,7 @@ class Interface {
   std::string helpers_;
   std::vector<std::string> parameters_;
   std::vector<std::string> names_;
+  std::size_t numbers_ = 0;
   std::size_t bytes_ = 0;
 };
 

@@ -97,6 +97,7 @@ Launch::Launch(const storage::Part& part, const KernelSpec& spec)
   bind_pipeline(*spec.pipeline, part.range);
   if (spec.pipeline->result()) bind_extras(*spec.call);
   if (spec.start != nullptr) bind_extra(*spec.start, spec.call->function->common().parameters[0]);
+  bindings_.push_back({.kind = Binding::Kind::end_of_generated});
 }
 
 // The order is that of OSC_PARAMETERS; see generate.cpp.
@@ -170,11 +171,18 @@ void Launch::for_each_buffer(const Visit& visit) {
 }
 
 void Launch::enqueue() {
+  // The numbers of OSC_PARAMETERS travel as one argument, and the kernel's own each as one.
+  SmallVector<std::uint64_t, 32> numbers;
+  bool generated = true;
+  const auto add_number = [&](std::uint64_t number) {
+    if (generated) return numbers.push_back(number);
+    kernel_->add_value(&number, sizeof number);
+  };
   kernel_->restart();
   for (const Binding& binding : bindings_) {
     switch (binding.kind) {
       case Binding::Kind::number:
-        kernel_->add_value(&binding.number, sizeof binding.number);
+        add_number(binding.number);
         break;
       case Binding::Kind::bytes:
         kernel_->add_value(binding.bytes, binding.number);
@@ -183,7 +191,11 @@ void Launch::enqueue() {
         kernel_->add_local(binding.number);
         break;
       case Binding::Kind::buffer:
-        kernel_->add_region(*device_, binding.region, storage::use_for(binding.access));
+        add_number(kernel_->add_region(*device_, binding.region, storage::use_for(binding.access)));
+        break;
+      case Binding::Kind::end_of_generated:
+        kernel_->add_value(numbers.data(), numbers.size() * sizeof(std::uint64_t));
+        generated = false;
         break;
     }
   }

@@ -54,7 +54,7 @@ class Launch {
 
  private:
   struct Binding {
-    enum class Kind : std::uint8_t { number, bytes, local, buffer };
+    enum class Kind : std::uint8_t { number, bytes, local, buffer, end_of_generated };
 
     Kind kind;
     Access access = Access::read;

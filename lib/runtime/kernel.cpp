@@ -129,7 +129,7 @@ void Kernel::add_value(const void* value, std::size_t size) {
 
 void Kernel::add_local(std::size_t size) { set_next(size, nullptr); }
 
-void Kernel::add_region(const Device& device, const Region& region, Use use) {
+std::uint64_t Kernel::add_region(const Device& device, const Region& region, Use use) {
   cl_mem buffer = nullptr;
   cl_ulong offset = 0;
   if (region.memory != nullptr) {
@@ -138,7 +138,7 @@ void Kernel::add_region(const Device& device, const Region& region, Use use) {
     regions_.emplace_back(region, use);
   }
   set_next(sizeof(cl_mem), &buffer);
-  add_value(&offset, sizeof offset);
+  return offset;
 }
 
 void Kernel::launch(Device& device, const Grid& grid) {

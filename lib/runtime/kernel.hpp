@@ -40,8 +40,8 @@ class Kernel {
   void restart();
   void add_value(const void* value, std::size_t size);
   void add_local(std::size_t size);
-  /// Adds two arguments: the buffer, and the byte at which the region begins in it.
-  void add_region(const Device& device, const Region& region, Use use);
+  /// Adds the region's buffer, and returns the byte at which the region begins in it.
+  std::uint64_t add_region(const Device& device, const Region& region, Use use);
 
   /// Enqueues it after the commands that conflict with its regions.
   void launch(Device& device, const Grid& grid);

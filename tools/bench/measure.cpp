@@ -12,7 +12,7 @@ using Seconds = std::chrono::duration<double>;
 
 // A turn starts with untimed runs, which absorb what the contender before it left behind: a GPU
 // switching contexts, OpenMP's threads still spinning. Long runs do not notice either.
-constexpr Seconds settling_time{0.004};
+constexpr Seconds settling_time{0.025};
 constexpr Seconds timed_time{0.006};
 constexpr Seconds long_run{0.1};
 
