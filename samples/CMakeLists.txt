@@ -1,10 +1,12 @@
 add_subdirectory(common)
+add_custom_target(ossicle-samples)
 
 # Builds NAME.cpp into samples/NAME in the build folder.
 function(ossicle_sample name)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE ossicle-sample-common)
   ossicle_warnings(${name})
+  add_dependencies(ossicle-samples ${name})
 endfunction()
 
 ossicle_sample(conjugate_gradient)

@@ -8,7 +8,7 @@ install_dependencies libstb-dev
 # A folder that already has the tests keeps them.
 [[ -f $build/CMakeCache.txt ]] || configure -DOSSICLE_BUILD_TESTS=OFF -DOSSICLE_BUILD_BENCH=OFF
 configure -DOSSICLE_BUILD_SAMPLES=ON
-cmake --build "$build" --parallel "$jobs" --target samples/all
+cmake --build "$build" --parallel "$jobs" --target ossicle-samples
 
 show() {
   printf '\n$ %s\n' "$*"

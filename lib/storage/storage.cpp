@@ -54,9 +54,10 @@ Storage::Copy& Storage::host_copy(Device* sharer) {
 
 Storage::Copy& Storage::copy_for(Device* device, Range range) {
   if (device == nullptr || device->shares_host_memory()) return host_copy(device);
-  for (auto copy = copies_.rbegin(); copy != copies_.rend(); ++copy) {
-    if (copy->device == device && copy->extent.contains(range)) return *copy;
-  }
+  const auto newest = std::find_if(copies_.rbegin(), copies_.rend(), [&](const Copy& known) {
+    return known.device == device && known.extent.contains(range);
+  });
+  if (newest != copies_.rend()) return *newest;
   const std::size_t bytes = range.size() * element_size_;
   Copy copy{device, device->allocate(bytes), range, {}, {}};
   copy.charges.emplace_back(*device, bytes);

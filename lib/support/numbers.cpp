@@ -27,7 +27,7 @@ bool holds(From value) {
     return value == std::trunc(value) && value < above &&
            value >= (std::is_signed_v<To> ? -above : 0);
   } else {
-    const auto converted = static_cast<To>(value);
+    const auto converted = static_cast<To>(+value);
     return static_cast<From>(converted) == value && (+converted > 0) == (+value > 0);
   }
 }
