@@ -107,11 +107,11 @@ void Execution::end() {
     ArrayAccess::inherit(target, call_.distribution);
   }
   for (const Extra& extra : call_.extras) {
-    if (extra.target != nullptr && extra.value && extra.value->loan) extra.value->return_loan(true);
+    if (extra.value && extra.value->loan) extra.value->return_loan(extra.target != nullptr);
   }
-  for_each_value(call_, [](Value& value) {
-    if (value.loan) value.return_loan(false);
-  });
+  for (const Operand& input : call_.inputs) {
+    if (input.value && input.value->loan) input.value->return_loan(false);
+  }
   ended_ = true;
   for (auto& [total, copy] : copies_) {
     if (const auto* combiner = combiner_of(total->placement().distribution))

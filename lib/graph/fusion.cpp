@@ -55,10 +55,6 @@ bool fits_one_kernel(const Call& call) {
          });
 }
 
-bool runs_item_by_item(const Call& call) {
-  return call.function->common().effects.work_items || call.work_group_size != 0;
-}
-
 /// Completes "the producer ... the consumer".
 const char* reason_not_to_fuse(const Call& producer, const Call& consumer) {
   if (runs_item_by_item(consumer)) return " cannot join the fixed work-items of ";
@@ -77,6 +73,10 @@ void store(Value& value, const char* reason, const Call& consumer) {
 }
 
 }  // namespace
+
+bool runs_item_by_item(const Call& call) {
+  return call.function->common().effects.work_items || call.work_group_size != 0;
+}
 
 const char* reason_to_run_now(const Call& call, Arguments outputs) {
   const Module& module = call.function->common();

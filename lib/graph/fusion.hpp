@@ -4,6 +4,9 @@
 
 namespace ossicle::graph {
 
+/// Whether the user has a say in the work-items, so that no input can be fused in.
+bool runs_item_by_item(const Call& call);
+
 /// Why an elementwise call must run at once, or null if it can be deferred. Completes "it ...".
 const char* reason_to_run_now(const Call& call, Arguments outputs);
 

@@ -9,6 +9,7 @@
 #include "embedded/map_gpu_cl.hpp"
 #include "embedded/map_items_cl.hpp"
 #include "graph/execute.hpp"
+#include "graph/fusion.hpp"
 #include "runtime/process.hpp"
 
 namespace ossicle::skeletons {
@@ -68,7 +69,7 @@ void plan_items(Launches& launches, const Part& part, const Call& call, const Pi
 }  // namespace
 
 void plan_map(const Call& call, const Pipeline& pipeline) {
-  const bool item_by_item = call.function->common().effects.work_items || call.work_group_size != 0;
+  const bool item_by_item = graph::runs_item_by_item(call);
   Launches launches;
   for (const Part& part : call.partition) {
     const auto plan = item_by_item                      ? plan_items

@@ -36,10 +36,7 @@ namespace ossicle::detail {
 
 Reduction::Reduction(const Source& source, const Type& type, const void* start,
                      ReduceOptions options)
-    : Skeleton(std::make_shared<graph::Function>("Reduce", source,
-                                                 Signature{{&type}, false, {&type, &type}})),
-      options_(options) {
-  skeletons::check_folding_function(*function());
+    : Skeleton(skeletons::folding_function("Reduce", source, type)), options_(options) {
   const auto* bytes = static_cast<const std::byte*>(start);
   if (start != nullptr) start_.assign(bytes, bytes + type.size);
 }
@@ -47,8 +44,7 @@ Reduction::Reduction(const Source& source, const Type& type, const void* start,
 Array Reduction::run(Arguments arguments) const {
   const runtime::Lock lock;
   graph::Call call = graph::bind(function(), {}, arguments, 1, options_.work_group_size);
-  skeletons::check_folding_function(
-      *function());  // again, for what a device's macros may have brought in
+  skeletons::check_folding_function(*function());
   const Type& type = *arguments[0].type;
   constexpr Shape one{1, 1, 1, 1};
   Array result(type, Shape::empty(1));

@@ -143,6 +143,14 @@ void check_folding_function(const graph::Function& function) {
   }
 }
 
+std::shared_ptr<const graph::Function> folding_function(const char* skeleton, const Source& source,
+                                                        const Type& type) {
+  auto function = std::make_shared<const graph::Function>(
+      skeleton, source, detail::Signature{{&type}, false, {&type, &type}});
+  check_folding_function(*function);
+  return function;
+}
+
 std::size_t folding_group(const Call& call, const Type& type, const runtime::Device& device) {
   const DeviceInfo& info = device.info();
   if (std::max<std::size_t>(call.work_group_size, 1) * type.size > info.local_memory) {

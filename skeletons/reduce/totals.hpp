@@ -32,7 +32,11 @@ Totals fold_pass(const graph::Call& call, const Type& type, const graph::Pipelin
 void build_fold_pass(const graph::Call& call, const Type& type, const graph::Pipeline& pipeline,
                      const storage::Partition& parts, const Folding& folding);
 
-/// Refuses a function that cannot fold.
+/// Parses `T func(T, T, extras...)` for a skeleton with this name, and checks it.
+std::shared_ptr<const graph::Function> folding_function(const char* skeleton, const Source& source,
+                                                        const Type& type);
+
+/// Refuses a function that cannot fold. A call checks again, for what a device's macros brought in.
 void check_folding_function(const graph::Function& function);
 
 /// The size of a group that keeps one element a work-item in local memory. Throws ArgumentError if

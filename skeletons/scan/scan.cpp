@@ -156,15 +156,12 @@ class Scanner {
 namespace ossicle::detail {
 
 Prefixes::Prefixes(const Source& source, const Type& type)
-    : Skeleton(std::make_shared<graph::Function>("Scan", source,
-                                                 Signature{{&type}, false, {&type, &type}})) {
-  skeletons::check_folding_function(*function());
-}
+    : Skeleton(skeletons::folding_function("Scan", source, type)) {}
 
 void Prefixes::run(Arguments outputs, Arguments arguments, const void* start) const {
   const runtime::Lock lock;
   graph::Call call = graph::bind(function(), outputs, arguments, 1, 0);
-  skeletons::check_folding_function(*function());  // again, for what a device's macros brought in
+  skeletons::check_folding_function(*function());
   const Type& type = *arguments[0].type;
   graph::Execution execution(call, outputs);
   if (call.shape.size() > 0) {
