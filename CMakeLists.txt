@@ -17,6 +17,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
+include(cmake/Glob.cmake)
 include(cmake/Layers.cmake)
 include(cmake/Warnings.cmake)
 

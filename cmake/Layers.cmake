@@ -12,5 +12,11 @@ function(ossicle_layer name)
   target_link_libraries(${target} PRIVATE Boost::headers)
   target_compile_options(${target} PRIVATE -fno-semantic-interposition)
   ossicle_warnings(${target})
+  # GCC cannot see that a small_vector's own buffer is only copied up to its capacity, and forgets
+  # pragmas that say so in a precompiled header.
+  target_compile_options(${target} PRIVATE
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds -Wno-stringop-overread -Wno-stringop-overflow>)
+  # The time goes on devices and in Clang, so -O3 would only slow the build down.
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O2>)
   target_link_libraries(ossicle PRIVATE $<BUILD_INTERFACE:${target}>)
 endfunction()

@@ -17,7 +17,7 @@ add_executable(ossicle-test-globals programs/globals.cpp)
 target_link_libraries(ossicle-test-globals PRIVATE Ossicle::ossicle)
 
 # A new *_test.cpp in any folder is picked up, and its suites run in the group `other`.
-file(GLOB_RECURSE test_files CONFIGURE_DEPENDS *_test.cpp)
+ossicle_glob(test_files */*_test.cpp)
 file(GLOB support_files CONFIGURE_DEPENDS support/*.cpp)
 add_executable(ossicle-tests ${test_files} ${support_files})
 target_precompile_headers(ossicle-tests PRIVATE support/support.hpp)
@@ -77,9 +77,15 @@ find_program(OCLGRIND oclgrind)
 foreach(kind cpu gpu)
   ossicle_test(oclgrind_${kind}
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/oclgrind.sh ${OCLGRIND} $<TARGET_FILE:ossicle-tests>
-            --gtest_brief=1 --gtest_filter=KernelShapes.*
+            --gtest_brief=1 --gtest_filter=*KernelShapes.*
     ENVIRONMENT OSSICLE_TREAT_AS=${kind})
   if(NOT OCLGRIND)
     set_tests_properties(oclgrind_${kind} PROPERTIES DISABLED ON)
   endif()
+endforeach()
+
+# Tests that are not GoogleTest suites.
+ossicle_glob(further */tests.cmake)
+foreach(file ${further})
+  include(${file})
 endforeach()

@@ -9,7 +9,7 @@ cd "$root"
 # Other versions format differently.
 if has_apt; then install_missing git clang-format-15 clang-tidy-15 libomp-15-dev shellcheck; fi
 
-git ls-files -z '*.cpp' '*.hpp' '*.cu' '*.cl' | xargs -0 clang-format-15 --dry-run --Werror
+git ls-files -z '*.cpp' '*.hpp' '*.h' '*.cu' '*.cuh' '*.cl' | xargs -0 clang-format-15 --dry-run --Werror
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck --external-sources
 
 # Clang cannot read GCC's precompiled headers, so it gets the commands without them.

@@ -27,6 +27,10 @@ class OSSICLE_API Reduction : public Skeleton {
   Array run(Arguments arguments) const;
 
  private:
+  friend const std::vector<std::byte>& start_of(const Reduction& reduction) {
+    return reduction.start_;
+  }
+
   std::vector<std::byte> start_;  // empty without a start value
   ReduceOptions options_;
 };

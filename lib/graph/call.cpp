@@ -20,15 +20,37 @@ bool is_chosen(const Argument& argument, Kind kind) {
   return is_chosen(argument) && argument.placement->distribution.kind() == kind;
 }
 
-void check_count(const Function& function, std::size_t given) {
-  const std::vector<Parameter>& all = function.common().parameters;
-  const auto wanted = std::span(all).subspan(function.signature().inputs.size());
-  if (given == wanted.size()) return;
-  std::vector<std::string> names;
-  for (const Parameter& parameter : wanted) names.push_back(text('`', parameter.name, '`'));
-  refuse(function, text("the function takes ", count_of(wanted.size(), "extra argument"),
-                        names.empty() ? "" : text(" (", join(names, ", "), ')'),
-                        ", but the call has ", given));
+void bind_extras(Call& call, Arguments extras, std::size_t position) {
+  SmallVector<const Parameter*, 8> wanted;
+  for (const Function* function : {call.second.get(), call.function.get()}) {
+    if (function == nullptr) continue;
+    for (const Parameter& parameter : function->extra_parameters()) wanted.push_back(&parameter);
+  }
+  if (extras.size() != wanted.size()) {
+    std::vector<std::string> names;
+    for (const Parameter* parameter : wanted) names.push_back(text('`', parameter->name, '`'));
+    refuse(*call.function, text(call.second ? "the functions take " : "the function takes ",
+                                count_of(wanted.size(), "extra argument"),
+                                names.empty() ? "" : text(" (", join(names, ", "), ')'),
+                                ", but the call has ", extras.size()));
+  }
+  for (std::size_t k = 0; k < extras.size(); ++k) {
+    call.extras.push_back(bind_extra(*call.function, *wanted[k], extras[k], position + k));
+  }
+}
+
+void check_shapes(const Function& function, Arguments inputs, std::size_t position) {
+  const bool named = function.signature().inputs.size() == inputs.size();
+  const auto name = [&](std::size_t k) {
+    return named ? text('`', function.common().parameters[k].name, '`')
+                 : text("argument ", position + k);
+  };
+  for (std::size_t k = 1; k < inputs.size(); ++k) {
+    if (*inputs[k].shape == *inputs[0].shape) continue;
+    refuse(function,
+           text("the inputs differ in size: ", name(0), " has ", to_string(*inputs[0].shape),
+                " elements and ", name(k), " has ", to_string(*inputs[k].shape)));
+  }
 }
 
 void check_distributions(const Call& call, Arguments arguments, std::size_t position) {
@@ -51,12 +73,6 @@ void check_outputs(const Call& call, Arguments outputs, Arguments arguments) {
     const auto is_same = [&](const Argument& other) { return other.target == output.target; };
     if (std::ranges::count_if(outputs, is_same) + std::ranges::count_if(arguments, is_same) > 1) {
       refuse(*call.function, "a container that receives a result is passed as out(...) twice");
-    }
-    const Value* value = ArrayAccess::value(*output.array);
-    if (value != nullptr && value->loan && *output.shape != call.shape) {
-      refuse(*call.function,
-             text("the result is ", to_string(call.shape), ", but its out(...) borrows ",
-                  to_string(*output.shape), " elements and cannot be resized"));
     }
   }
   for (const Arguments& list : {outputs, arguments}) {
@@ -115,8 +131,7 @@ std::optional<std::size_t> only_device(const Call& call, Arguments extras) {
   return device;
 }
 
-void check_device(const Call& call, const runtime::Device& device) {
-  const Function& function = *call.function;
+void check_features(const Function& function, const runtime::Device& device) {
   const Module& module = function.on(device).module;
   const DeviceInfo& info = device.info();
   const auto require = [&](bool used, bool present, const char* feature) {
@@ -127,15 +142,22 @@ void check_device(const Call& call, const runtime::Device& device) {
   };
   require(module.doubles, device.traits().doubles, "double (cl_khr_fp64)");
   require(module.effects.halves, device.traits().halves, "half arithmetic (cl_khr_fp16)");
+}
 
+void check_device(const Call& call, const runtime::Device& device) {
+  const Function& function = *call.function;
+  check_features(function, device);
+  if (call.second) check_features(*call.second, device);
+
+  const DeviceInfo& info = device.info();
   const auto limit = [&](std::size_t wanted, std::size_t most, const auto& what) {
     if (wanted > most)
       refuse(function, text(what(), " is ", wanted, ", but ", info.name, " allows ", most));
   };
   limit(call.work_group_size, info.max_work_group_size, [] { return "the work-group size"; });
   std::size_t local_bytes = 0;
-  const Parameter* parameter = module.parameters.data() + function.signature().inputs.size();
   for (const Extra& extra : call.extras) {
+    const Parameter* parameter = extra.parameter;
     const auto in_bytes = [&](const char* space) {
       return text("the ", space, " memory in bytes, with parameter `", parameter->name, "`,");
     };
@@ -145,14 +167,20 @@ void check_device(const Call& call, const runtime::Device& device) {
       limit(extra.shape.size() * extra.type->size, device.traits().max_constant_bytes,
             [&] { return in_bytes("__constant"); });
     }
-    ++parameter;
   }
 }
 
 }  // namespace
 
+void check_resizable(const Call& call, const Argument& output, const Shape& shape) {
+  const Value* value = ArrayAccess::value(*output.array);
+  if (value == nullptr || !value->loan || *output.shape == shape) return;
+  refuse(*call.function, text("the result is ", to_string(shape), ", but its out(...) borrows ",
+                              to_string(*output.shape), " elements and cannot be resized"));
+}
+
 Call bind(const std::shared_ptr<const Function>& function, Arguments outputs, Arguments arguments,
-          std::size_t input_count, std::size_t work_group_size) {
+          std::size_t input_count, std::size_t work_group_size, const Form& form) {
   const Arguments inputs = arguments.first(input_count);
   const Arguments extras = arguments.subspan(input_count);
   // New containers are not among the caller's arguments.
@@ -161,28 +189,28 @@ Call bind(const std::shared_ptr<const Function>& function, Arguments outputs, Ar
   Call call;
   call.function = function;
   call.devices = devices_of(Context::current());
+  call.second = form.second;
   call.shape = *inputs[0].shape;
+  call.result_shape = form.result_shape.value_or(call.shape);
   call.work_group_size = work_group_size;
   // The facts that the checks rely on must hold on every device.
-  for (std::size_t d = 0; d < call.devices->size(); ++d) function->on((*call.devices)[d]);
+  for (std::size_t d = 0; d < call.devices->size(); ++d) {
+    function->on((*call.devices)[d]);
+    if (call.second) call.second->on((*call.devices)[d]);
+  }
 
-  const std::vector<Parameter>& parameters = function->common().parameters;
+  if (!form.any_shapes) check_shapes(*function, inputs, first_input);
   for (std::size_t k = 0; k < input_count; ++k) {
     const Argument& input = inputs[k];
-    if (*input.shape != call.shape) {
-      refuse(*function, text("the inputs differ in size: `", parameters[0].name, "` has ",
-                             to_string(call.shape), " elements and `", parameters[k].name, "` has ",
-                             to_string(*input.shape)));
-    }
-    call.inputs.push_back(
-        {input.array != nullptr ? ArrayAccess::share(*input.array) : nullptr, input.type});
+    call.inputs.push_back({input.array != nullptr ? ArrayAccess::share(*input.array) : nullptr,
+                           input.type, k, *input.shape});
+    if (k >= function->signature().inputs.size()) call.inputs.back().parameter.reset();
   }
-  check_count(*function, extras.size());
-  for (std::size_t k = 0; k < extras.size(); ++k) {
-    call.extras.push_back(bind_extra(*function, parameters[function->signature().inputs.size() + k],
-                                     extras[k], first_input + input_count + k));
-  }
+  bind_extras(call, extras, first_input + input_count + form.unlisted);
   check_outputs(call, outputs, arguments);
+  for (const Argument& output : outputs) {
+    if (!form.late_results) check_resizable(call, output, call.result_shape);
+  }
   check_distributions(call, outputs, 1);
   check_distributions(call, arguments, first_input);
 

@@ -16,6 +16,10 @@ struct Operand {
   /// Null for `indices(...)`.
   std::shared_ptr<Value> value;
   const Type* type = nullptr;
+  /// The function's parameter whose type the elements have in a kernel. Without one they are plain
+  /// bytes there, unless their type is built in.
+  std::optional<std::size_t> parameter = 0;
+  Shape shape = {};
 };
 
 /// An extra argument, checked and converted for its parameter.
@@ -28,6 +32,7 @@ struct Extra {
   };
 
   Kind kind = Kind::bytes;
+  const Parameter* parameter = nullptr;
   SmallVector<std::byte, 16> bytes;
   std::size_t local_bytes = 0;
 
@@ -48,8 +53,12 @@ Extra constant(const Parameter& parameter, const Type& type, const void* bytes);
 /// A call as a value: everything that is needed to run it, now or later.
 struct Call {
   std::shared_ptr<const Function> function;
+  /// A further function, if any. Its extras come first.
+  std::shared_ptr<const Function> second;
   std::shared_ptr<runtime::DeviceSet> devices;
+  /// The first input's, which the partition splits.
   Shape shape;
+  Shape result_shape;
   Distribution distribution;
   storage::Partition partition;
   SmallVector<Operand, 2> inputs;
@@ -58,10 +67,26 @@ struct Call {
   std::size_t work_group_size = 0;
 };
 
+/// How a call differs from an elementwise one.
+struct Form {
+  /// That of each result, if not the inputs'.
+  std::optional<Shape> result_shape = std::nullopt;
+  /// The results' shapes are only known at `Execution::set_result`.
+  bool late_results = false;
+  /// Inputs may differ in shape, and the skeleton has checked them.
+  bool any_shapes = false;
+  /// The caller's arguments before the extras that `bind` does not get, such as a start value.
+  std::size_t unlisted = 0;
+  std::shared_ptr<const Function> second = nullptr;
+};
+
 /// Checks the arguments of a call with `input_count` inputs, and chooses where it runs. Throws
 /// ArgumentError or DeviceError, and changes no container.
 Call bind(const std::shared_ptr<const Function>& function, Arguments outputs, Arguments arguments,
-          std::size_t input_count, std::size_t work_group_size);
+          std::size_t input_count, std::size_t work_group_size, const Form& form = {});
+
+/// Throws ArgumentError if a leading `out(...)` cannot take a result of this shape.
+void check_resizable(const Call& call, const Argument& output, const Shape& shape);
 
 /// Calls `visit` for each input and extra that has contents.
 template <class Visit>

@@ -49,7 +49,8 @@ void separate(std::shared_ptr<Value>& read, const Type& type, std::size_t size, 
 
 }  // namespace
 
-Execution::Execution(Call& call, Arguments outputs) : call_(call), outputs_(outputs) {
+Execution::Execution(Call& call, Arguments outputs, InPlace in_place)
+    : call_(call), outputs_(outputs) {
   for (const Argument& output : outputs) {
     // The old contents will not be read again, so they need not be stored on the way.
     if (Value* old = ArrayAccess::value(*output.array)) old->named &= !old->recipe;
@@ -59,7 +60,7 @@ Execution::Execution(Call& call, Arguments outputs) : call_(call), outputs_(outp
     if (value.loan) value.take_loan();
   });
   for (Operand& input : call.inputs)
-    separate(input.value, *input.type, call.shape.size(), call, outputs);
+    separate(input.value, *input.type, input.shape.size(), call, outputs);
   for (Extra& extra : call.extras) {
     if (extra.kind != Extra::Kind::container || extra.target != nullptr) continue;
     separate(extra.value, *extra.type, extra.shape.size(), call, outputs);
@@ -73,13 +74,23 @@ Execution::Execution(Call& call, Arguments outputs) : call_(call), outputs_(outp
   }
   for (const Argument& output : outputs) {
     Value* old = ArrayAccess::value(*output.array);
-    const bool is_extra =
-        std::ranges::any_of(call.extras, [&](const Extra& e) { return e.value.get() == old; });
-    const bool in_place =
-        old != nullptr && *output.shape == call.shape && can_overwrite(*old) && !is_extra;
-    fresh_.push_back(in_place ? nullptr : Value::make(*output.type, call.shape.size()));
-    results_.push_back(in_place ? old : fresh_.back().get());
+    const auto is_old = [&](const auto& argument) { return argument.value.get() == old; };
+    const bool reuse =
+        old != nullptr && *output.shape == call.result_shape && can_overwrite(*old) &&
+        std::ranges::none_of(call.extras, is_old) &&
+        (in_place == InPlace::even_if_input || std::ranges::none_of(call.inputs, is_old));
+    fresh_.push_back(reuse ? nullptr : Value::make(*output.type, call.result_shape.size()));
+    results_.push_back(reuse ? old : fresh_.back().get());
+    shapes_.push_back(call.result_shape);
   }
+}
+
+void Execution::set_result(std::size_t output, std::shared_ptr<Value> value, const Shape& shape) {
+  check_resizable(call_, outputs_[output], shape);
+  results_[output] = value.get();
+  const bool is_old = value.get() == ArrayAccess::value(*outputs_[output].array);
+  fresh_[output] = is_old && shape == *outputs_[output].shape ? nullptr : std::move(value);
+  shapes_[output] = shape;
 }
 
 void Execution::make_copies(Extra& extra) {
@@ -99,10 +110,10 @@ void Execution::end() {
     detail::Array& target = *outputs_[k].target;
     Value* old = ArrayAccess::value(target);
     if (old != nullptr && old->loan) {
-      if (fresh_[k]) old->storage.copy(fresh_[k]->storage, {0, call_.shape.size()});
+      if (fresh_[k]) old->storage.copy(fresh_[k]->storage, {0, shapes_[k].size()});
       old->return_loan(true);
-    } else if (old != results_[k] || old == nullptr) {
-      ArrayAccess::replace(target, std::move(fresh_[k]), call_.shape);
+    } else if (fresh_[k] || results_[k] == nullptr) {
+      ArrayAccess::replace(target, std::move(fresh_[k]), shapes_[k]);
     }
     ArrayAccess::inherit(target, call_.distribution);
   }

@@ -6,6 +6,12 @@
 
 namespace ossicle::graph {
 
+/// When a result goes into the storage that its leading `out(...)` already has.
+enum class InPlace : std::uint8_t {
+  even_if_input,  ///< for kernels that read each element before they write it, and no other
+  unless_input,
+};
+
 /// The steps around any call that runs at once. Make one, plan and launch, then call `end`.
 ///
 /// Before: stores what cannot be fused and what still reads the containers that will be written,
@@ -13,7 +19,7 @@ namespace ossicle::graph {
 /// After: combines those copies, installs the results and hands borrowed memory back.
 class Execution {
  public:
-  Execution(Call& call, Arguments outputs);
+  Execution(Call& call, Arguments outputs, InPlace in_place = InPlace::even_if_input);
   Execution(const Execution&) = delete;
   Execution& operator=(const Execution&) = delete;
   ~Execution();
@@ -21,6 +27,11 @@ class Execution {
   /// Where the results are to be written. Until `end`, a container that needs other storage keeps
   /// its old contents.
   std::span<Value* const> results() const { return {results_.data(), results_.size()}; }
+
+  /// Makes another value the result: the output's own, or one that no container holds. Its capacity
+  /// may exceed the shape, and it may be null for no elements. Throws ArgumentError if the output
+  /// cannot take that shape.
+  void set_result(std::size_t output, std::shared_ptr<Value> value, const Shape& shape);
 
   void end();
 
@@ -31,6 +42,7 @@ class Execution {
   Arguments outputs_;
   SmallVector<Value*, 2> results_;
   SmallVector<std::shared_ptr<Value>, 2> fresh_;  // null where the result is written in place
+  SmallVector<Shape, 2> shapes_;
   std::list<std::pair<detail::Array*, detail::Array>> copies_;
   bool ended_ = false;
 };

@@ -119,6 +119,7 @@ std::string describe(const Argument& argument) {
 
 Extra constant(const Parameter& parameter, const Type& type, const void* bytes) {
   Extra extra;
+  extra.parameter = &parameter;
   extra.type = &type;
   if (type.size <= largest_argument) {
     // Structs travel as 32-bit words.
@@ -135,8 +136,11 @@ Extra constant(const Parameter& parameter, const Type& type, const void* bytes) 
 Extra bind_extra(const Function& function, const Parameter& parameter, const Argument& argument,
                  std::size_t position) {
   const Binder binder{function, parameter, argument, position};
-  if (parameter.kind == Wanted::value) return binder.value();
-  return parameter.kind == Wanted::local ? binder.local() : binder.container();
+  Extra extra = parameter.kind == Wanted::value   ? binder.value()
+                : parameter.kind == Wanted::local ? binder.local()
+                                                  : binder.container();
+  extra.parameter = &parameter;
+  return extra;
 }
 
 }  // namespace ossicle::graph

@@ -24,6 +24,33 @@ std::string result_name(const detail::Signature& signature) {
   return names.empty() ? "void" : names[0];
 }
 
+std::optional<std::string> input_mismatch(const detail::Signature& signature, std::size_t input,
+                                          const Parameter& parameter) {
+  using Kind = Parameter::Kind;
+  using Reads = detail::Signature::Reads;
+  const Type& type = *signature.inputs[input];
+  if (signature.reads == Reads::lines && parameter.kind != Kind::line) {
+    return text("declare it as `", type.name, "_line`");
+  }
+  const bool fits = signature.reads == Reads::lines || parameter.kind == Kind::value ||
+                    (signature.reads == Reads::windows && parameter.kind == Kind::window);
+  if (fits) return graph::mismatch(type, parameter);
+  return signature.reads == Reads::windows ? text("declare it as `", type.name, "_window`") : "";
+}
+
+void merge_reads(rewriter::WindowReads& all, const rewriter::WindowReads& more) {
+  all.rank = std::max(all.rank, more.rank);
+  all.count = all.count && more.count ? std::max(all.count, more.count) : std::nullopt;
+  for (std::size_t k = 0; k < 6; ++k) {
+    rewriter::WindowReads::Side& side = all.sides[k / 2][k % 2];
+    const rewriter::WindowReads::Side& other = more.sides[k / 2][k % 2];
+    const auto bound = side.bound && other.bound ? std::max(side.bound, other.bound) : std::nullopt;
+    if (other.known > side.known) side = other;
+    side.bound = bound;
+    if (!other.bound) all.unbounded_at = more.unbounded_at;
+  }
+}
+
 std::optional<std::string> result_mismatch(const detail::Signature& signature,
                                            const Module& module) {
   const rewriter::Declared& result = module.result;
@@ -85,6 +112,13 @@ Function::Function(const char* skeleton, Source source, detail::Signature signat
   description_ = text(skeleton, " \"", common_.entry, '"');
 }
 
+Function::Function(const char* operation)
+    : skeleton_(operation),
+      source_(""),
+      description_(operation),
+      options_(driver_options(source_)),
+      variants_(1) {}
+
 const Function::Variant& Function::add_variant(const rewriter::Macros& device) const {
   std::vector<const Type*> visible = signature_.inputs;
   visible.insert(visible.end(), signature_.results.begin(), signature_.results.end());
@@ -93,8 +127,9 @@ const Function::Variant& Function::add_variant(const rewriter::Macros& device) c
   check_signature(module);
   if (!variants_.empty()) merge(module);
 
-  const Digest digest = digest_of(text(options_, '\0', module.entry, '\0', signature_.tuple, '\0',
-                                       signature_.inputs.size(), '\0', module.code));
+  const Digest digest =
+      digest_of(text(options_, '\0', module.entry, '\0', signature_.tuple, '\0',
+                     signature_.inputs.size(), '\0', signature_.results.size(), '\0', module.code));
   rewriter::Macros macros = tested_by(module, device);
   return variants_.emplace_back(Variant{std::move(macros), std::move(module), digest});
 }
@@ -109,13 +144,17 @@ void Function::check_signature(const Module& module) const {
   }
   for (std::size_t k = 0; k < inputs.size(); ++k) {
     const Parameter& parameter = module.parameters[k];
-    const auto reason =
-        parameter.kind == Parameter::Kind::value ? mismatch(*inputs[k], parameter) : "";
+    const auto reason = input_mismatch(signature_, k, parameter);
     if (reason) {
       rewriter::refuse(parameter.place,
                        text(name, "the C++ signature has `", inputs[k]->name, "`, but parameter `",
                             parameter.name, "` is `", parameter.spelling, '`', because(*reason)));
     }
+  }
+  for (const Parameter& extra : std::span(module.parameters).subspan(inputs.size())) {
+    if (extra.element_code.empty()) continue;
+    rewriter::refuse(extra.place, text(name, "parameter `", extra.name, "` is `", extra.spelling,
+                                       "`, but the C++ signature has no input for it"));
   }
   if (const auto reason = result_mismatch(signature_, module)) {
     rewriter::refuse(module.place, text(name, "the C++ signature returns `",
@@ -136,6 +175,7 @@ void Function::merge(const Module& module) const {
   effects.work_items |= module.effects.work_items;
   effects.loops |= module.effects.loops;
   effects.cost = std::max(effects.cost, module.effects.cost);
+  merge_reads(common_.reads, module.reads);
   common_.commutative &= module.commutative;
 }
 

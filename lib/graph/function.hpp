@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <span>
 #include <string>
 
 #include <ossicle/detail/signature.hpp>
@@ -28,6 +29,8 @@ class Function {
 
   /// Throws SourceError. Touches no device.
   Function(const char* skeleton, Source source, detail::Signature signature);
+  /// Stands in for an operation without a user's function, such as "transpose". It takes no extras.
+  explicit Function(const char* operation);
 
   const Source& source() const { return source_; }
   const detail::Signature& signature() const { return signature_; }
@@ -38,6 +41,9 @@ class Function {
 
   /// The parameters, with the facts that hold for every variant so far.
   const Module& common() const { return common_; }
+  std::span<const Parameter> extra_parameters() const {
+    return std::span(common_.parameters).subspan(signature_.inputs.size());
+  }
   bool is_pure() const { return !common_.effects.side_effects && !common_.effects.work_items; }
 
   /// Parses the source again if it tests macros that differ on this device. Needs the Lock.

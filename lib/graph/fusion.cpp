@@ -57,22 +57,28 @@ bool fits_one_kernel(const Call& call) {
 
 /// Completes "the producer ... the consumer".
 const char* reason_not_to_fuse(const Call& producer, const Call& consumer) {
+  const storage::Partition& parts = producer.partition;
   if (runs_item_by_item(consumer)) return " cannot join the fixed work-items of ";
-  if (producer.function->options() != consumer.function->options()) {
+  if (producer.function->options() != consumer.function->options() ||
+      (consumer.second && producer.function->options() != consumer.second->options())) {
     return " has other build options than ";
   }
   // Another device might round differently.
-  if (producer.partition != consumer.partition) return " has other devices or parts than ";
-  return nullptr;
+  const bool same_parts = producer.shape == consumer.shape
+                              ? parts == consumer.partition
+                              : parts.size() == 1 && consumer.partition.size() == 1 &&
+                                    parts[0].device == consumer.partition[0].device;
+  return same_parts ? nullptr : " has other devices or parts than ";
 }
 
+}  // namespace
+
 void store(Value& value, const char* reason, const Call& consumer) {
+  if (!value.recipe) return;
   log("not fused: ", value.recipe->call.function->description(), reason,
       consumer.function->description());
   compute(value);
 }
-
-}  // namespace
 
 bool runs_item_by_item(const Call& call) {
   return call.function->common().effects.work_items || call.work_group_size != 0;

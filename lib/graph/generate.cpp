@@ -4,7 +4,7 @@
 
 #include "embedded/hooks_cl.hpp"
 #include "embedded/work_item_cl.hpp"
-#include "graph/interface.hpp"
+#include "graph/consumer.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::graph {
@@ -14,40 +14,39 @@ using Port = Pipeline::Port;
 
 /// Writes the hooks. For a Zip of two floats that feeds a Reduce, the heart of them is
 ///
-///   void osc_compute(OSC_PARAMETERS, ulong i, float leaf0, float leaf1, osc_element* result) {
+///   void osc_compute(OSC_PARAMETERS, ulong i, float leaf0, float leaf1, osc_inputs* result) {
 ///     const float stage0 = osc_f0_multiply(leaf0, leaf1);
 ///     OSC_PASS(passed0, float, float, uint, stage0, 1)
-///     *result = passed0.to;
+///     OSC_INPUT(*result, 0) = passed0.to;
 ///   }
 class Hooks {
  public:
-  Hooks(const KernelSpec& spec, const runtime::Device& device)
-      : spec_(spec), pipeline_(*spec.pipeline), device_(device), interface_(device) {
-    for (const char* name : {"osc_first", "osc_count", "osc_zero", "osc_stream"})
-      interface_.number(name);
+  Hooks(const KernelSpec& spec, const runtime::Device& device, Interface& interface)
+      : spec_(spec), pipeline_(*spec.pipeline), device_(device), interface_(interface) {
     for (std::uint32_t k = 0; k < pipeline_.leaves().size(); ++k) add_leaf(k);
     for (std::size_t k = 0; k < pipeline_.sinks().size(); ++k) add_sink(k);
     for (std::uint32_t k = 0; k < pipeline_.stages().size(); ++k) add_stage(k);
     for (std::size_t k = 0; k < pipeline_.sinks().size(); ++k) {
       body_ += text("  *sink", k, " = ", expression(pipeline_.sinks()[k].from), ";\n");
     }
-    if (pipeline_.result()) add_consumer();
-    interface_.close();
+    for (std::size_t k = 0; k < pipeline_.results().size(); ++k) {
+      const Pipeline::Result& result = pipeline_.results()[k];
+      const std::string value =
+          pass(result.from, *spec.call, input_type(interface, *spec.call, result));
+      body_ += text("  OSC_INPUT(*result, ", k, ") = ", value, ";\n");
+    }
   }
 
-  const Interface& interface() const { return interface_; }
-
   std::string code() const {
-    const bool result = pipeline_.result().has_value();
-    std::string code =
-        text(interface_.declarations(), consumer_, "#define OSC_OFFSETS (0", offsets_, ")\n\n");
+    const bool result = !pipeline_.results().empty();
+    std::string code = text("#define OSC_OFFSETS (0", offsets_, ")\n\n");
     code += text("void osc_compute(OSC_PARAMETERS, ulong i", compute_parameters_,
-                 result ? ", osc_element* result" : "", ") {\n", body_, "}\n\n");
-    code += text(result ? "osc_element" : "void", " osc_load_one(OSC_PARAMETERS, ulong i) {\n",
-                 result ? "  osc_element result;\n" : "", one_.before,
+                 result ? ", osc_inputs* result" : "", ") {\n", body_, "}\n\n");
+    code += text(result ? "osc_inputs" : "void", " osc_load_one(OSC_PARAMETERS, ulong i) {\n",
+                 result ? "  osc_inputs result;\n" : "", one_.before,
                  "  osc_compute(OSC_ARGUMENTS, i", one_.arguments, result ? ", &result" : "",
                  ");\n", one_.after, result ? "  return result;\n" : "", "}\n\n");
-    code += text("void osc_load_many(OSC_PARAMETERS, ulong i, ", result ? "osc_element" : "void",
+    code += text("void osc_load_many(OSC_PARAMETERS, ulong i, ", result ? "osc_inputs" : "void",
                  "* results) {\n", pack_.before,
                  has_positions_ ? "  OSC_FOR_POSITIONS(" : "  OSC_FOR_PACK(k) (",
                  "osc_compute(OSC_ARGUMENTS, i + k", pack_.arguments, result ? ", results + k" : "",
@@ -68,14 +67,16 @@ class Hooks {
     for (const Pipeline::Stage& stage : pipeline_.stages()) {
       const auto use = std::ranges::find(stage.inputs, leaf);
       if (use != stage.inputs.end())
-        return interface_.parameter_type(*stage.call, use - stage.inputs.begin());
+        return interface_.parameter_type(*stage.call->function, use - stage.inputs.begin());
     }
-    return interface_.parameter_type(*spec_.call, 0);
+    return input_type(interface_, *spec_.call,
+                      *std::ranges::find(pipeline_.results(), leaf, &Pipeline::Result::from));
   }
 
   CodeType type_of(const Port& port) {
-    return port.is_stage ? interface_.result_type(*pipeline_.stages()[port.index].call, port.output)
-                         : leaf_type(port);
+    return port.is_stage
+               ? interface_.result_type(*pipeline_.stages()[port.index].call->function, port.output)
+               : leaf_type(port);
   }
 
   std::string expression(const Port& port) const {
@@ -86,12 +87,7 @@ class Hooks {
                 function.on(device_).module.result.type.members[port.output].name);
   }
 
-  /// The widest type that a pack's bytes can be moved as.
-  std::string word_for(const Type& type) const {
-    const std::size_t bytes = type.size * spec_.pack;
-    if (!device_.wants_gpu_shapes() && bytes % 32 == 0) return "uint8";
-    return bytes % 16 == 0 ? "uint4" : bytes % 8 == 0 ? "uint2" : unsigned_type(bytes);
-  }
+  std::string word_for(const Type& type) const { return pack_word(type, spec_.pack, device_); }
 
   void add_leaf(std::uint32_t k) {
     const CodeType type = leaf_type({false, k, 0});
@@ -145,13 +141,14 @@ class Hooks {
   /// Hands a value to a function. Where the compiler could otherwise round differently than in a
   /// kernel of the function's own, the value is hidden from it: that is where it comes from another
   /// function, or another function has seen it too.
-  std::string pass(const Port& port, const Call& call, std::size_t parameter) {
+  std::string pass(const Port& port, const Call& call, const CodeType& to) {
     const CodeType from = type_of(port);
-    const CodeType to = interface_.parameter_type(call, parameter);
     std::vector<const Call*>& users = users_[expression(port)];
     if (users.empty() || users.back() != &call) users.push_back(&call);
-    const bool hide =
-        (port.is_stage || users.size() > 1) && call.function->on(device_).module.effects.floats;
+    // A kernel may have arithmetic of its own.
+    const bool floats = call.function->on(device_).module.effects.floats ||
+                        (&call == spec_.call && spec_.is_consumer() && has_floats(*to.type));
+    const bool hide = (port.is_stage || users.size() > 1) && floats;
     if (!hide && from.code == to.code) return expression(port);
     const std::string name = text("passed", passed_++);
     body_ += text("  OSC_PASS(", name, ", ", from.code, ", ", to.code, ", ",
@@ -162,38 +159,24 @@ class Hooks {
 
   void add_stage(std::uint32_t k) {
     const Pipeline::Stage& stage = pipeline_.stages()[k];
+    const Call& call = *stage.call;
     std::vector<std::string> arguments;
     for (std::size_t p = 0; p < stage.inputs.size(); ++p)
-      arguments.push_back(pass(stage.inputs[p], *stage.call, p));
-    const std::string result = interface_.return_type(*stage.call);
+      arguments.push_back(
+          pass(stage.inputs[p], call, interface_.parameter_type(*call.function, p)));
+    const std::string result = interface_.return_type(*call.function);
     body_ += text("  ", result == "void" ? "" : text("const ", result, " stage", k, " = "),
-                  interface_.invocation(*stage.call, text("osc_stage", k), join(arguments, ", ")),
+                  interface_.invocation(*call.function, {call.extras.data(), call.extras.size()},
+                                        text("osc_stage", k), join(arguments, ", ")),
                   ";\n");
-  }
-
-  void add_consumer() {
-    const Call& call = *spec_.call;
-    const std::string result = pass(*pipeline_.result(), call, 0);
-    body_ += text("  *result = ", result, ";\n");
-    consumer_ = text("typedef ", interface_.parameter_type(call, 0).code, " osc_element;\n",
-                     "#define osc_function(osc_a, osc_b) ",
-                     interface_.invocation(call, "osc_own", "osc_a, osc_b"), '\n');
-    consumer_ +=
-        text("typedef ", word_for(*interface_.parameter_type(call, 0).type), " osc_word;\n");
-    consumer_ += text("#define OSC_HAS_START ", spec_.start != nullptr, '\n');
-    if (spec_.start != nullptr) {
-      consumer_ += text("#define osc_start ",
-                        interface_.extra(call, 0, *spec_.start, "osc_start_value"), '\n');
-    }
   }
 
   const KernelSpec& spec_;
   const Pipeline& pipeline_;
   const runtime::Device& device_;
-  Interface interface_;
+  Interface& interface_;
   std::string compute_parameters_;
   std::string body_;
-  std::string consumer_;
   std::string offsets_;
   Loader one_;
   Loader pack_;
@@ -205,14 +188,19 @@ class Hooks {
 }  // namespace
 
 runtime::KernelSource generate(const KernelSpec& spec, const runtime::Device& device) {
-  const Hooks hooks(spec, device);
+  Interface interface(device);
+  for (const char* name : {"osc_first", "osc_count", "osc_zero", "osc_stream"})
+    interface.number(name);
+  const std::string hooks = spec.pipeline != nullptr ? Hooks(spec, device, interface).code() : "";
+  const std::string consumer = spec.is_consumer() ? declare_consumer(spec, device, interface) : "";
+  interface.close();
   const Function& function = *spec.call->function;
-  hooks.interface().check_size(function);
+  interface.check_size(function);
 
   std::string program =
       device.traits().doubles ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "";
   // The users' code comes before any macro of ours.
-  program += text(embedded::work_item_cl, hooks.interface().modules(), "\n#line 1 \"ossicle\"\n");
+  program += text(embedded::work_item_cl, interface.modules(), "\n#line 1 \"ossicle\"\n");
   const auto define = [&](const char* name, std::size_t value) {
     program += text("#define ", name, ' ', value, '\n');
   };
@@ -220,11 +208,19 @@ runtime::KernelSource generate(const KernelSpec& spec, const runtime::Device& de
   define("OSC_PTX", device.traits().inline_ptx ? 1 : 0);
   define("OSC_PACK", spec.pack);
   for (const Define& given : spec.defines) define(given.name, given.value);
-  program += text('\n', embedded::hooks_cl, '\n', hooks.code());
+  program += text('\n', embedded::hooks_cl, '\n', interface.declarations(), consumer,
+                  spec.glue != nullptr ? *spec.glue : "", '\n', hooks);
   for (const std::string_view* part : spec.file->texts) {
     if (part != nullptr) program += text('\n', *part);
   }
-  return {program, function.options(), spec.file->name, function.description()};
+  const Function* second = spec.call->second.get();
+  std::string options = function.options();
+  if (second != nullptr) {
+    for (const std::string& option : split(second->options(), " ")) {
+      if (std::ranges::count(split(options, " "), option) == 0) options += ' ' + option;
+    }
+  }
+  return {program, options, spec.file->name, function.description()};
 }
 
 }  // namespace ossicle::graph

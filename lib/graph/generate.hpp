@@ -7,18 +7,30 @@ namespace ossicle::graph {
 /// Puts a program together: the users' functions, each under its own prefix, the hooks that call
 /// them, and the skeleton's kernel. The kernel can use:
 ///
-///   OSC_PARAMETERS, OSC_ARGUMENTS   the pipeline's buffers and every function's extra parameters
-///   osc_count                       the number of elements in this device's part
-///   osc_load(i)                     runs the pipeline for element i of the part, and gives its
-///   result osc_load_pack(i, items)         the same for OSC_PACK elements, from a multiple of
-///   OSC_PACK OSC_PACKS_ALLOWED               whether the buffers are aligned for osc_load_pack
+/// - OSC_PARAMETERS, OSC_ARGUMENTS: the pipeline's buffers and every function's extra parameters.
+/// - osc_first, osc_count: where this device's part begins, and its number of elements.
 ///
-/// and, if the pipeline has a result,
+/// With a pipeline:
 ///
-///   osc_element                     its type
-///   osc_word                        the widest type that a pack of them can be moved as
-///   osc_function(a, b)              the skeleton's function, with its extra arguments forwarded
-///   osc_start                       the start value, if OSC_HAS_START
+/// - osc_load(i): runs it for element i of the part, and gives its results as an osc_inputs.
+/// - osc_load_pack(i, items): the same for OSC_PACK elements, from a multiple of OSC_PACK.
+/// - OSC_PACKS_ALLOWED: whether the buffers are aligned for osc_load_pack.
+///
+/// Unless the function is the pipeline's last stage, with K for a number:
+///
+/// - osc_function(...), osc_second(...): the call's functions, with their extras forwarded. One
+/// that
+///   uses work-item functions gets OSC_ITEM, which a kernel may redefine.
+/// - osc_inputK, osc_outputK: the stored types of the inputs and of the function's results. With
+///   _word appended, the widest type that a pack of them can be moved as.
+/// - osc_element, osc_word: the same for the function's first parameter, or else the first input.
+/// - osc_inputs: osc_input0, or a struct of several. OSC_INPUT(inputs, K) is one of them.
+/// - osc_result, osc_second_result: what the functions return. OSC_OUTPUT(result, K) is one output.
+/// - osc_parameterK: the type that the function declares, which may be a window or a line.
+/// - OSC_EACH_INPUT(X), OSC_EACH_OUTPUT(X): X(0) X(1) and so on.
+/// - osc_start, if OSC_HAS_START, and osc_fillK: the spec's values.
+///
+/// The spec's glue comes after these declarations and before the load hooks.
 runtime::KernelSource generate(const KernelSpec& spec, const runtime::Device& device);
 
 }  // namespace ossicle::graph

@@ -6,6 +6,10 @@
 #define osc_load(i) osc_load_one(OSC_ARGUMENTS, i)
 #define osc_load_pack(i, items) osc_load_many(OSC_ARGUMENTS, i, items)
 
+// For a function that asks where its work-item is.
+#define OSC_ITEM \
+  (osc_item) { (ulong3)(i, 0, 0), (ulong3)(osc_count, 1, 1), (ulong3)(OSC_GROUP, 1, 1) }
+
 #define OSC_INLINE __attribute__((always_inline))
 #define OSC_UNROLL _Pragma("unroll")
 // For the few elements that are left over, where a shorter build matters more than speed.

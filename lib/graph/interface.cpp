@@ -33,8 +33,8 @@ void Interface::buffer(const std::string& name, const char* space) {
   number(name + "_offset");
 }
 
-std::string Interface::spell(const Call& call, std::string_view code) {
-  const Function::Variant& variant = call.function->on(device_);
+std::string Interface::spell(const Function& function, std::string_view code) {
+  const Function::Variant& variant = function.on(device_);
   const auto index = std::ranges::find(known_, variant.digest) - known_.begin();
   const std::string prefix = text("osc_f", index, '_');
   if (index == std::ssize(known_)) {
@@ -44,28 +44,44 @@ std::string Interface::spell(const Call& call, std::string_view code) {
   return rewriter::with_prefix(code, prefix);
 }
 
-CodeType Interface::parameter_type(const Call& call, std::size_t parameter) {
-  const Parameter& declared = call.function->on(device_).module.parameters[parameter];
-  return {is_bool(declared.type) ? "uchar" : spell(call, declared.code), &declared.type};
+CodeType Interface::parameter_type(const Function& function, std::size_t parameter) {
+  const Parameter& declared = function.on(device_).module.parameters[parameter];
+  const std::string& code = declared.element_code.empty() ? declared.code : declared.element_code;
+  return {is_bool(declared.type) ? "uchar" : spell(function, code), &declared.type};
 }
 
-std::string Interface::return_type(const Call& call) {
-  return spell(call, call.function->on(device_).module.result.code);
+std::string Interface::return_type(const Function& function) {
+  return spell(function, function.on(device_).module.result.code);
 }
 
-CodeType Interface::result_type(const Call& call, std::size_t output) {
-  const Type& whole = call.function->on(device_).module.result.type;
-  if (!call.function->signature().tuple)
-    return {is_bool(whole) ? "uchar" : return_type(call), &whole};
+CodeType Interface::result_type(const Function& function, std::size_t output) {
+  const Type& whole = function.on(device_).module.result.type;
+  if (!function.signature().tuple)
+    return {is_bool(whole) ? "uchar" : return_type(function), &whole};
   const Member& member = whole.members[output];
-  const std::string& code = call.function->on(device_).module.member_codes[output];
-  return {is_bool(member.type) ? "uchar" : spell(call, code), &member.type};
+  const std::string& code = function.on(device_).module.member_codes[output];
+  return {is_bool(member.type) ? "uchar" : spell(function, code), &member.type};
 }
 
-std::string Interface::extra(const Call& call, std::size_t index, const Extra& extra,
+CodeType Interface::plain_type(const Type& type) {
+  // Not every device has doubles, but any can move them.
+  if (is_built_in(type) && (type.number != Number::f64 || device_.traits().doubles)) {
+    return {is_bool(type) ? "uchar" : type.name, &type};
+  }
+  const std::string name = text("osc_bytes_", type.size, '_', type.alignment);
+  if (std::ranges::find(plain_types_, name) == plain_types_.end()) {
+    plain_types_.push_back(name);
+    const char* word = unsigned_type(type.alignment);
+    helpers_ += text("typedef struct { ", word, " words[", type.size, " / sizeof(", word,
+                     ")]; } __attribute__((aligned(", type.alignment, "))) ", name, ";\n");
+  }
+  return {name, &type};
+}
+
+std::string Interface::extra(const Function& function, std::size_t index, const Extra& extra,
                              const std::string& name) {
-  const Parameter& parameter = call.function->on(device_).module.parameters[index];
-  const std::string type = parameter_type(call, index).code;
+  const Parameter& parameter = function.on(device_).module.parameters[index];
+  const std::string type = parameter_type(function, index).code;
 
   if (extra.kind == Extra::Kind::local) {
     add("local ulong16*", name, 8);  // the type sets the alignment
@@ -95,7 +111,7 @@ std::string Interface::extra(const Call& call, std::size_t index, const Extra& e
   buffer(name, space);
   std::string pointer = text('(', space, " void*)(", name, " + ", name, "_offset)");
   if (parameter.kind != Parameter::Kind::view) return pointer;
-  std::string view = text('(', spell(call, parameter.code), "){", pointer);
+  std::string view = text('(', spell(function, parameter.code), "){", pointer);
   for (int k = 0; k < (parameter.view_rank == 1 ? 1 : parameter.view_rank + 1); ++k) {
     number(text(name, "_size", k));
     view += text(", ", name, "_size", k);
@@ -103,16 +119,16 @@ std::string Interface::extra(const Call& call, std::size_t index, const Extra& e
   return view + '}';
 }
 
-std::string Interface::invocation(const Call& call, const std::string& name,
-                                  const std::string& inputs) {
-  const Module& module = call.function->on(device_).module;
-  std::string code = text(spell(call, rewriter::prefix_mark + module.entry), '(', inputs);
-  std::size_t parameter = call.function->signature().inputs.size();
-  for (const Extra& given : call.extras) {
-    code += ", " + extra(call, parameter, given, text(name, '_', parameter));
+std::string Interface::invocation(const Function& function, std::span<const Extra> extras,
+                                  const std::string& name, const std::string& inputs) {
+  const Module& module = function.on(device_).module;
+  std::string code = text(spell(function, rewriter::prefix_mark + module.entry), '(', inputs);
+  std::size_t parameter = function.signature().inputs.size();
+  for (const Extra& given : extras) {
+    code += ", " + extra(function, parameter, given, text(name, '_', parameter));
     ++parameter;
   }
-  return code + (module.takes_item ? ", (osc_item){i, osc_count, OSC_GROUP})" : ")");
+  return code + (module.takes_item ? ", OSC_ITEM)" : ")");
 }
 
 void Interface::close() {

@@ -32,16 +32,22 @@ class Interface {
   /// Adds that one, last.
   void close();
 
-  CodeType parameter_type(const Call& call, std::size_t parameter);
+  /// For a window or line, that of its elements.
+  CodeType parameter_type(const Function& function, std::size_t parameter);
   /// Of the result, or of one member of a tuple.
-  CodeType result_type(const Call& call, std::size_t output);
-  std::string return_type(const Call& call);
+  CodeType result_type(const Function& function, std::size_t output);
+  std::string return_type(const Function& function);
+  /// A type that no function declares: itself if it is built in, and else just its bytes.
+  CodeType plain_type(const Type& type);
+  /// Fills in the prefix of the function's module.
+  std::string spell(const Function& function, std::string_view code);
 
   /// Adds the parameters for one extra, and returns the expression that forwards it.
-  std::string extra(const Call& call, std::size_t index, const Extra& extra,
+  std::string extra(const Function& function, std::size_t index, const Extra& extra,
                     const std::string& name);
-  /// The same for all extras, as a call of the function with `inputs` before them.
-  std::string invocation(const Call& call, const std::string& name, const std::string& inputs);
+  /// The same for all of a function's extras, as a call of it with `inputs` before them.
+  std::string invocation(const Function& function, std::span<const Extra> extras,
+                         const std::string& name, const std::string& inputs);
 
   /// The code of every function so far, each once.
   const std::string& modules() const { return modules_; }
@@ -53,11 +59,10 @@ class Interface {
 
  private:
   void add(const std::string& type, const std::string& name, std::size_t size);
-  /// Fills in the prefix of the call's module.
-  std::string spell(const Call& call, std::string_view code);
 
   const runtime::Device& device_;
   std::vector<Digest> known_;
+  std::vector<std::string> plain_types_;
   std::string modules_;
   std::string helpers_;
   std::vector<std::string> parameters_;

@@ -1,5 +1,6 @@
 #include "graph/launch.hpp"
 
+#include <set>
 #include <unordered_map>
 
 #include <ossicle/error.hpp>
@@ -21,21 +22,15 @@ class Key {
         spec.pack);
     for (const Define& define : spec.defines) add(define.name, define.value);
 
-    const Pipeline& pipeline = *spec.pipeline;
-    add(pipeline.leaves().size(), pipeline.stages().size(), pipeline.sinks().size());
-    for (const Pipeline::Leaf& leaf : pipeline.leaves()) {
-      add(leaf.value == nullptr ? pipeline.shape().rank : 0, is_bool(*leaf.type));
+    add(spec.glue, spec.pipeline != nullptr);
+    if (spec.pipeline != nullptr) add_pipeline(*spec.pipeline);
+    if (!spec.is_consumer()) return;
+    for (const Pipeline::Result& input : spec.inputs()) {
+      add_port(input.from);
+      input.parameter ? add(*input.parameter) : add(input.type);
     }
-    for (const Pipeline::Stage& stage : pipeline.stages()) {
-      add_call(*stage.call);
-      for (const Pipeline::Port& input : stage.inputs) add_port(input);
-    }
-    for (const Pipeline::Sink& sink : pipeline.sinks()) add_port(sink.from);
-    if (pipeline.result()) {
-      add_port(*pipeline.result());
-      add_call(*spec.call);
-      add(spec.start != nullptr);
-    }
+    add_call(*spec.call);
+    add(spec.start != nullptr, spec.fills.size());
   }
 
   std::string_view bytes() const {
@@ -57,9 +52,25 @@ class Key {
     add(std::uint64_t{port.index} << 32 | port.output << 1 | (port.is_stage ? 1 : 0));
   }
 
+  void add_pipeline(const Pipeline& pipeline) {
+    add(pipeline.leaves().size(), pipeline.stages().size(), pipeline.sinks().size(),
+        pipeline.results().size());
+    for (const Pipeline::Leaf& leaf : pipeline.leaves()) {
+      add(leaf.value == nullptr ? pipeline.shape().rank : 0, is_bool(*leaf.type));
+    }
+    for (const Pipeline::Stage& stage : pipeline.stages()) {
+      add_call(*stage.call);
+      for (const Pipeline::Port& input : stage.inputs) add_port(input);
+    }
+    for (const Pipeline::Sink& sink : pipeline.sinks()) add_port(sink.from);
+  }
+
   void add_call(const Call& call) {
-    const Digest& digest = call.function->on(device_).digest;
-    add(digest.low, digest.high);
+    for (const Function* function : {call.function.get(), call.second.get()}) {
+      if (function == nullptr) continue;
+      const Digest& digest = function->on(device_).digest;
+      add(digest.low, digest.high);
+    }
     for (const Extra& extra : call.extras) {
       add(extra.kind == Extra::Kind::stored ? 1 + static_cast<std::uint64_t>(extra.type->number)
                                             : 0);
@@ -86,6 +97,18 @@ runtime::Kernel& kernel_for(const KernelSpec& spec, runtime::Device& device) {
 
 }  // namespace
 
+SmallVector<Pipeline::Result, 2> KernelSpec::inputs() const {
+  if (pipeline != nullptr) return pipeline->results();
+  SmallVector<Pipeline::Result, 2> all;
+  for (const Operand& input : call->inputs) all.push_back({{}, input.type, input.parameter});
+  return all;
+}
+
+const std::string* intern(const std::string& text) {
+  static auto* const texts = new std::set<std::string>;
+  return &*texts->insert(text).first;
+}
+
 bool should_stream(const Pipeline& pipeline, const Value& output, Range part) {
   const auto& leaves = pipeline.leaves();
   return part.size() * output.storage.element_size() >= bytes_worth_streaming &&
@@ -94,17 +117,21 @@ bool should_stream(const Pipeline& pipeline, const Value& output, Range part) {
 
 Launch::Launch(const storage::Part& part, const KernelSpec& spec)
     : device_(part.device), call_(spec.call), kernel_(&kernel_for(spec, *part.device)) {
-  bind_pipeline(*spec.pipeline, part.range);
-  if (spec.pipeline->result()) bind_extras(*spec.call);
-  if (spec.start != nullptr) bind_extra(*spec.start, spec.call->function->common().parameters[0]);
+  // The order is that of OSC_PARAMETERS; see generate.cpp.
+  const Pipeline* pipeline = spec.pipeline;
+  const bool stream = pipeline != nullptr && !pipeline->sinks().empty() &&
+                      should_stream(*pipeline, *pipeline->sinks().back().value, part.range);
+  number(part.range.begin).number(part.range.size()).number(0).number(stream ? 1 : 0);
+  if (pipeline != nullptr) bind_pipeline(*pipeline, part.range);
+  if (spec.is_consumer()) {
+    for (const Extra& extra : spec.call->extras) bind_extra(extra);
+  }
+  if (spec.start != nullptr) bind_extra(*spec.start);
+  for (const Extra& fill : spec.fills) bind_extra(fill);
   bindings_.push_back({.kind = Binding::Kind::end_of_generated});
 }
 
-// The order is that of OSC_PARAMETERS; see generate.cpp.
 void Launch::bind_pipeline(const Pipeline& pipeline, Range part) {
-  const bool stream =
-      !pipeline.sinks().empty() && should_stream(pipeline, *pipeline.sinks().back().value, part);
-  number(part.begin).number(part.size()).number(0).number(stream ? 1 : 0);
   for (const Pipeline::Leaf& leaf : pipeline.leaves()) {
     if (leaf.value != nullptr) {
       buffer(leaf.value, part, Access::read);
@@ -113,17 +140,12 @@ void Launch::bind_pipeline(const Pipeline& pipeline, Range part) {
     }
   }
   for (const Pipeline::Sink& sink : pipeline.sinks()) buffer(sink.value, part, Access::overwrite);
-  for (const Pipeline::Stage& stage : pipeline.stages()) bind_extras(*stage.call);
+  for (const Pipeline::Stage& stage : pipeline.stages()) {
+    for (const Extra& extra : stage.call->extras) bind_extra(extra);
+  }
 }
 
-void Launch::bind_extras(const Call& call) {
-  const Function& function = *call.function;
-  const Parameter* parameter =
-      function.common().parameters.data() + function.signature().inputs.size();
-  for (const Extra& extra : call.extras) bind_extra(extra, *parameter++);
-}
-
-void Launch::bind_extra(const Extra& extra, const Parameter& parameter) {
+void Launch::bind_extra(const Extra& extra) {
   if (extra.kind == Extra::Kind::bytes) {
     bindings_.push_back(
         {.kind = Binding::Kind::bytes, .number = extra.bytes.size(), .bytes = extra.bytes.data()});
@@ -137,7 +159,7 @@ void Launch::bind_extra(const Extra& extra, const Parameter& parameter) {
     Value* copy = extra.copies.empty() ? nullptr : extra.copies[device_->index()];
     buffer(copy != nullptr ? copy : extra.value.get(), seen,
            extra.target != nullptr ? Access::update : Access::read);
-    if (parameter.kind != Parameter::Kind::view) return;
+    if (extra.parameter->kind != Parameter::Kind::view) return;
     const Shape& shape = extra.shape;
     number(seen.size());
     if (shape.rank > 1) number(shape.size() == 0 ? shape.slabs() : seen.size() / shape.slab_size());
@@ -151,15 +173,23 @@ Launch& Launch::number(std::uint64_t value) {
   return *this;
 }
 
-Launch& Launch::buffer(Value* value, Range range, Access access) {
-  bindings_.push_back(
-      {.kind = Binding::Kind::buffer, .access = access, .value = value, .range = range});
+Launch& Launch::buffer(Value* value, Range range, Access access, Range extent) {
+  bindings_.push_back({.kind = Binding::Kind::buffer,
+                       .access = access,
+                       .value = value,
+                       .range = range,
+                       .extent = extent});
   return *this;
 }
 
 Launch& Launch::grid(std::size_t groups, std::size_t group_size) {
   grid_.groups[0] = groups;
   grid_.group_size[0] = group_size;
+  return *this;
+}
+
+Launch& Launch::grid(const runtime::Grid& grid) {
+  grid_ = grid;
   return *this;
 }
 
@@ -224,7 +254,8 @@ void run(std::span<Launch> launches) {
     // Every transfer goes first, so that no device waits behind another's kernel for its data.
     for_each_buffer([](Launch& launch, Binding& binding, Value& value) {
       if (value.failure) std::rethrow_exception(value.failure);
-      binding.region = value.storage.prepare(launch.device_, binding.range, binding.access);
+      binding.region =
+          value.storage.prepare(launch.device_, binding.range, binding.access, binding.extent);
     });
     for (; enqueued < launches.size(); ++enqueued) launches[enqueued].enqueue();
   } catch (const Error&) {

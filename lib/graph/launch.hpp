@@ -11,7 +11,7 @@ namespace ossicle::graph {
 struct KernelFile {
   const char* name;
   /// The building blocks that it uses, then its own file.
-  std::array<const std::string_view*, 4> texts;
+  std::array<const std::string_view*, 6> texts;
 };
 
 /// A macro for the kernel, such as a tile's size. It must not depend on a call's values or sizes.
@@ -25,13 +25,26 @@ struct KernelSpec {
   const KernelFile* file = nullptr;
   /// The call that is being run.
   const Call* call = nullptr;
+  /// Null for a kernel that reads only buffers of its own.
   const Pipeline* pipeline = nullptr;
   /// The number of elements that `osc_load_pack` handles.
   std::size_t pack = 1;
   SmallVector<Define> defines = {};
-  /// A value of the function's first parameter type, for a pipeline with a result.
+  /// A value of the first parameter type of the call's second function, or else of its only one.
   const Extra* start = nullptr;
+  /// One value for each of the function's inputs, or none.
+  std::span<const Extra> fills = {};
+  /// Generated code for the kernel, from `intern`.
+  const std::string* glue = nullptr;
+
+  /// Whether the kernel calls the function itself; otherwise that is the pipeline's last stage.
+  bool is_consumer() const { return pipeline == nullptr || !pipeline->results().empty(); }
+  /// The types of what the kernel reads: the pipeline's results, or else the call's inputs.
+  SmallVector<Pipeline::Result, 2> inputs() const;
 };
+
+/// The one lasting copy of this text, so that its address identifies it. Needs the Lock.
+const std::string* intern(const std::string& text);
 
 /// One kernel on one part of a call. The kernel's parameters are `OSC_PARAMETERS` and then its own,
 /// which the planner adds in order.
@@ -44,9 +57,11 @@ class Launch {
 
   /// For a `ulong` parameter.
   Launch& number(std::uint64_t value);
-  /// For an `OSC_BUFFER` parameter.
-  Launch& buffer(Value* value, Range range, Access access);
+  /// For an `OSC_BUFFER` parameter. With an `extent`, the range lies in a buffer that has room for
+  /// all of that, so that several launches can fill one buffer.
+  Launch& buffer(Value* value, Range range, Access access, Range extent = {});
   Launch& grid(std::size_t groups, std::size_t group_size);
+  Launch& grid(const runtime::Grid& grid);
 
   /// Moves what each launch lacks, then enqueues them all. If a transfer or an allocation fails,
   /// no container has changed.
@@ -62,12 +77,12 @@ class Launch {
     const void* bytes = nullptr;
     Value* value = nullptr;
     Range range = {};
+    Range extent = {};
     runtime::Region region = {};
   };
 
   void bind_pipeline(const Pipeline& pipeline, Range part);
-  void bind_extras(const Call& call);
-  void bind_extra(const Extra& extra, const Parameter& parameter);
+  void bind_extra(const Extra& extra);
   void enqueue();
   template <class Visit>
   void for_each_buffer(const Visit& visit);

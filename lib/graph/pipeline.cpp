@@ -44,9 +44,13 @@ Pipeline::Pipeline(const Call& call, std::span<Value* const> outputs, Keep keep)
   }
 }
 
-Pipeline::Pipeline(const Call& consumer, const Operand& input) : shape_(consumer.shape) {
-  result_ = add(input);
-  choose_sinks(consumer, Keep::worthwhile);
+Pipeline::Pipeline(const Call& consumer, const Operand& input)
+    : Pipeline(consumer, {&input, 1}, Keep::worthwhile) {}
+
+Pipeline::Pipeline(const Call& consumer, std::span<const Operand> inputs, Keep keep)
+    : shape_(inputs[0].shape) {
+  for (const Operand& input : inputs) results_.push_back({add(input), input.type, input.parameter});
+  choose_sinks(consumer, keep);
 }
 
 Pipeline::Port Pipeline::add(const Operand& input) {
@@ -95,7 +99,7 @@ void Pipeline::choose_sinks(const Call& consumer, Keep keep) {
     const std::size_t sinks_before = sinks_.size();
     for (std::uint32_t k = 0; k < stage.recipe->outputs.size(); ++k) {
       Value* value = stage.recipe->outputs[k];
-      if (value == nullptr) continue;
+      if (value == nullptr || keep == Keep::nothing) continue;
       if ((keep == Keep::all_live && value->owned) ||
           is_worth_storing(*value, effort, std::ranges::any_of(value->readers, is_outside))) {
         sinks_.push_back({{true, s, k}, value});

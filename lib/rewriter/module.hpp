@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 #include <utility>
@@ -22,21 +23,23 @@ struct Place {
 
 /// A type as the entry function declares it.
 struct Declared {
-  /// The value's type; for a pointer or a view, the elements'.
+  /// The value's type; for a pointer, view, window or line, the elements'.
   Type type;
   /// As the user wrote it, for messages.
   std::string spelling;
-  /// For generated code: the value's type or the view's, with prefix marks.
+  /// For generated code: the declared type, unless it is a pointer, with prefix marks.
   std::string code;
   /// It is the definition that OSSICLE_STRUCT provided.
   bool provided = false;
 };
 
 struct Parameter : Declared {
-  enum class Kind : std::uint8_t { value, global, constant, local, view };
+  enum class Kind : std::uint8_t { value, global, constant, local, view, window, line };
 
   Kind kind = Kind::value;
   int view_rank = 0;
+  /// For generated code: the elements of a window or line.
+  std::string element_code;
   std::string name;
   Place place;
   /// False only if it is proved that nothing writes through it.
@@ -54,6 +57,26 @@ struct Effects {
   std::size_t cost = 0;
 };
 
+/// Where a function reads its windows.
+struct WindowReads {
+  /// One direction from the cell.
+  struct Side {
+    /// No read goes further; empty if that could not be shown.
+    std::optional<std::int64_t> bound = 0;
+    /// The furthest read whose offset is a known number.
+    std::int64_t known = 0;
+    Place known_at;
+  };
+
+  /// The number of offsets that `at` is given, or 0 if it is never called.
+  int rank = 0;
+  /// Before and after the cell, along x, y and z.
+  std::array<std::array<Side, 2>, 3> sides;
+  Place unbounded_at;
+  /// The number of reads for one cell, if all offsets are constants once loops are unrolled.
+  std::optional<std::size_t> count = 0;
+};
+
 /// All that Ossicle knows of a source. No Clang object outlives the parse.
 struct Module {
   /// The source with macros and includes expanded and a prefix mark before each of its symbols.
@@ -66,6 +89,7 @@ struct Module {
   std::vector<std::string> member_codes;
   std::vector<Parameter> parameters;
   Effects effects;
+  WindowReads reads;
   bool doubles = false;
   bool commutative = false;
   /// The entry takes a last argument of type `osc_item`; see `transfer_work_item`.

@@ -6,6 +6,7 @@
 #include <ossicle/index.hpp>
 
 #include "embedded/random_cl.hpp"
+#include "embedded/window_cl.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::rewriter {
@@ -48,6 +49,52 @@ constexpr ViewKind view_kinds[] = {
     {"_volume_t", "size, planes, rows, columns", "long plane, long row, long column",
      "(plane * view.rows + row) * view.columns + column"}};
 
+/// What a Stencil or AllPairs function reads its inputs with. `@` stands for the element type, and
+/// `$` for the type that it is stored as.
+struct Accessor {
+  const char* name;
+  const char* needs;
+  const char* text;
+};
+
+constexpr Accessor accessors[] = {
+    {"@_window", "osc_frame",
+     "typedef struct { const $* osc_private; local const $* osc_local; global const $* osc_global; "
+     "osc_frame osc_frame; } @_window;"},
+    {"at", "@_window osc_cell",
+     "__attribute__((overloadable)) @ at(@_window w, int dx, int dy, int dz) { "
+     "const long i = osc_cell(w.osc_frame, dx, dy, dz); "
+     "if (w.osc_frame.space == osc_in_local) return w.osc_local[i]; "
+     "if (w.osc_frame.space == osc_in_private) return w.osc_private[i]; "
+     "if (i < 0) return *w.osc_private; "
+     "return w.osc_global[i]; } "
+     "__attribute__((overloadable)) @ at(@_window w, int dx, int dy) { return at(w, dx, dy, 0); } "
+     "__attribute__((overloadable)) @ at(@_window w, int dx) { return at(w, dx, 0, 0); }"},
+    {"position", "@_window IndexPoint",
+     "__attribute__((overloadable)) IndexPoint position(@_window w) { "
+     "return (IndexPoint){w.osc_frame.x, w.osc_frame.y, w.osc_frame.z}; }"},
+    {"@_line", "", "typedef struct { global const $* data; long size, stride; } @_line;"},
+    {"get", "@_line",
+     "__attribute__((overloadable)) @ get(@_line line, long index) { "
+     "return line.data[index * line.stride]; }"}};
+
+constexpr const char* element_macro = "OSSICLE_ELEMENT";
+
+std::string for_element(std::string_view pattern, const std::string& element,
+                        const char* paste = "") {
+  std::string result;
+  for (std::size_t k = 0; k < pattern.size(); ++k) {
+    if (pattern[k] == '@') {
+      result += element + (pattern.substr(k + 1).starts_with('_') ? paste : "");
+    } else if (pattern[k] == '$') {
+      result += element == "bool" ? "uchar" : element;
+    } else {
+      result += pattern[k];
+    }
+  }
+  return result;
+}
+
 }  // namespace
 
 const Macros& typical_device() {
@@ -72,6 +119,8 @@ Prelude::Prelude(const std::vector<const Type*>& visible, const Macros& device) 
   for (const auto& [name, type] : structs_) mentioned_.insert(name);
   if (!structs_.contains("IndexPoint")) add_struct(detail::type_of<IndexPoint>());
   add_library(embedded::random_cl);
+  add_library(embedded::window_cl);
+  items_.push_back({element_macro, "", {"osc_cell", "IndexPoint"}});
 }
 
 void Prelude::add_struct(const Type& type) {
@@ -133,10 +182,34 @@ void Prelude::add_view(const std::string& name) {
   }
 }
 
+void Prelude::add_accessors(const std::string& name) {
+  const std::string element = name.substr(0, name.rfind('_'));
+  const bool is_struct = structs_.contains(element);
+  if (!is_struct && !built_in_type(element)) return;
+  for (const Accessor& accessor : accessors) {
+    Item item{for_element(accessor.name, element), for_element(accessor.text, element) + '\n',
+              split(for_element(accessor.needs, element), " ")};
+    if (item.name != name && std::ranges::count(item.needs, name) == 0) continue;
+    if (is_struct) item.needs.push_back(element);
+    items_.push_back(std::move(item));
+  }
+}
+
+// The prelude comes before the source, so it cannot name the source's own types.
+std::string Prelude::accessor_macro() const {
+  std::string macro = ossicle::text("#define ", element_macro, "(osc_type)");
+  for (const Accessor& accessor : accessors) {
+    if (!taken_.contains(accessor.name))
+      macro += ' ' + for_element(accessor.text, "osc_type", "##");
+  }
+  return macro + '\n';
+}
+
 void Prelude::mention(const std::string& identifier) {
   if (!mentioned_.insert(identifier).second) return;
   if (is_device_macro(identifier)) tested_.insert(identifier);
   add_view(identifier);
+  if (identifier.ends_with("_window") || identifier.ends_with("_line")) add_accessors(identifier);
 }
 
 std::string Prelude::text() const {
@@ -157,6 +230,7 @@ std::string Prelude::text() const {
       given.insert(item.name);
     }
   }
+  if (given.contains(element_macro)) result += accessor_macro();
   for (const std::string& name : tested_) {
     result += ossicle::text("#undef ", name, '\n');
     const auto macro = std::ranges::find(*device_, name, &Macros::value_type::first);

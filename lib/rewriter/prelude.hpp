@@ -6,8 +6,9 @@
 
 namespace ossicle::rewriter {
 
-/// The text that a source is compiled after: structs, positions, views, random numbers and device
-/// macros. It holds only what the source names, and nothing that the source defines for itself.
+/// The text that a source is compiled after: structs, positions, views, windows, lines, random
+/// numbers and device macros. It holds only what the source names, and nothing that the source
+/// defines for itself.
 class Prelude {
  public:
   Prelude(const std::vector<const Type*>& visible, const Macros& device);
@@ -29,7 +30,9 @@ class Prelude {
 
   void add_struct(const Type& type);
   void add_view(const std::string& name);
+  void add_accessors(const std::string& name);
   void add_library(std::string_view library);
+  std::string accessor_macro() const;
 
   const Macros* device_;
   std::map<std::string, const Type*> structs_;

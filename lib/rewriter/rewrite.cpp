@@ -80,7 +80,9 @@ bool Unit::is_built_in(const clang::Decl& declaration) const {
 
 bool Unit::is_from_prelude(const clang::Decl& declaration) const {
   const clang::SourceManager& sources = ast.getSourceManager();
-  return sources.getFileID(sources.getExpansionLoc(declaration.getLocation())) == prelude;
+  const clang::SourceLocation location = declaration.getLocation();
+  return sources.getFileID(sources.getExpansionLoc(location)) == prelude ||
+         sources.getFileID(sources.getSpellingLoc(location)) == prelude;
 }
 
 }  // namespace ossicle::rewriter

@@ -94,7 +94,7 @@ Declared value_type(const Unit& unit, QualType type, const Place& place) {
   return declared;
 }
 
-/// The prelude's only structs that begin with a pointer are the views.
+/// The prelude's only structs that begin with a pointer are the views, windows and lines.
 const clang::RecordDecl* as_view(const Unit& unit, QualType type) {
   const clang::RecordDecl* record = type->getAsRecordDecl();
   const bool is_view = record != nullptr && unit.is_from_prelude(*record) &&
@@ -110,12 +110,18 @@ Parameter read_parameter(const Unit& unit, const clang::ParmVarDecl& declaration
   parameter.spelling = spelling_of(unit, type);
 
   if (const clang::RecordDecl* view = as_view(unit, type)) {
-    parameter.kind = Parameter::Kind::view;
+    const QualType element = view->field_begin()->getType()->getPointeeType();
     parameter.code = code_for(*view, place);
+    parameter.kind = parameter.code.ends_with("_window") ? Parameter::Kind::window
+                     : parameter.code.ends_with("_line") ? Parameter::Kind::line
+                                                         : Parameter::Kind::view;
+    if (parameter.kind != Parameter::Kind::view) {
+      parameter.element_code = value_type(unit, element, place).code;
+    }
     parameter.view_rank = parameter.code.ends_with("_vector_t")   ? 1
                           : parameter.code.ends_with("_matrix_t") ? 2
                                                                   : 3;
-    describe_into(parameter, unit, view->field_begin()->getType()->getPointeeType(), place);
+    describe_into(parameter, unit, element, place);
   } else if (type->isPointerType()) {
     const clang::LangAS space = type->getPointeeType().getAddressSpace();
     if (space == clang::LangAS::opencl_global) {

@@ -66,9 +66,19 @@ Device::~Device() {
   const Lock lock;
   pool_.trim(0);
   hardware_->return_queue(*queue_);
+  if (side_queue_ != nullptr) hardware_->return_queue(*side_queue_);
 }
 
-Fence Device::pending_work() const { return queue_->last(); }
+Queue& Device::side_queue() {
+  if (side_queue_ == nullptr) side_queue_ = &hardware_->take_queue();
+  return *side_queue_;
+}
+
+Fences Device::pending_work() const {
+  Fences fences{queue_->last()};
+  if (side_queue_ != nullptr) fences.push_back(side_queue_->last());
+  return fences;
+}
 
 void Device::require_room(std::size_t bytes) const {
   const std::size_t free = info_.memory - std::min(info_.memory, bytes_in_use_);
@@ -137,7 +147,9 @@ DeviceSet::DeviceSet(std::string_view list, const ContextOptions& options)
 
 Fences DeviceSet::pending_work() const {
   Fences fences;
-  for (const auto& device : devices_) fences.push_back(device->pending_work());
+  for (const auto& device : devices_) {
+    for (const Fence& fence : device->pending_work()) fences.push_back(fence);
+  }
   return fences;
 }
 

@@ -54,7 +54,9 @@ class Device : public std::enable_shared_from_this<Device> {
 
   Hardware& hardware() const { return *hardware_; }
   Queue& queue() const { return *queue_; }
-  Fence pending_work() const;
+  /// A second queue, for transfers that overlap with kernels.
+  Queue& side_queue();
+  Fences pending_work() const;
   /// The counters of its context, which containers keep alive.
   const std::shared_ptr<Stats>& stats() const { return stats_; }
 
@@ -73,6 +75,7 @@ class Device : public std::enable_shared_from_this<Device> {
   Traits traits_;
   std::shared_ptr<Stats> stats_;
   Queue* queue_;
+  Queue* side_queue_ = nullptr;
   std::size_t bytes_in_use_ = 0;
   Pool pool_;
 };

@@ -16,6 +16,8 @@ namespace {
 constexpr std::size_t page = 4096;
 constexpr std::size_t huge_page = std::size_t{2} << 20;
 constexpr std::size_t widest_type = 128;
+// Enough that a transfer of a part's edge need not wait for a later kernel on its interior.
+constexpr int ranges_told_apart = 4;
 
 }  // namespace
 
@@ -101,10 +103,20 @@ void Memory::order(Queue& queue, Range bytes, Use use) {
 }
 
 void Memory::record(const Fence& fence, Range bytes, Use use) {
-  for (Pending& pending : pending_) {
-    if (pending.fence.queue != fence.queue || pending.use != use) continue;
-    pending = {fence, pending.fence.passed() ? bytes : hull(pending.bytes, bytes), use};
-    return;
+  const auto is_alike = [&](const Pending& p) {
+    return p.fence.queue == fence.queue && p.use == use;
+  };
+  pending_.erase(std::remove_if(pending_.begin(), pending_.end(),
+                                [&](const Pending& p) {
+                                  return p.fence.passed() ||
+                                         (is_alike(p) && bytes.contains(p.bytes));
+                                }),
+                 pending_.end());
+  if (std::ranges::count_if(pending_, is_alike) >= ranges_told_apart) {
+    const auto oldest = std::ranges::find_if(pending_, is_alike);
+    const auto next = std::find_if(oldest + 1, pending_.end(), is_alike);
+    next->bytes = hull(oldest->bytes, next->bytes);
+    pending_.erase(oldest);
   }
   pending_.push_back({fence, bytes, use});
 }

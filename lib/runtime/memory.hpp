@@ -63,7 +63,7 @@ class Memory {
   std::byte* host_;
   std::shared_ptr<void> owner_;
   SmallVector<View, 1> views_;
-  SmallVector<Pending, 2> pending_;  // one for each queue and use
+  SmallVector<Pending, 2> pending_;  // from old to new; a few for each queue and use
 };
 
 /// Some bytes of a Memory. `device` is the owner, or null for the host.
@@ -91,11 +91,18 @@ class Peek {
   Range bytes_;
 };
 
-/// Sets a region of a device's own memory to zeros. Its bounds must be multiples of 4.
+/// Sets a region to zeros. Its bounds must be multiples of 4.
 void clear(const Region& region);
+
+/// `aside` uses the devices' side queues, and so can overlap with kernels.
+enum class Route : std::uint8_t { in_line, aside };
+
+/// Lets later transfers on the side queue start once the device's commands so far have run,
+/// whatever is enqueued in between.
+void branch_off(Device& device);
 
 /// Copies between any two regions of one size, after the commands that conflict with it, and
 /// counts it in Stats. The copy may still be running on return; the memories remember it.
-void transfer(const Region& from, const Region& to);
+void transfer(const Region& from, const Region& to, Route route = Route::in_line);
 
 }  // namespace ossicle::runtime

@@ -1,5 +1,7 @@
 #include "runtime/queue.hpp"
 
+#include <algorithm>
+
 namespace ossicle::runtime {
 namespace {
 
@@ -36,10 +38,14 @@ void Queue::after(const Fence& fence) {
   if (&other == this || fence.passed()) return;
   // Events do not cross OpenCL contexts.
   if (other.context_ != context_) return fence.wait();
+  auto known = std::ranges::find(awaited_, &other, &Fence::queue);
+  if (known == awaited_.end()) known = awaited_.insert(known, {&other, 0});
+  if (fence.ticket <= known->ticket) return;
   std::vector<cl::Event> marker(1);
   check(other.commands_.enqueueMarkerWithWaitList(nullptr, marker.data()), "enqueue a marker");
   check(other.commands_.flush(), run_commands);
   check(commands_.enqueueBarrierWithWaitList(&marker), "order two queues");
+  *known = other.last();
 }
 
 void Queue::completed(std::uint64_t ticket) {

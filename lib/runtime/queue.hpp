@@ -46,6 +46,8 @@ class Queue {
   std::atomic<std::uint64_t> submitted_{0};
   std::atomic<std::uint64_t> completed_{0};
   cl::Event throttle_;
+  /// For each queue that this one has waited for, up to where.
+  Fences awaited_;
 };
 
 }  // namespace ossicle::runtime

@@ -18,12 +18,14 @@ cl::Buffer buffer_of(const Region& region) {
 
 /// Runs `enqueue` on the device's queue between the commands that it must not overtake.
 template <class Enqueue>
-void in_order(Device& device, const Region& from, const Region& to, const Enqueue& enqueue) {
-  Queue& queue = device.queue();
+void in_order(Device& device, Route route, const Region& from, const Region& to,
+              const Enqueue& enqueue) {
+  Queue& queue = route == Route::aside ? device.side_queue() : device.queue();
   from.memory->order(queue, from.bytes, Use::read);
   to.memory->order(queue, to.bytes, Use::write);
   enqueue(queue.commands());
   const Fence fence = queue.submitted();
+  if (route == Route::aside) check(queue.commands().flush(), "transfer data");
   from.memory->record(fence, from.bytes, Use::read);
   to.memory->record(fence, to.bytes, Use::write);
 }
@@ -36,41 +38,41 @@ bool is_staged(const Region& region) {
   return region.bytes.size() >= smallest_staged_transfer && region.device->wants_gpu_shapes();
 }
 
-void upload(const Region& from, const Region& to) {
+void upload(const Region& from, const Region& to, Route route) {
   Device& device = *to.device;
-  if (is_staged(to)) {
+  if (route == Route::in_line && is_staged(to)) {
     wait_on_host(from, Use::read);
     to.memory->order(device.queue(), to.bytes, Use::write);
     device.hardware().staging().upload(device, address(from), buffer_of(to), to.bytes);
     to.memory->record(device.queue().submitted(), to.bytes, Use::write);
     return;
   }
-  in_order(device, from, to, [&](const cl::CommandQueue& queue) {
+  in_order(device, route, from, to, [&](const cl::CommandQueue& queue) {
     check(queue.enqueueWriteBuffer(buffer_of(to), CL_FALSE, to.bytes.begin, to.bytes.size(),
                                    address(from)),
           "upload data");
   });
 }
 
-void download(const Region& from, const Region& to) {
+void download(const Region& from, const Region& to, Route route) {
   Device& device = *from.device;
-  if (is_staged(from)) {
+  if (route == Route::in_line && is_staged(from)) {
     wait_on_host(to, Use::write);
     from.memory->order(device.queue(), from.bytes, Use::read);
     device.hardware().staging().download(device, buffer_of(from), from.bytes, address(to));
     return;
   }
   // Blocking, since NVIDIA's driver takes 0.1 ms longer to end a read that is not.
-  in_order(device, from, to, [&](const cl::CommandQueue& queue) {
+  in_order(device, route, from, to, [&](const cl::CommandQueue& queue) {
     check(queue.enqueueReadBuffer(buffer_of(from), CL_TRUE, from.bytes.begin, from.bytes.size(),
                                   address(to)),
           "download data");
   });
 }
 
-void copy_between_devices(const Region& from, const Region& to) {
+void copy_between_devices(const Region& from, const Region& to, Route route) {
   if (&from.device->hardware() == &to.device->hardware()) {
-    return in_order(*to.device, from, to, [&](const cl::CommandQueue& queue) {
+    return in_order(*to.device, route, from, to, [&](const cl::CommandQueue& queue) {
       check(queue.enqueueCopyBuffer(buffer_of(from), buffer_of(to), from.bytes.begin,
                                     to.bytes.begin, to.bytes.size()),
             "copy between buffers");
@@ -79,8 +81,8 @@ void copy_between_devices(const Region& from, const Region& to) {
   // OpenCL has no direct way from one context to another.
   const std::shared_ptr<Memory> bounce = allocate_on_host(to.bytes.size());
   const Region via{bounce.get(), nullptr, {0, to.bytes.size()}};
-  download(from, via);
-  upload(via, to);
+  download(from, via, route);
+  upload(via, to, route);
 }
 
 }  // namespace
@@ -109,27 +111,34 @@ void Peek::read(void* to) const {
 }
 
 void clear(const Region& region) {
-  in_order(*region.device, region, region, [&](const cl::CommandQueue& queue) {
+  if (region.device == nullptr) {
+    wait_on_host(region, Use::write);
+    std::memset(address(region), 0, region.bytes.size());
+    return;
+  }
+  in_order(*region.device, Route::in_line, region, region, [&](const cl::CommandQueue& queue) {
     check(queue.enqueueFillBuffer(buffer_of(region), cl_uint{0}, region.bytes.begin,
                                   region.bytes.size()),
           "clear a buffer");
   });
 }
 
-void transfer(const Region& from, const Region& to) {
+void branch_off(Device& device) { device.side_queue().after(device.queue().last()); }
+
+void transfer(const Region& from, const Region& to, Route route) {
   const std::size_t bytes = to.bytes.size();
   if (from.device == nullptr && to.device == nullptr) {
     wait_on_host(from, Use::read);
     wait_on_host(to, Use::write);
     std::memcpy(address(to), address(from), bytes);
   } else if (from.device == nullptr) {
-    upload(from, to);
+    upload(from, to, route);
     to.device->stats()->bytes_uploaded += bytes;
   } else if (to.device == nullptr) {
-    download(from, to);
+    download(from, to, route);
     from.device->stats()->bytes_downloaded += bytes;
   } else {
-    copy_between_devices(from, to);
+    copy_between_devices(from, to, route);
     if (from.device != to.device) to.device->stats()->bytes_between_devices += bytes;
   }
 }

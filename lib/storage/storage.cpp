@@ -64,32 +64,58 @@ Storage::Copy& Storage::copy_for(Device* device, Range range) {
   return copies_.emplace_back(std::move(copy));
 }
 
-void Storage::fetch(Copy& to, Range range) {
-  if (to.current.contains(range)) return;
-  // Nearest first: the same device, the same hardware, the host, then any other device.
+// Nearest first: the same device, the same hardware, the host, then any other device.
+template <class Visit>
+void Storage::for_each_source(const Device* to, RangeSet wanted, const Visit& visit) const {
   const auto distance = [&](const Copy& from) {
-    if (from.device == nullptr || to.device == nullptr) return 2;
-    if (from.device == to.device) return 0;
-    return &from.device->hardware() == &to.device->hardware() ? 1 : 3;
+    if (from.device == to) return 0;
+    if (from.device == nullptr || to == nullptr) return 2;
+    return &from.device->hardware() == &to->hardware() ? 1 : 3;
   };
-  for (int wanted = 0; wanted <= 3; ++wanted) {
+  for (int nearest = 0; nearest <= 3; ++nearest) {
     for (const Copy& from : copies_) {
-      if (distance(from) != wanted) continue;
-      RangeSet pieces = from.current.within(range);
-      pieces.remove(to.current);
-      for (const Range& piece : pieces) {
-        runtime::transfer(region(from, piece), region(to, piece));
-        to.current.add(piece);
+      if (distance(from) != nearest) continue;
+      for (const Range& range : RangeSet(wanted)) {
+        for (const Range& piece : from.current.within(range)) {
+          visit(region(from, piece), piece);
+          wanted.remove(piece);
+        }
       }
     }
   }
 }
 
-Region Storage::prepare(Device* device, Range range, Access access) {
+void Storage::fetch(Copy& to, Range range, runtime::Route route) {
+  if (to.current.contains(range)) return;
+  RangeSet missing(range);
+  missing.remove(to.current);
+  for_each_source(to.device, missing, [&](const Region& from, Range piece) {
+    runtime::transfer(from, region(to, piece), route);
+    to.current.add(piece);
+  });
+}
+
+void Storage::receive(Device& device, Range extent, std::size_t first, Storage& source, Range range,
+                      runtime::Route route) {
+  if (range.empty()) return;
+  const Copy& copy = copy_for(&device, extent);
+  source.for_each_source(copy.device, RangeSet(range), [&](const Region& from, Range piece) {
+    const Range place{piece.begin - range.begin + first, piece.end - range.begin + first};
+    const Region to = region(copy, place);
+    runtime::transfer(from, to, route);
+    wrote(to, place);
+  });
+}
+
+Region Storage::prepare(Device* device, Range range, Access access, Range extent) {
   if (range.empty()) return {};
-  Copy& copy = copy_for(device, range);
+  Copy& copy = copy_for(device, extent.empty() ? range : extent);
   if (access != Access::overwrite) fetch(copy, range);
   return region(copy, range);
+}
+
+void Storage::prefetch(Device& device, Range range, Range extent) {
+  if (!range.empty()) fetch(copy_for(&device, extent), range, runtime::Route::aside);
 }
 
 std::unique_ptr<runtime::Peek> Storage::peek(Range range) {

@@ -31,8 +31,11 @@ class Storage {
   std::size_t capacity() const { return capacity_; }
 
   /// Makes `range` available to `device`, or to the host if that is null. The region is valid
-  /// until `tidy`. Follow a write with `wrote`.
-  runtime::Region prepare(runtime::Device* device, Range range, Access access);
+  /// until `tidy`. Follow a write with `wrote`. An `extent` asks for a buffer with room for that.
+  runtime::Region prepare(runtime::Device* device, Range range, Access access, Range extent = {});
+
+  /// Like `prepare` for reading, but overlaps with the kernels that do not write the range.
+  void prefetch(runtime::Device& device, Range range, Range extent);
 
   /// Makes the copy behind `region` the only current one of `range`.
   void wrote(const runtime::Region& region, Range range);
@@ -54,6 +57,11 @@ class Storage {
   /// Copies `range` of `source` to the same place here, wherever it is current.
   void copy(Storage& source, Range range);
 
+  /// Copies `range` of another storage to the elements from `first` on, straight into the buffer
+  /// that `device` has for `extent`.
+  void receive(runtime::Device& device, Range extent, std::size_t first, Storage& source,
+               Range range, runtime::Route route = runtime::Route::in_line);
+
   /// Move one element. `set` updates every copy of it, so that none becomes old.
   void get(std::size_t index, void* element);
   void set(std::size_t index, const void* element);
@@ -69,7 +77,9 @@ class Storage {
 
   Copy& copy_for(runtime::Device* device, Range range);
   Copy& host_copy(runtime::Device* sharer);
-  void fetch(Copy& to, Range range);
+  template <class Visit>
+  void for_each_source(const runtime::Device* to, RangeSet wanted, const Visit& visit) const;
+  void fetch(Copy& to, Range range, runtime::Route route = runtime::Route::in_line);
   runtime::Region region(const Copy& copy, Range range) const;
 
   std::size_t element_size_;

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "common/scratch.hpp"
 #include "common/tiling.hpp"
 #include "embedded/look_back_cl.hpp"
 #include "embedded/scan_common_cl.hpp"
@@ -97,7 +98,8 @@ class Scanner {
 
       if (looks_back(*part.device)) {
         const std::size_t tiles = add_single_pass(launches, part, spec);
-        scratch.push_back(zeros(*part.device, 1 + tiles * divide_up(type_.size, 4)));
+        scratch.push_back(zeros(*part.device, detail::type_of<std::uint64_t>(),
+                                1 + tiles * divide_up(type_.size, 4)));
         bind(launches.back())
             .buffer(scratch.back().get(), {0, scratch.back()->storage.capacity()}, Access::update);
       } else if (part.device->wants_gpu_shapes()) {
@@ -136,14 +138,6 @@ class Scanner {
         divide_up(part.range.size(), tuning.single_pass_group * loads * spec.pack);
     launches.emplace_back(part, spec).grid(tiles, tuning.single_pass_group);
     return tiles;
-  }
-
-  static std::shared_ptr<Value> zeros(runtime::Device& device, std::size_t count) {
-    std::shared_ptr<Value> cells = Value::make(detail::type_of<std::uint64_t>(), count);
-    const runtime::Region region = cells->storage.prepare(&device, {0, count}, Access::overwrite);
-    runtime::clear(region);
-    cells->storage.wrote(region, {0, count});
-    return cells;
   }
 
   const Call& call_;

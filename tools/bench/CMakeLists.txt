@@ -2,11 +2,15 @@ find_package(OpenCL REQUIRED)
 find_package(Boost 1.81 REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-add_executable(ossicle-bench
-  check.cpp data.cpp main.cpp measure.cpp options.cpp report.cpp
-  peers/boost_compute.cpp peers/handwritten.cpp peers/host.cpp peers/opencl.cpp peers/peer.cpp
-  rows/conjugate_gradient.cpp rows/elementwise.cpp rows/overhead.cpp rows/reduce.cpp
-  rows/scan.cpp rows/transfer.cpp)
+# A family is rows/NAME.cpp, with its peers in peers/NAME/ and their kernels in kernels/.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp peers/*.cpp peers/*.cu rows/elementwise.cpp)
+ossicle_glob(families rows/*.cpp peers/*/*.cpp peers/*/*.cu)
+list(APPEND sources ${families})
+set(cuda_sources ${sources})
+list(FILTER cuda_sources INCLUDE REGEX "\\.cu$")
+list(FILTER sources EXCLUDE REGEX "\\.cu$")
+
+add_executable(ossicle-bench ${sources})
 target_include_directories(ossicle-bench PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(ossicle-bench PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(ossicle-bench PRIVATE
@@ -16,11 +20,14 @@ ossicle_warnings(ossicle-bench)
 # The host peers get all that the compiler can do for this machine, whatever the build type.
 include(CheckCXXCompilerFlag)
 check_cxx_compiler_flag(-march=native OSSICLE_HAS_MARCH_NATIVE)
-set_source_files_properties(peers/host.cpp PROPERTIES
+list(FILTER sources INCLUDE REGEX "/host\\.cpp$")
+set_source_files_properties(${sources} PROPERTIES
   COMPILE_OPTIONS "-O3;$<$<BOOL:${OSSICLE_HAS_MARCH_NATIVE}>:-march=native>")
 
 # kernels/NAME.cl becomes a string literal in kernels/NAME.cl.inc.
-foreach(name cpu gpu)
+file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cl)
+foreach(kernel ${kernels})
+  cmake_path(GET kernel STEM name)
   file(READ kernels/${name}.cl text)
   file(CONFIGURE OUTPUT kernels/${name}.cl.inc CONTENT "R\"cl(@text@)cl\"\n" @ONLY)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernels/${name}.cl)
@@ -47,7 +54,7 @@ if(OSSICLE_BENCH_CUDA AND CMAKE_CUDA_COMPILER)
   endif()
   message(STATUS "ossicle-bench: Thrust and CUB for CUDA architectures ${architectures}")
 
-  add_library(ossicle-bench-cuda STATIC peers/cuda.cu)
+  add_library(ossicle-bench-cuda STATIC ${cuda_sources})
   target_include_directories(ossicle-bench-cuda PRIVATE .)
   # CMake knows nvcc's C++20 only from 3.25.2.
   if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION)
@@ -60,5 +67,12 @@ if(OSSICLE_BENCH_CUDA AND CMAKE_CUDA_COMPILER)
     CUDA_ARCHITECTURES "${architectures}" CUDA_RUNTIME_LIBRARY Static EXPORT_COMPILE_COMMANDS OFF)
   target_link_libraries(ossicle-bench PRIVATE ossicle-bench-cuda)
   set_target_properties(ossicle-bench PROPERTIES CUDA_RUNTIME_LIBRARY Static)
-  set_source_files_properties(peers/peer.cpp PROPERTIES COMPILE_DEFINITIONS OSSICLE_BENCH_CUDA)
+  target_compile_definitions(ossicle-bench PRIVATE OSSICLE_BENCH_CUDA)
+  target_compile_definitions(ossicle-bench-cuda PRIVATE OSSICLE_BENCH_CUDA)
 endif()
+
+# A family whose peers need a further library finds it in its own file.
+ossicle_glob(libraries peers/*/libraries.cmake)
+foreach(file ${libraries})
+  include(${file})
+endforeach()

@@ -33,9 +33,14 @@ struct Contest {
   template <class... Parameters, class... Arguments>
   Contest& against(const Peers& all, Trial (Peer::*work)(Data&, Parameters...), Data& data,
                    Arguments... arguments) {
-    for (const auto& [name, peer] : all) {
+    for (const auto& [name, peer] : all.list) {
       peers.push_back({name, std::bind_front(work, peer, std::ref(data), arguments...)});
     }
+    return *this;
+  }
+
+  Contest& against(std::string name, std::function<Trial()> set_up) {
+    peers.push_back({std::move(name), std::move(set_up)});
     return *this;
   }
 };

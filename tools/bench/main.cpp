@@ -14,8 +14,8 @@ namespace {
 
 std::vector<Row> chosen_rows(const Options& options) {
   std::vector<Row> rows;
-  for (const auto family : families) {
-    for (const Row& row : family()) rows.push_back(row);
+  for (const auto& [place, family] : Family::all()) {
+    rows.insert(rows.end(), family.begin(), family.end());
   }
   const bool needs_ceiling = std::any_of(rows.begin(), rows.end(), [&](const Row& row) {
     return row.kind == Row::bandwidth && options.filter(row.name);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include <ossicle/detail/type.hpp>
@@ -12,6 +13,8 @@ struct Signature {
   std::vector<const Type*> results;
   bool tuple = false;
   std::vector<const Type*> inputs;
+  /// What the function gets of each input.
+  enum class Reads : std::uint8_t { elements, windows, lines } reads = Reads::elements;
 };
 
 }  // namespace ossicle::detail

@@ -116,7 +116,7 @@ class BoostCompute : public Peer {
 
 }  // namespace
 
-Peers boost_compute_peers(const std::shared_ptr<opencl::Device>& device) {
+PeerList boost_compute_peers(const std::shared_ptr<opencl::Device>& device) {
   return {{"Boost.Compute", std::make_shared<BoostCompute>(device)}};
 }
 

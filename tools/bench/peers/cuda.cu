@@ -1,4 +1,3 @@
-#include <cuda_runtime.h>
 #include <thrust/execution_policy.h>
 #include <thrust/inner_product.h>
 #include <thrust/iterator/counting_iterator.h>
@@ -14,53 +13,13 @@
 #include <stdexcept>
 
 #include "formulas.hpp"
+#include "peers/cuda.cuh"
 #include "peers/peer.hpp"
 
 namespace bench {
 namespace {
 
-void require(cudaError_t status) {
-  if (status != cudaSuccess) {
-    throw std::runtime_error(std::string("CUDA: ") + cudaGetErrorString(status));
-  }
-}
-
-void wait() { require(cudaDeviceSynchronize()); }
-
-/// Device memory, at first with every bit set, which is NaN for floats.
-template <class T>
-class Array {
- public:
-  explicit Array(std::size_t size) : size_(size) {
-    T* memory = nullptr;
-    require(cudaMalloc(&memory, bytes()));
-    memory_.reset(memory, [](T* unused) { cudaFree(unused); });
-    require(cudaMemset(memory, 0xff, bytes()));
-    wait();
-  }
-
-  T* begin() const { return memory_.get(); }
-  T* end() const { return begin() + size_; }
-  std::size_t bytes() const { return size_ * sizeof(T); }
-
-  void copy_from(const T* elements) const {
-    require(cudaMemcpyAsync(begin(), elements, bytes(), cudaMemcpyDefault));
-  }
-
- private:
-  std::size_t size_;
-  std::shared_ptr<T> memory_;
-};
-using Floats = Array<float>;
-
-Floats array_of(Input<float>& input) {
-  return input.shared_copy<Floats>([](std::span<const float> elements) {
-    const Floats array(elements.size());
-    array.copy_from(elements.data());
-    wait();
-    return array;
-  });
-}
+using namespace nvidia;
 
 /// Keeps Thrust's temporary blocks, so that a warm call allocates nothing.
 class Scratch {
@@ -120,18 +79,6 @@ float reduce(Scratch& scratch, const Floats& x) {
 float inner_product(Scratch& scratch, const Floats& x, const Floats& y) {
   return thrust::inner_product(thrust::cuda::par_nosync(scratch), x.begin(), x.end(), y.begin(),
                                0.0f);
-}
-
-template <class Compute>
-Trial array_trial(Data& data, const Floats& result, const Compute& compute) {
-  return {[compute] {
-            compute();
-            wait();
-          },
-          [result, &data] {
-            require(cudaMemcpy(data.scratch(), result.begin(), result.bytes(), cudaMemcpyDefault));
-            return Bytes(reinterpret_cast<const std::byte*>(data.scratch()), result.bytes());
-          }};
 }
 
 template <class Compute>
@@ -285,7 +232,7 @@ int find_device(const std::string& name, const std::string& uuid) {
 
 }  // namespace
 
-Peers cuda_peers(const std::string& name, const std::string& uuid) {
+PeerList cuda_peers(const std::string& name, const std::string& uuid) {
   require(cudaSetDevice(find_device(name, uuid)));
   return {{"Thrust", std::make_shared<Thrust>()},
           {"CUB", std::make_shared<Cub>()},

@@ -230,7 +230,7 @@ class Driver : public Peer {
 
 }  // namespace
 
-Peers handwritten_peers(const std::shared_ptr<opencl::Device>& device) {
+PeerList handwritten_peers(const std::shared_ptr<opencl::Device>& device) {
   return {{"hand-written OpenCL", std::make_shared<Handwritten>(device)},
           {"OpenCL driver", std::make_shared<Driver>(device)}};
 }

@@ -101,7 +101,7 @@ class Standard : public Peer {
 
 }  // namespace
 
-Peers host_peers() {
+PeerList host_peers() {
   return {{"OpenMP", std::make_shared<OpenMp>()},
           {"serial loop", std::make_shared<Serial>()},
           {"standard library", std::make_shared<Standard>()}};

@@ -7,18 +7,20 @@
 namespace bench {
 
 Peers peers_on(const ossicle::DeviceInfo& device, std::vector<std::string>& remarks) {
-  Peers peers;
-  const auto add = [&](const Peers& more) { peers.insert(peers.end(), more.begin(), more.end()); };
   const auto opencl = std::make_shared<opencl::Device>(device);
-  add(handwritten_peers(opencl));
+  Peers peers{handwritten_peers(opencl), opencl, device.kind == ossicle::DeviceKind::cpu};
+  const auto add = [&](const PeerList& more) {
+    peers.list.insert(peers.list.end(), more.begin(), more.end());
+  };
   add(boost_compute_peers(opencl));
-  if (device.kind == ossicle::DeviceKind::cpu) {
+  if (peers.host) {
     add(host_peers());
     return peers;
   }
 #ifdef OSSICLE_BENCH_CUDA
   try {
     add(cuda_peers(device.name, opencl->uuid()));
+    peers.cuda = true;
   } catch (const std::exception& error) {
     remarks.push_back(std::string("Without Thrust and CUB: ") + error.what());
   }

@@ -49,19 +49,36 @@ struct NamedPeer {
   std::string name;
   std::shared_ptr<Peer> peer;
 };
-using Peers = std::vector<NamedPeer>;
-
-/// The peers that run on this device. Adds a remark for those that should, but cannot.
-Peers peers_on(const ossicle::DeviceInfo& device, std::vector<std::string>& remarks);
+using PeerList = std::vector<NamedPeer>;
 
 namespace opencl {
 class Device;
 }
 
-Peers handwritten_peers(const std::shared_ptr<opencl::Device>& device);
-Peers boost_compute_peers(const std::shared_ptr<opencl::Device>& device);
-Peers host_peers();
+#ifdef OSSICLE_BENCH_CUDA
+inline constexpr bool built_with_cuda = true;
+#else
+inline constexpr bool built_with_cuda = false;
+#endif
+
+/// What can run beside Ossicle on one device. A family of rows whose peers are its own enters them
+/// with `Contest::against(name, set_up)`, CUDA's under `if constexpr (built_with_cuda)`.
+struct Peers {
+  PeerList list;
+  std::shared_ptr<opencl::Device> opencl;
+  /// The device is the host's processor.
+  bool host = false;
+  /// The device is CUDA's current one.
+  bool cuda = false;
+};
+
+/// Adds a remark for the peers that should run on this device, but cannot.
+Peers peers_on(const ossicle::DeviceInfo& device, std::vector<std::string>& remarks);
+
+PeerList handwritten_peers(const std::shared_ptr<opencl::Device>& device);
+PeerList boost_compute_peers(const std::shared_ptr<opencl::Device>& device);
+PeerList host_peers();
 /// Throws if CUDA does not see the device. The UUID tells apart devices of one name.
-Peers cuda_peers(const std::string& name, const std::string& uuid);
+PeerList cuda_peers(const std::string& name, const std::string& uuid);
 
 }  // namespace bench

@@ -118,11 +118,10 @@ Contest conjugate_gradient(Data& data, const Peers& peers) {
       .against(peers, &Peer::conjugate_gradient, data, problem);
 }
 
+const Family family{
+    200,
+    {{"conjugate_gradient", Row::bandwidth,
+      "One iteration of a matrix-free solver for Poisson's equation", conjugate_gradient}}};
+
 }  // namespace
-
-std::vector<Row> conjugate_gradient_rows() {
-  return {{"conjugate_gradient", Row::bandwidth,
-           "One iteration of a matrix-free solver for Poisson's equation", conjugate_gradient}};
-}
-
 }  // namespace bench

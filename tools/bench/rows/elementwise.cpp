@@ -43,15 +43,15 @@ Contest saxpy(Data& data, const Peers& peers) {
   return contest_of<formula::Saxpy>(data, ours).against(peers, &Peer::saxpy, data);
 }
 
+const Family family{
+    10,
+    {
+        {"copy", Row::ceiling, "A copy on the device; the fastest peer is the ceiling", copy},
+        {"map", Row::bandwidth, "v * v + 1 into an existing Vector", map},
+        {"map/new", Row::bandwidth, "The same into a new Vector; peers reuse their output",
+         map_new},
+        {"saxpy", Row::bandwidth, "a * x + y into an existing Vector", saxpy},
+    }};
+
 }  // namespace
-
-std::vector<Row> elementwise_rows() {
-  return {
-      {"copy", Row::ceiling, "A copy on the device; the fastest peer is the ceiling", copy},
-      {"map", Row::bandwidth, "v * v + 1 into an existing Vector", map},
-      {"map/new", Row::bandwidth, "The same into a new Vector; peers reuse their output", map_new},
-      {"saxpy", Row::bandwidth, "a * x + y into an existing Vector", saxpy},
-  };
-}
-
 }  // namespace bench

@@ -95,20 +95,20 @@ Contest construct(Data& data, const Peers& /*peers*/) {
   return {.check = is_each<formula::SquarePlusOne>(data), .ours = {run, result}};
 }
 
+const Family family{
+    220,
+    {
+        {"call/queued", Row::latency,
+         "A warm Map into out(...), back to back, against raw enqueues",
+         calls_into_out<queued_calls>},
+        {"call/waited", Row::latency, "The same with a wait after each", calls_into_out<1>},
+        {"call/queued/new", Row::latency, "Warm Maps that return new Vectors, and one finish()",
+         calls_into_new<queued_calls>},
+        {"call/waited/new", Row::latency, "The same with a finish() after each", calls_into_new<1>},
+        {"call/fused", Row::latency, "The host's time for the five calls of `chain`, fused and not",
+         fused_host_time},
+        {"construct", Row::latency, "Constructing a Map from a new source", construct},
+    }};
+
 }  // namespace
-
-std::vector<Row> overhead_rows() {
-  return {
-      {"call/queued", Row::latency, "A warm Map into out(...), back to back, against raw enqueues",
-       calls_into_out<queued_calls>},
-      {"call/waited", Row::latency, "The same with a wait after each", calls_into_out<1>},
-      {"call/queued/new", Row::latency, "Warm Maps that return new Vectors, and one finish()",
-       calls_into_new<queued_calls>},
-      {"call/waited/new", Row::latency, "The same with a finish() after each", calls_into_new<1>},
-      {"call/fused", Row::latency, "The host's time for the five calls of `chain`, fused and not",
-       fused_host_time},
-      {"construct", Row::latency, "Constructing a Map from a new source", construct},
-  };
-}
-
 }  // namespace bench

@@ -58,7 +58,7 @@ Contest ordered(Data& data, const Peers& peers) {
   contest.against(peers, &Peer::compose_in_order, data);
 
   // CUB's Reduce does not keep the order, so its sum over as many bytes is the yardstick.
-  for (const NamedPeer& cub : peers) {
+  for (const NamedPeer& cub : peers.list) {
     if (cub.name != "CUB") continue;
     contest.peers.push_back(
         {"CUB, sum", [&] { return cub.peer->sum(data); }, is_sum_of<formula::Identity>(data)});
@@ -66,15 +66,15 @@ Contest ordered(Data& data, const Peers& peers) {
   return contest;
 }
 
+const Family family{
+    20,
+    {
+        {"sum", Row::bandwidth, "A sum of floats, read on the host", sum},
+        {"ordered", Row::bandwidth, "Composing affine maps (uint2), which keeps the order",
+         ordered},
+        {"dot", Row::bandwidth, "sum(mul(x, y))", dot},
+        {"chain", Row::bandwidth, "Zip, Map, Zip, Map and Reduce, as plain calls", chain},
+    }};
+
 }  // namespace
-
-std::vector<Row> reduce_rows() {
-  return {
-      {"sum", Row::bandwidth, "A sum of floats, read on the host", sum},
-      {"ordered", Row::bandwidth, "Composing affine maps (uint2), which keeps the order", ordered},
-      {"dot", Row::bandwidth, "sum(mul(x, y))", dot},
-      {"chain", Row::bandwidth, "Zip, Map, Zip, Map and Reduce, as plain calls", chain},
-  };
-}
-
 }  // namespace bench

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
+#include <map>
 #include <vector>
 
 #include "contest.hpp"
@@ -24,16 +24,15 @@ struct Row {
   Contest (*set_up)(Data& data, const Peers& peers);
 };
 
-// A family of rows is one file in this folder.
-std::vector<Row> elementwise_rows();
-std::vector<Row> reduce_rows();
-std::vector<Row> scan_rows();
-std::vector<Row> conjugate_gradient_rows();
-std::vector<Row> transfer_rows();
-std::vector<Row> overhead_rows();
+/// A file in this folder enters its rows by defining one of these. `place` orders the table, in
+/// which the ceiling must come first.
+struct Family {
+  Family(int place, std::vector<Row> rows) { all().emplace(place, std::move(rows)); }
 
-/// In the order of the table. The ceiling must come first.
-inline constexpr std::array families{elementwise_rows,        reduce_rows,   scan_rows,
-                                     conjugate_gradient_rows, transfer_rows, overhead_rows};
+  static std::multimap<int, std::vector<Row>>& all() {
+    static std::multimap<int, std::vector<Row>> families;
+    return families;
+  }
+};
 
 }  // namespace bench

@@ -41,14 +41,12 @@ Contest scan(Data& data, const Peers& peers) {
       .against(peers, integers ? &Peer::scan_integers : &Peer::scan_floats, data);
 }
 
+const Family family{30,
+                    {
+                        {"scan/uint", Row::bandwidth, "Inclusive running sums of 32-bit integers",
+                         scan<std::uint32_t>},
+                        {"scan/float", Row::bandwidth, "The same of floats", scan<float>},
+                    }};
+
 }  // namespace
-
-std::vector<Row> scan_rows() {
-  return {
-      {"scan/uint", Row::bandwidth, "Inclusive running sums of 32-bit integers",
-       scan<std::uint32_t>},
-      {"scan/float", Row::bandwidth, "The same of floats", scan<float>},
-  };
-}
-
 }  // namespace bench

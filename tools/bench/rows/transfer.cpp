@@ -58,11 +58,10 @@ Contest upload(Data& data, const Peers& peers) {
       .against(peers, &Peer::upload, data);
 }
 
+const Family family{
+    210,
+    {{"upload", Row::throughput,
+      "Bringing an ordinary Vector to the device, against a plain pageable write", upload}}};
+
 }  // namespace
-
-std::vector<Row> transfer_rows() {
-  return {{"upload", Row::throughput,
-           "Bringing an ordinary Vector to the device, against a plain pageable write", upload}};
-}
-
 }  // namespace bench
