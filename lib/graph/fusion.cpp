@@ -73,6 +73,14 @@ const char* reason_not_to_fuse(const Call& producer, const Call& consumer) {
 
 }  // namespace
 
+std::size_t deferred_cost(const Value& value) {
+  std::size_t cost = 0;
+  for (const Call* call : footprint(value.recipe->call).calls) {
+    cost += call->function->common().effects.cost;
+  }
+  return cost;
+}
+
 void store(Value& value, const char* reason, const Call& consumer) {
   if (!value.recipe) return;
   log("not fused: ", value.recipe->call.function->description(), reason,

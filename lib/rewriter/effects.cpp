@@ -73,7 +73,9 @@ Effects find_effects(const Unit& unit, const Functions& functions) {
         }
       }
     });
-    effects.cost = costs[function] = std::min(cost, highest_cost);
+    // Nearly all of a window's read is worked out when the kernel is built.
+    effects.cost = costs[function] =
+        is_window_read(unit, *function) ? 0 : std::min(cost, highest_cost);
   }
   return effects;
 }

@@ -33,6 +33,16 @@ std::vector<bool> find_writes(const Unit& unit, const clang::FunctionDecl& entry
 /// swapped. It is run on symbols both ways, and the results are compared.
 bool is_commutative(const Unit& unit, const clang::FunctionDecl& entry);
 
+/// Whether it is the `at` that reads a window.
+bool is_window_read(const Unit& unit, const clang::FunctionDecl& function);
+
+/// Finds how far the entry reads its windows. It also has the functions that read them inlined, and
+/// their constant loops unrolled, so that a driver sees constant offsets too.
+///
+///   for (int k = -2; k <= 0; ++k) sum += at(w, k, 1);
+/// makes 3 reads, at most 2 cells to the left and 1 down.
+WindowReads find_reads(const Unit& unit, const Functions& functions, Edits& edits);
+
 /// Refuses the few names that the rewritten code needs for itself.
 void check_names(const Unit& unit);
 

@@ -29,6 +29,7 @@ void run_passes(const Unit& unit, const Source& source, const std::vector<const 
 
   Edits edits;
   rename_symbols(unit, edits);
+  module.reads = find_reads(unit, functions, edits);
   module.takes_item = transfer_work_item(unit, functions, edits);
   simplify(unit, functions, edits);
   print(unit, edits, module);

@@ -169,12 +169,16 @@ void Storage::tidy() {
   for (auto copy = copies_.begin() + 1; copy != copies_.end();) {
     const auto same_device = [&](const Copy& other) { return other.device == copy->device; };
     const auto newer = std::count_if(copy + 1, copies_.end(), same_device);
+    // Small buffers, such as those for halos, do not push out a large one.
+    const auto rivals = std::count_if(copy + 1, copies_.end(), [&](const Copy& other) {
+      return same_device(other) && other.extent.size() >= copy->extent.size() / 4;
+    });
     bool needed = !copy->current.empty();
     if (needed && newer > 0) {
       RangeSet only_here = copy->current;
       for (const Copy& other : copies_) {
         const bool counts =
-            newer >= buffers_kept ? &other != &*copy : &other > &*copy && same_device(other);
+            rivals >= buffers_kept ? &other != &*copy : &other > &*copy && same_device(other);
         if (counts) only_here.remove(other.current);
       }
       needed = !only_here.empty();

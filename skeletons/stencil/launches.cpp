@@ -1,0 +1,219 @@
+#include "stencil/launches.hpp"
+
+#include <bit>
+
+#include "common/tiling.hpp"
+#include "embedded/stencil_blocks_cl.hpp"
+#include "embedded/stencil_common_cl.hpp"
+#include "embedded/stencil_direct_cl.hpp"
+#include "embedded/stencil_tile_cl.hpp"
+#include "embedded/stencil_tile_cpu_cl.hpp"
+#include "embedded/stencil_tile_gpu_cl.hpp"
+#include "embedded/stencil_tile_steps_cl.hpp"
+#include "embedded/window_cl.hpp"
+#include "graph/fusion.hpp"
+
+namespace ossicle::skeletons {
+namespace {
+
+using graph::Access;
+using graph::KernelFile;
+using graph::KernelSpec;
+using graph::Launch;
+
+constexpr KernelFile blocks_kernel{
+    "osc_stencil",
+    {&embedded::window_cl, &embedded::stencil_common_cl, &embedded::stencil_blocks_cl}};
+constexpr KernelFile gpu_tile_kernel{
+    "osc_stencil",
+    {&embedded::window_cl, &embedded::stencil_common_cl, &embedded::stencil_tile_cl,
+     &embedded::stencil_tile_gpu_cl, &embedded::stencil_tile_steps_cl}};
+constexpr KernelFile cpu_tile_kernel{
+    "osc_stencil",
+    {&embedded::window_cl, &embedded::stencil_common_cl, &embedded::stencil_tile_cl,
+     &embedded::stencil_tile_cpu_cl, &embedded::stencil_tile_steps_cl}};
+constexpr KernelFile direct_kernel{
+    "osc_stencil",
+    {&embedded::window_cl, &embedded::stencil_common_cl, &embedded::stencil_direct_cl}};
+
+constexpr const char* halo_names[3][2] = {
+    {"OSC_LEFT", "OSC_RIGHT"}, {"OSC_UP", "OSC_DOWN"}, {"OSC_FRONT", "OSC_BACK"}};
+constexpr const char* reach_names[3][2] = {{"OSC_REACH_LEFT", "OSC_REACH_RIGHT"},
+                                           {"OSC_REACH_UP", "OSC_REACH_DOWN"},
+                                           {"OSC_REACH_FRONT", "OSC_REACH_BACK"}};
+
+// Fewer cells than this are not worth waking another core for.
+constexpr std::size_t cpu_least_cells = 16384;
+
+class Planner {
+ public:
+  Planner(graph::Launches& launches, const StencilPass& pass, const StencilLayout& layout,
+          const Piece& piece, const graph::Pipeline& pipeline, Range range)
+      : launches_(launches),
+        pass_(pass),
+        layout_(layout),
+        piece_(piece),
+        pipeline_(pipeline),
+        source_{piece.part.device, range},
+        shape_(pass.call.shape),
+        cells_{shape_.columns, shape_.rows, shape_.planes} {
+    cells_[static_cast<std::size_t>(shape_.rank) - 1] = piece.slabs.size();
+  }
+
+  void blocks() {
+    const bool is_aligned = shape_.rank == 1 || shape_.columns % layout_.block[0] == 0;
+    // So that another size causes no build.
+    if (shape_.rank > 1 && layout_.block[0] > 1) {
+      add_blocks(is_aligned ? layout_.narrow_block : layout_.block);
+      launches_.pop_back();
+    }
+    const Axes& block = is_aligned ? layout_.block : layout_.narrow_block;
+    const std::size_t group = add_blocks(block);
+    const std::size_t in_a_row = divide_up(cells_[0], block[0]);
+    std::size_t lanes = std::min(layout_.lanes, group);
+    // Narrower groups, while they leave clearly fewer work-items idle.
+    while (shape_.rank > 1 && lanes > 1 &&
+           8 * round_up(in_a_row, lanes / 2) < 7 * round_up(in_a_row, lanes))
+      lanes /= 2;
+    bind_grid(launches_.back());
+    cover(launches_.back(), {lanes * block[0], group / lanes * block[1], block[2]}, group)
+        .number(static_cast<std::uint64_t>(std::countr_zero(lanes)));
+  }
+
+  void tiles() {
+    const bool gpu = source_.device->wants_gpu_shapes();
+    KernelSpec kernel = spec(gpu ? gpu_tile_kernel : cpu_tile_kernel, gpu ? 1 : layout_.block[0]);
+    kernel.defines.insert(kernel.defines.end(), {{"OSC_TILE_X", layout_.tile[0]},
+                                                 {"OSC_TILE_Y", layout_.tile[1]},
+                                                 {"OSC_TILE_Z", layout_.tile[2]},
+                                                 {"OSC_BLOCK_X", layout_.block[0]},
+                                                 {"OSC_BLOCK_Y", layout_.block[1]},
+                                                 {"OSC_LANES", layout_.lanes},
+                                                 {"OSC_STEPS", layout_.steps},
+                                                 {"OSC_OUTPUTS", pass_.outputs.size()}});
+    const std::size_t group = add_grouped(launches_, source_, kernel, layout_.group);
+    Axes given = layout_.tile;
+    for (std::size_t axis = 0; axis < 3; ++axis)
+      given[axis] -= pass_.steps * pass_.window.halo.both(axis);
+    // Tiles then begin on whole lines of the cache.
+    const std::size_t step = gpu ? 8 : layout_.block[0];
+    if (given[0] >= 8 * step) given[0] -= given[0] % step;
+    if (!gpu) share_among_cores(given);
+
+    bind_grid(launches_.back());
+    cover(launches_.back(), given, group)
+        .number(given[0])
+        .number(given[1])
+        .number(given[2])
+        .number(pass_.steps)
+        .number(graph::should_stream(pipeline_, *pass_.outputs[0], piece_.part.range) ? 1 : 0);
+  }
+
+  void direct() {
+    const bool items = graph::runs_item_by_item(pass_.call);
+    KernelSpec kernel = spec(direct_kernel, 1);
+    kernel.pipeline = nullptr;
+    kernel.defines.push_back({"OSC_ITEMS", items ? 1U : 0U});
+    const std::size_t group = add_grouped(launches_, source_, kernel, layout_.group);
+    Launch launch = launches_.back();
+    launches_.pop_back();
+    bind_grid(launch);
+    for (const graph::Pipeline::Result& input : pipeline_.results()) {
+      launch.buffer(pipeline_.leaves()[input.from.index].value, source_.range, Access::read);
+    }
+    const std::size_t rest = items ? cells_[0] % group : 0;
+    const std::size_t skipped = cells_[0] -= rest;
+    if (skipped > 0) cover(launches_.emplace_back(launch), {group, 1, 1}, group).number(0);
+    cells_[0] = rest;
+    if (rest > 0) cover(launches_.emplace_back(launch), {rest, 1, 1}, rest).number(skipped);
+  }
+
+ private:
+  KernelSpec spec(const KernelFile& file, std::size_t pack) const {
+    const Window& window = pass_.window;
+    KernelSpec kernel{&file, &pass_.call, &pipeline_, pack, {}, nullptr, pass_.fills, pass_.glue};
+    kernel.defines.reserve(24);
+    kernel.defines = {{"OSC_RANK", static_cast<std::size_t>(shape_.rank)},
+                      {"OSC_BORDER", static_cast<std::size_t>(window.border)},
+                      {"OSC_CHECKED", window.checked ? 1U : 0U}};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      kernel.defines.insert(kernel.defines.end(),
+                            {{halo_names[axis][0], window.halo.before[axis]},
+                             {halo_names[axis][1], window.halo.after[axis]},
+                             {reach_names[axis][0], window.reach.before[axis]},
+                             {reach_names[axis][1], window.reach.after[axis]}});
+    }
+    return kernel;
+  }
+
+  std::size_t add_blocks(const Axes& block) {
+    KernelSpec kernel = spec(blocks_kernel, block[0]);
+    kernel.defines.insert(kernel.defines.end(),
+                          {{"OSC_BLOCK_Y", block[1]}, {"OSC_BLOCK_Z", block[2]}});
+    return add_grouped(launches_, source_, kernel, layout_.group);
+  }
+
+  /// The rest of OSC_STENCIL_PARAMETERS.
+  void bind_grid(Launch& launch) const {
+    const std::size_t slab = shape_.slab_size();
+    for (graph::Value* output : pass_.outputs) {
+      launch.buffer(output, {piece_.slabs.begin * slab, piece_.slabs.end * slab}, Access::overwrite,
+                    piece_.part.range);
+    }
+    launch.number(shape_.columns).number(shape_.rows).number(shape_.planes);
+    launch.number(piece_.reads.begin * slab).number(piece_.slabs.begin).number(piece_.slabs.end);
+  }
+
+  Axes groups_for(const Axes& each) const {
+    return {divide_up(cells_[0], each[0]), divide_up(cells_[1], each[1]),
+            divide_up(cells_[2], each[2])};
+  }
+
+  /// Sets `across`, `down` and the grid, for groups that compute `each` cells.
+  Launch& cover(Launch& launch, const Axes& each, std::size_t group) const {
+    const Axes groups = groups_for(each);
+    return launch.number(groups[0]).number(groups[1]).grid(groups[0] * groups[1] * groups[2],
+                                                           group);
+  }
+
+  /// Makes tiles thinner until every core has some.
+  void share_among_cores(Axes& given) const {
+    const std::size_t wanted = 2 * source_.device->info().compute_units;
+    std::size_t& thickness = given[static_cast<std::size_t>(shape_.rank) - 1];
+    while (shape_.rank > 1 && thickness > 1) {
+      const Axes groups = groups_for(given);
+      const std::size_t tiles = groups[0] * groups[1] * groups[2];
+      if (tiles >= wanted ||
+          cells_[0] * cells_[1] * cells_[2] * pass_.steps < 2 * tiles * cpu_least_cells)
+        return;
+      thickness /= 2;
+    }
+  }
+
+  graph::Launches& launches_;
+  const StencilPass& pass_;
+  const StencilLayout& layout_;
+  const Piece& piece_;
+  const graph::Pipeline& pipeline_;
+  storage::Part source_;
+  const graph::Shape& shape_;
+  Axes cells_;
+};
+
+}  // namespace
+
+void add_stencil_launches(graph::Launches& launches, const StencilPass& pass,
+                          const StencilLayout& layout, const Piece& piece,
+                          const graph::Pipeline& pipeline, Range range) {
+  Planner planner(launches, pass, layout, piece, pipeline, range);
+  switch (layout.kind) {
+    case StencilLayout::Kind::blocks:
+      return planner.blocks();
+    case StencilLayout::Kind::tiles:
+      return planner.tiles();
+    case StencilLayout::Kind::direct:
+      return planner.direct();
+  }
+}
+
+}  // namespace ossicle::skeletons

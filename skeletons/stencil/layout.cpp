@@ -1,0 +1,215 @@
+#include "stencil/layout.hpp"
+
+#include <bit>
+
+#include "graph/fusion.hpp"
+
+namespace ossicle::skeletons {
+namespace {
+
+using Kind = StencilLayout::Kind;
+using ByRank = std::array<Axes, 3>;
+
+struct Tuning {
+  std::size_t block_group = 128;
+  std::array<std::size_t, 3> block_lanes{1024, 128, 32};
+  /// The widths are those for 4-byte cells.
+  ByRank block{{{4, 1, 1}, {4, 4, 1}, {4, 2, 4}}};
+  ByRank narrow_block{{{1, 1, 1}, {1, 8, 1}, {1, 4, 4}}};
+  /// Limits on what is unrolled for one block.
+  std::size_t most_block_reads = 81;
+  std::size_t most_block_cells = 320;
+  std::size_t most_block_words = 64;
+  std::size_t most_block_cost = 1024;
+
+  std::size_t gpu_tile_group = 256;
+  std::size_t gpu_local_bytes = 48000;
+  /// The cells that a tile gives in one step, and all its cells for several.
+  ByRank gpu_tile{{{2048, 1, 1}, {64, 32, 1}, {32, 16, 8}}};
+  ByRank gpu_steps_tile{{{3840, 1, 1}, {96, 56, 1}, {32, 16, 8}}};
+  Axes gpu_steps_block{3, 7, 1};
+  std::size_t gpu_most_steps = 8;
+  std::size_t gpu_least_steps = 3;
+
+  std::size_t cpu_local_bytes = 400000;
+  std::size_t cpu_pack_bytes = 128;
+  ByRank cpu_tile{{{4096, 1, 1}, {2048, 32, 1}, {512, 16, 8}}};
+  ByRank cpu_steps_tile{{{4096, 1, 1}, {528, 88, 1}, {136, 20, 18}}};
+  std::size_t cpu_most_steps = 8;
+  std::size_t cpu_least_steps = 2;
+
+  /// Several steps a pass pay if memory is the limit, and most of a tile is left at the end.
+  std::size_t most_cost_per_byte = 4;
+  std::size_t least_percent_left = 60;
+  /// A tile that is nearly all halo is slower than reading the inputs directly.
+  std::size_t most_cells_per_result = 16;
+  std::size_t direct_group = 128;
+};
+constexpr Tuning tuning;
+
+std::size_t volume(const Axes& axes) { return axes[0] * axes[1] * axes[2]; }
+
+std::size_t bytes_of(const std::vector<const Type*>& types) {
+  std::size_t bytes = 0;
+  for (const Type* type : types) bytes += type->size;
+  return bytes;
+}
+
+class Chooser {
+ public:
+  Chooser(const graph::Call& call, const Window& window, const runtime::Device& device)
+      : function_(*call.function),
+        window_(window),
+        device_(device),
+        gpu_(device.wants_gpu_shapes()),
+        rank_index_(static_cast<std::size_t>(call.shape.rank) - 1),
+        input_bytes_(bytes_of(function_.signature().inputs)),
+        output_bytes_(bytes_of(function_.signature().results)),
+        cost_(function_.common().effects.cost + window.reads.value_or(0)) {}
+
+  std::optional<StencilLayout> blocks() const {
+    if (!gpu_ || !window_.reads || *window_.reads > tuning.most_block_reads) return std::nullopt;
+    StencilLayout layout{Kind::blocks, group(tuning.block_group), tuning.block[rank_index_],
+                         tuning.narrow_block[rank_index_]};
+    layout.lanes = std::min(layout.group, tuning.block_lanes[rank_index_]);
+    layout.block[0] = std::clamp<std::size_t>(std::bit_floor(16 / widest()), 1, 8);
+    if (!shrink(layout.block) || !shrink(layout.narrow_block)) return std::nullopt;
+    return layout;
+  }
+
+  std::optional<StencilLayout> one_step_tiles() const {
+    Axes given = (gpu_ ? tuning.gpu_tile : tuning.cpu_tile)[rank_index_];
+    while (!fits(with_halo(given), input_bytes_)) {
+      if (!halve(given)) return std::nullopt;
+    }
+    if (volume(with_halo(given)) > tuning.most_cells_per_result * volume(given))
+      return std::nullopt;
+    StencilLayout layout = tiles(with_halo(given));
+    if (gpu_ && function_.is_pure() && window_.reads && rank_index_ > 0 &&
+        4 * cost_ <= tuning.most_block_cost && output_bytes_ <= 16) {
+      layout.block[1] = 4;
+    }
+    return layout;
+  }
+
+  std::optional<StencilLayout> many_step_tiles() const {
+    const std::size_t cell_bytes = input_bytes_ + output_bytes_;
+    if (!function_.is_pure() || !window_.reads || cost_ > tuning.most_cost_per_byte * cell_bytes) {
+      return std::nullopt;
+    }
+    Axes tile = (gpu_ ? tuning.gpu_steps_tile : tuning.cpu_steps_tile)[rank_index_];
+    while (!fits(tile, cell_bytes)) {
+      if (!halve(tile)) return std::nullopt;
+    }
+    StencilLayout layout = tiles(tile);
+    layout.steps = gpu_ ? tuning.gpu_most_steps : tuning.cpu_most_steps;
+    while (layout.steps > 0 &&
+           100 * left_after(tile, layout.steps) < tuning.least_percent_left * volume(tile)) {
+      --layout.steps;
+    }
+    if (layout.steps < (gpu_ ? tuning.gpu_least_steps : tuning.cpu_least_steps))
+      return std::nullopt;
+    if (gpu_) {
+      const std::size_t tall =
+          std::min(tuning.gpu_steps_block[1], divide_up(tile[1], layout.group / layout.lanes));
+      layout.block = {
+          tile[0] >= tuning.gpu_steps_block[0] * layout.lanes ? tuning.gpu_steps_block[0] : 1, tall,
+          1};
+    }
+    return layout;
+  }
+
+  StencilLayout direct() const { return {Kind::direct, tuning.direct_group}; }
+
+ private:
+  std::size_t group(std::size_t preferred) const {
+    return std::bit_floor(std::min(preferred, device_.info().max_work_group_size));
+  }
+
+  std::size_t widest() const {
+    std::size_t bytes = 1;
+    for (const auto* types : {&function_.signature().inputs, &function_.signature().results}) {
+      for (const Type* type : *types) bytes = std::max(bytes, type->size);
+    }
+    return bytes;
+  }
+
+  Axes with_halo(Axes cells) const {
+    for (std::size_t axis = 0; axis < 3; ++axis) cells[axis] += window_.halo.both(axis);
+    return cells;
+  }
+
+  std::size_t left_after(Axes tile, std::size_t steps) const {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      tile[axis] -= std::min(tile[axis], steps * window_.halo.both(axis));
+    }
+    return volume(tile);
+  }
+
+  /// Rows stay long, since memory is read along them.
+  static bool halve(Axes& cells) {
+    std::size_t& longest = cells[0] > 4 * std::max(cells[1], cells[2]) || cells[1] * cells[2] == 1
+                               ? cells[0]
+                               : cells[cells[1] > cells[2] ? 1 : 2];
+    longest /= 2;
+    return longest > 0;
+  }
+
+  static bool is_at_most(const Axes& cells, std::size_t most) {
+    return cells[0] <= most && cells[1] <= most && cells[2] <= most && volume(cells) <= most;
+  }
+
+  bool shrink(Axes& block) const {
+    const std::size_t words = divide_up(std::max(input_bytes_, output_bytes_), 4);
+    while (!is_at_most(with_halo(block), tuning.most_block_cells) ||
+           volume(block) * words > tuning.most_block_words ||
+           (volume(block) > 1 && volume(block) * cost_ > tuning.most_block_cost)) {
+      std::size_t& longest =
+          block[1] * block[2] == 1 ? block[0] : block[block[1] > block[2] ? 1 : 2];
+      if ((longest /= 2) == 0) return false;
+    }
+    return true;
+  }
+
+  bool fits(const Axes& tile, std::size_t cell_bytes) const {
+    // The arrays of several inputs may need padding between them.
+    const std::size_t room = std::min(device_.info().local_memory / 16 * 15,
+                                      gpu_ ? tuning.gpu_local_bytes : tuning.cpu_local_bytes);
+    return is_at_most(tile, room / cell_bytes);
+  }
+
+  StencilLayout tiles(const Axes& tile) const {
+    StencilLayout layout{.kind = Kind::tiles, .tile = tile};
+    if (gpu_) {
+      layout.group = group(tuning.gpu_tile_group);
+      layout.lanes = rank_index_ == 0 ? layout.group : std::min<std::size_t>(layout.group, 32);
+    } else if (function_.is_pure() && window_.reads) {
+      layout.block[0] =
+          std::clamp<std::size_t>(std::bit_floor(tuning.cpu_pack_bytes / widest()), 1, 64);
+    }
+    return layout;
+  }
+
+  const graph::Function& function_;
+  const Window& window_;
+  const runtime::Device& device_;
+  bool gpu_;
+  std::size_t rank_index_;
+  std::size_t input_bytes_;
+  std::size_t output_bytes_;
+  std::size_t cost_;
+};
+
+}  // namespace
+
+StencilLayout stencil_layout(const graph::Call& call, const Window& window,
+                             const runtime::Device& device, bool iterating) {
+  const Chooser chooser(call, window, device);
+  if (graph::runs_item_by_item(call)) return chooser.direct();
+  std::optional<StencilLayout> layout = iterating ? chooser.many_step_tiles() : std::nullopt;
+  if (!layout) layout = chooser.blocks();
+  if (!layout) layout = chooser.one_step_tiles();
+  return layout.value_or(chooser.direct());
+}
+
+}  // namespace ossicle::skeletons

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "stencil/windows.hpp"
+
+namespace ossicle::skeletons {
+
+/// How one device computes a Stencil. It follows from the function, the rank and the device; never
+/// from sizes, values or what is fused in.
+struct StencilLayout {
+  enum class Kind : std::uint8_t { blocks, tiles, direct };
+
+  Kind kind = Kind::direct;
+  std::size_t group = 1;
+  /// The cells that a work-item computes together.
+  Axes block{1, 1, 1};
+  /// Blocks: what stands in for `block` where rows are not aligned for its packs.
+  Axes narrow_block{1, 1, 1};
+  /// Tiles: the cells in local memory, halos included.
+  Axes tile{1, 1, 1};
+  /// The work-items of a group that lie along a row; for blocks, at most that many.
+  std::size_t lanes = 1;
+  /// The most steps in one pass.
+  std::size_t steps = 1;
+};
+
+/// With `iterating`, a pass does several steps where that pays.
+StencilLayout stencil_layout(const graph::Call& call, const Window& window,
+                             const runtime::Device& device, bool iterating);
+
+}  // namespace ossicle::skeletons

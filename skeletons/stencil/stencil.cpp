@@ -1,0 +1,173 @@
+#include <ossicle/stencil.hpp>
+
+#include <ossicle/error.hpp>
+
+#include "graph/execute.hpp"
+#include "graph/extras.hpp"
+#include "runtime/process.hpp"
+#include "stencil/stepper.hpp"
+#include "support/text.hpp"
+
+namespace ossicle::skeletons {
+namespace {
+
+using detail::Arguments;
+using detail::ArrayAccess;
+using graph::Call;
+using graph::Function;
+using graph::Value;
+
+std::shared_ptr<const Function> stencil_function(const Source& source,
+                                                 detail::Signature signature) {
+  signature.reads = detail::Signature::Reads::windows;
+  return std::make_shared<const Function>("Stencil", source, std::move(signature));
+}
+
+Call bind(const std::shared_ptr<const Function>& function, const Windows& windows,
+          Arguments outputs, Arguments arguments, const graph::Form& form) {
+  const std::size_t inputs = function->signature().inputs.size();
+  for (const detail::Argument& input : arguments.first(inputs)) {
+    if (input.array != nullptr) continue;
+    graph::refuse(*function, "indices(...) cannot be an input; the function can call position(w)");
+  }
+  Call call = graph::bind(function, outputs, arguments, inputs, windows.work_group_size(), form);
+  const int offsets = function->common().reads.rank;
+  if (offsets != 0 && offsets != call.shape.rank) {
+    graph::refuse(*function, text("the function reads with ", count_of(offsets, "offset"), ", but ",
+                                  graph::describe(arguments[0]), " needs ", call.shape.rank));
+  }
+  return call;
+}
+
+void check_fields(const Function& function, Arguments fields, Arguments others) {
+  for (const detail::Argument& other : others) {
+    if (std::ranges::count(fields, other.array, &detail::Argument::array) == 0) continue;
+    graph::refuse(function, "a container that iterate advances cannot also be another argument");
+  }
+}
+
+/// Two values for each field, which take turns as input and output. At first the input is the
+/// container's own.
+class Fields {
+ public:
+  Fields(const Call& call, std::size_t count) : call_(call), inputs_(call.inputs), spares_(count) {}
+
+  void advance(Stepper& stepper, std::size_t steps) {
+    try {
+      for (std::size_t now = 0; steps > 0; steps -= now) {
+        now = std::min(steps, stepper.most_steps());
+        pass(stepper, now);
+      }
+    } catch (const Error&) {
+      for (Value* value : overwritten_) {
+        if (!value->loan && !value->failure) value->lose(*call_.devices);
+      }
+      throw;
+    }
+  }
+
+  const std::shared_ptr<Value>& latest(std::size_t field) const { return inputs_[field].value; }
+
+  /// What the last pass read, in memory that the result will not replace.
+  std::shared_ptr<Value> previous(std::size_t field) const {
+    if (!spares_[field]->loan) return spares_[field];
+    std::shared_ptr<Value> copy = fresh(field);
+    copy->storage.copy(spares_[field]->storage, {0, call_.shape.size()});
+    return copy;
+  }
+
+ private:
+  std::shared_ptr<Value> fresh(std::size_t field) const {
+    return Value::make(*inputs_[field].type, call_.shape.size());
+  }
+
+  void pass(Stepper& stepper, std::size_t steps) {
+    SmallVector<Value*> outputs;
+    for (std::size_t k = 0; k < spares_.size(); ++k) {
+      if (!spares_[k] || !graph::can_overwrite(*spares_[k])) spares_[k] = fresh(k);
+      Value* output = outputs.emplace_back(spares_[k].get());
+      if (output->owned && std::ranges::count(overwritten_, output) == 0)
+        overwritten_.push_back(output);
+    }
+    stepper.pass({inputs_.data(), inputs_.size()}, {outputs.data(), outputs.size()}, steps);
+    for (std::size_t k = 0; k < spares_.size(); ++k) std::swap(inputs_[k].value, spares_[k]);
+  }
+
+  const Call& call_;
+  SmallVector<graph::Operand, 2> inputs_;
+  SmallVector<std::shared_ptr<Value>> spares_;
+  SmallVector<Value*> overwritten_;
+};
+
+}  // namespace
+}  // namespace ossicle::skeletons
+
+namespace ossicle::detail {
+
+Neighbourhoods::Neighbourhoods(const Source& source, Signature signature, Border border,
+                               const std::optional<Reach>& reach,
+                               std::span<const void* const> fills, std::size_t work_group_size)
+    : Skeleton(skeletons::stencil_function(source, std::move(signature))),
+      windows_(std::make_shared<skeletons::Windows>(*function(), border, reach, fills,
+                                                    work_group_size)) {}
+
+Reach Neighbourhoods::reach() const {
+  const runtime::Lock lock;
+  const skeletons::Margin margin = windows_->resolve(*function()).reach;
+  const auto along = [&](std::size_t axis) {
+    return Reach::Axis{static_cast<int>(margin.before[axis]), static_cast<int>(margin.after[axis])};
+  };
+  return {along(0), along(1), along(2)};
+}
+
+void Neighbourhoods::run(Arguments outputs, Arguments arguments) const {
+  const runtime::Lock lock;
+  graph::Call call = skeletons::bind(function(), *windows_, outputs, arguments, {});
+  graph::Execution execution(call, outputs, graph::InPlace::unless_input);
+  if (call.shape.size() > 0) {
+    skeletons::Stepper(call, *windows_, false)
+        .pass({call.inputs.data(), call.inputs.size()}, execution.results(), 1);
+  }
+  execution.end();
+}
+
+void Neighbourhoods::advance(Arguments fields, Arguments arguments, std::int64_t steps,
+                             std::span<Array* const> before) const {
+  const runtime::Lock lock;
+  if (steps < 0) graph::refuse(*function(), text("iterate cannot do ", steps, " steps"));
+  skeletons::check_fields(*function(), fields, arguments.subspan(fields.size()));
+  // The caller wrote two arguments where `bind` sees each field twice. The count may wrap around.
+  graph::Call call = skeletons::bind(function(), *windows_, fields, arguments,
+                                     {.unlisted = 2 - 2 * fields.size()});
+  if (steps == 0 || call.shape.size() == 0) {
+    for (Array* earlier : before) earlier->reset(call.shape);
+    return;
+  }
+
+  graph::Execution execution(call, fields, graph::InPlace::unless_input);
+  skeletons::Fields values(call, fields.size());
+  skeletons::Stepper stepper(call, *windows_, true);
+  values.advance(stepper, static_cast<std::size_t>(steps) - (before.empty() ? 0 : 1));
+  if (!before.empty()) values.advance(stepper, 1);
+
+  SmallVector<std::shared_ptr<graph::Value>> previous;
+  for (std::size_t k = 0; k < fields.size(); ++k) {
+    execution.set_result(k, values.latest(k), call.shape);
+    if (!before.empty()) previous.push_back(values.previous(k));
+  }
+  execution.end();
+  for (std::size_t k = 0; k < before.size(); ++k) {
+    ArrayAccess::replace(*before[k], previous[k], call.shape);
+    ArrayAccess::inherit(*before[k], call.distribution);
+  }
+}
+
+void Neighbourhoods::check(const UntilOptions& options) const {
+  if (options.every >= 1 && options.limit >= 0) return;
+  graph::refuse(*function(),
+                text("until needs `every` of at least 1 and `limit` of at least 0, but "
+                     "they are ",
+                     options.every, " and ", options.limit));
+}
+
+}  // namespace ossicle::detail

@@ -1,0 +1,91 @@
+// What the shapes of Stencil share. A launch computes the slabs from `first_slab` to `end_slab` of
+// a grid, from buffers that begin at the grid's element `first`.
+
+#define OSC_OUTPUT_BUFFER(k) , OSC_BUFFER(out##k)
+#define OSC_STENCIL_PARAMETERS                                                                \
+  OSC_PARAMETERS OSC_EACH_OUTPUT(OSC_OUTPUT_BUFFER), ulong columns, ulong rows, ulong planes, \
+      ulong first, ulong first_slab, ulong end_slab
+
+#define OSC_BEFORE (int3)(OSC_LEFT, OSC_UP, OSC_FRONT)
+#define OSC_AFTER (int3)(OSC_RIGHT, OSC_DOWN, OSC_BACK)
+#define OSC_FILLS (OSC_BORDER == 0)
+#define OSC_WRAPS (OSC_BORDER == osc_wrap_border)
+
+typedef struct {
+  long size;
+  // The cells to compute.
+  long begin, end;
+  // The first and last that may be read for them, before the border is applied.
+  long lowest, highest;
+} osc_axis;
+
+#define OSC_OUTPUT_POINTER(k) global osc_output##k* out##k;
+typedef struct {
+  osc_axis x, y, z;
+  long first;
+  OSC_EACH_OUTPUT(OSC_OUTPUT_POINTER)
+} osc_grid;
+
+OSC_INLINE osc_axis osc_make_axis(int number, long size, long first_slab, long end_slab,
+                                  long before, long after) {
+  if (number > OSC_RANK) return (osc_axis){1, 0, 1, 0, 0};
+  const long begin = number == OSC_RANK ? first_slab : 0;
+  const long end = number == OSC_RANK ? end_slab : size;
+  if (OSC_BORDER > osc_clamp_border) {
+    return (osc_axis){size, begin, end, begin - before, end - 1 + after};
+  }
+  return (osc_axis){size, begin, end, max(begin - before, 0L), min(end + after, size) - 1};
+}
+
+#define OSC_OUTPUT_ADDRESS(k) , OSC_AT(osc_output##k, out##k)
+#define OSC_GRID(steps)                                                                      \
+  {                                                                                          \
+    osc_make_axis(1, columns, first_slab, end_slab, (steps)*OSC_LEFT, (steps)*OSC_RIGHT),    \
+        osc_make_axis(2, rows, first_slab, end_slab, (steps)*OSC_UP, (steps)*OSC_DOWN),      \
+        osc_make_axis(3, planes, first_slab, end_slab, (steps)*OSC_FRONT, (steps)*OSC_BACK), \
+        first OSC_EACH_OUTPUT(OSC_OUTPUT_ADDRESS)                                            \
+  }
+
+// The place to read for any place. It is in the buffers even where no cell needs it.
+OSC_INLINE long osc_place(osc_axis axis, long place) {
+  place = min(max(place, axis.lowest), axis.highest);
+  return OSC_BORDER > osc_clamp_border ? osc_inside(place, axis.size, OSC_BORDER) : place;
+}
+
+// The index in the buffers of the cell that stands for this one.
+OSC_INLINE long osc_source(const osc_grid* grid, long x, long y, long z) {
+  const long line = osc_place(grid->z, z) * grid->y.size + osc_place(grid->y, y);
+  const long index = line * grid->x.size - grid->first + osc_place(grid->x, x);
+  return OSC_WRAPS && index < 0 ? index + grid->z.size * grid->y.size * grid->x.size : index;
+}
+
+OSC_INLINE long osc_target(const osc_grid* grid, long x, long y, long z) {
+  return ((z - grid->z.begin) * grid->y.size + y - grid->y.begin) * grid->x.size + x -
+         grid->x.begin;
+}
+
+OSC_INLINE bool osc_is_outside(const osc_grid* grid, long x, long y, long z) {
+  return ((ulong)x >= grid->x.size) | ((ulong)y >= grid->y.size) | ((ulong)z >= grid->z.size);
+}
+
+#if OSC_FILLS
+#define OSC_OR_FILL(k, outside, value) ((outside) ? osc_fill##k : (value))
+#else
+#define OSC_OR_FILL(k, outside, value) (value)
+#endif
+
+// The members of an osc_frame up to the position.
+#define OSC_FRAME(space, x, y, z)                                                    \
+  space, OSC_CHECKED, OSC_REACH_LEFT, OSC_REACH_RIGHT, OSC_REACH_UP, OSC_REACH_DOWN, \
+      OSC_REACH_FRONT, OSC_REACH_BACK, x, y, z
+
+#define OSC_STORE(k) grid->out##k[target] = OSC_OUTPUT(result, k);
+
+// The work-group's place among `across` by `down` groups in each layer.
+OSC_INLINE uint3 osc_group_place(uint across, uint down) {
+  const uint group = get_group_id(0);
+  if (OSC_RANK == 1) return (uint3)(group, 0, 0);
+  const uint line = group / across;
+  const uint layer = OSC_RANK == 2 ? 0 : line / down;
+  return (uint3)(group - line * across, line - layer * down, layer);
+}

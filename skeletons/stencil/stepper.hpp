@@ -1,0 +1,39 @@
+#pragma once
+
+#include "stencil/launches.hpp"
+
+namespace ossicle::skeletons {
+
+/// Runs passes of a Stencil over the parts of a call.
+class Stepper {
+ public:
+  /// Stores the deferred inputs that its kernels cannot take in. With `iterating`, that is all of
+  /// them, and a pass may do several steps.
+  Stepper(const graph::Call& call, const Windows& windows, bool iterating);
+
+  std::size_t most_steps() const { return most_steps_; }
+
+  /// Computes `steps` steps from inputs like the call's. No output may be one of them.
+  void pass(std::span<const graph::Operand> inputs, std::span<graph::Value* const> outputs,
+            std::size_t steps);
+
+ private:
+  void store_inputs() const;
+  void add(graph::Launches& launches, const StencilPass& pass, const Piece& piece,
+           std::span<const graph::Operand> inputs, const graph::Pipeline& pipeline);
+  void prefetch_halos(const Piece& piece, std::span<const graph::Operand> inputs) const;
+  Range elements(Range slabs) const;
+
+  const graph::Call& call_;
+  Window window_;
+  std::vector<graph::Extra> fills_;
+  const std::string* glue_;
+  bool iterating_;
+  /// By the devices' indices.
+  SmallVector<StencilLayout, 2> layouts_;
+  std::size_t most_steps_ = std::numeric_limits<std::size_t>::max();
+  /// The pass's copies of slabs from both ends of a grid that wraps.
+  std::vector<graph::Operand> seams_;
+};
+
+}  // namespace ossicle::skeletons
