@@ -25,6 +25,20 @@ Out<C> out(C& container) {
   return Out<C>(container);
 }
 
+/// See `out_if`.
+template <class C>
+struct OutIf {
+  bool written;
+  C& container;
+};
+
+/// An extra argument that is `out(container)` if `written`, and otherwise the container itself. It
+/// is for code that learns from a skeleton's `facts()` what the function writes.
+template <class C>
+OutIf<C> out_if(bool written, C& container) {
+  return {written, out(container).container()};
+}
+
 /// Local memory for a `__local T*` parameter. See `local`.
 struct Local {
   std::size_t bytes = 0;

@@ -50,6 +50,7 @@ class Container {
 
   std::size_t size() const { return array_.shape().size(); }
   bool empty() const { return size() == 0; }
+  std::size_t capacity() const { return array_.capacity(); }
 
   const T* data() const { return reinterpret_cast<const T*>(array_.read()); }
   T* data() { return reinterpret_cast<T*>(array_.write()); }
@@ -86,6 +87,20 @@ class Container {
     distribute(copies.template of<T>());
   }
   const Distribution& distribution() const { return array_.placement().distribution; }
+  /// As if `distribute` had never been called.
+  void reset_distribution() { array_.reset_distribution(); }
+
+  /// Moves now what a call would move: each device's part, or all of it under `copy`.
+  void upload() const { array_.upload(); }
+  /// Whether the host has fetched the elements since a device last wrote them.
+  bool is_on_host() const { return array_.is_on_host(); }
+  /// Whether `upload` has been done, or is left to a deferred call.
+  bool is_on_devices() const { return array_.is_on_devices(); }
+
+  /// Declares one side's copy the newest without fetching it, as after a write through a pointer
+  /// that was kept across a call. A side that has no copy of its own first gets one.
+  void host_changed() { array_.host_changed(); }
+  void devices_changed() { array_.devices_changed(); }
 
   friend bool operator==(const Container& a, const Container& b) {
     return a.array_.shape() == b.array_.shape() && std::equal(a.begin(), a.end(), b.begin());
@@ -99,6 +114,10 @@ class Container {
   Container(detail::Shape shape, const T& element) : Container(shape) { fill(element); }
   Container(detail::Shape shape, detail::ForeignMemory memory)
       : array_(detail::type_of<T>(), shape, std::move(memory)) {}
+
+  template <int OtherRank>
+  Container(detail::Shape shape, Container<T, OtherRank>&& other)
+      : array_((check_count(shape, other.size()), std::move(array_of(other))), shape) {}
 
   /// Takes the elements without copying them, except from the packed `std::vector<bool>`.
   Container(detail::Shape shape, std::vector<T>&& elements)

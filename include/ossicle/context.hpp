@@ -35,6 +35,8 @@ struct DeviceInfo {
   std::size_t max_allocation = 0;
   std::size_t local_memory = 0;
   std::vector<std::string> extensions;
+  /// It is neither a CPU nor a GPU, and counts as a GPU.
+  bool accelerator = false;
 
   OSSICLE_API bool supports(std::string_view extension) const;
 };
@@ -88,6 +90,13 @@ class OSSICLE_API Context {
 
   /// The context of this thread's innermost Scope, else the process's default context.
   static Context& current();
+
+  /// Replaces the default context for all threads, none of which may be using it, and ends the
+  /// references to it. After `std::nullopt`, a new one is made when it is needed.
+  static void set_default(const std::optional<Context>& context);
+
+  /// The devices that `Context(devices)` would have. It opens none of them.
+  static std::vector<DeviceInfo> find(std::string_view devices);
 
   std::size_t device_count() const;
   const std::vector<DeviceInfo>& devices() const;

@@ -26,7 +26,8 @@ class OSSICLE_API Distribution {
   /// Even blocks.
   Distribution() = default;
 
-  /// One contiguous part a device: even, or in proportion to one weight a device.
+  /// One contiguous part a device: even, or in proportion to one weight a device. Whole numbers
+  /// that add up to the number of elements, rows or planes are the parts' exact sizes.
   static Distribution block() { return {}; }
   static Distribution block(std::vector<double> weights);
 

@@ -11,6 +11,9 @@ namespace ossicle {
 struct MapOptions {
   /// Runs one work-item an element in groups of this size, unfused; 0 leaves it to Ossicle.
   std::size_t work_group_size = 0;
+  /// For `indices(rows, columns)` with a `work_group_size`: dimension 0 counts rows and dimension 1
+  /// columns, and groups are the largest square of that size or less whose side is a power of 2.
+  bool square_groups = false;
 };
 
 namespace detail {

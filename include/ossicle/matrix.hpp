@@ -25,6 +25,11 @@ class Matrix : public Container<T, 2> {
   Matrix(std::size_t rows, std::size_t columns, Iterator first, Iterator last)
       : Base(shape(rows, columns), std::vector<T>(first, last)) {}
 
+  /// Takes the elements of another container, wherever they are.
+  template <int Rank>
+  Matrix(std::size_t rows, std::size_t columns, Container<T, Rank>&& elements)
+      : Base(shape(rows, columns), std::move(elements)) {}
+
   /// `Matrix<int>{{1, 2, 3}, {4, 5, 6}}` has two rows.
   Matrix(std::initializer_list<std::initializer_list<T>> rows)
       : Base(shape(rows.size(), rows.size() == 0 ? 0 : rows.begin()->size())) {

@@ -19,6 +19,11 @@ class Vector : public Container<T, 1> {
   explicit Vector(const std::vector<T>& elements) : Vector(elements.begin(), elements.end()) {}
   explicit Vector(std::vector<T>&& elements) : Base(shape(elements.size()), std::move(elements)) {}
 
+  /// Takes the elements of a Matrix or Volume, wherever they are.
+  template <int Rank>
+    requires(Rank > 1)
+  explicit Vector(Container<T, Rank>&& grid) : Base(shape(grid.size()), std::move(grid)) {}
+
   template <std::input_iterator Iterator>
   Vector(Iterator first, Iterator last) : Vector() {
     if constexpr (std::forward_iterator<Iterator>) {
@@ -49,7 +54,7 @@ class Vector : public Container<T, 1> {
   const T& back() const { return at(this->size() - 1); }
   T& back() { return at(this->size() - 1); }
 
-  std::size_t capacity() const { return this->array().capacity(); }
+  using Base::capacity;
   void reserve(std::size_t capacity) { this->array().reserve(capacity); }
   void shrink_to_fit() {
     if (capacity() > this->size()) Vector(*this).swap(*this);

@@ -104,6 +104,16 @@ Array::Array(const Type& type, Shape shape, ForeignMemory memory) : Array(type, 
     value.storage = {
         type.size, capacity_,
         runtime::Memory::foreign(memory.data, capacity_ * type.size, std::move(memory.owner))};
+    if (!value.loan) value.readable = memory.data;
+  }
+}
+
+Array::Array(Array&& other, Shape shape) : Array(std::move(other)) {
+  try {
+    resize(shape);
+  } catch (...) {
+    swap(other);
+    throw;
   }
 }
 
@@ -114,7 +124,9 @@ Array::Array(const Array& other) : Array(*other.type_, other.shape_) {
   Value& source = *value_of(other);
   graph::compute(source);
   if (source.loan) source.take_loan();
-  value_of(*this)->storage.copy(source.storage, {0, shape_.size()});
+  Value& value = *value_of(*this);
+  value.storage.copy(source.storage, {0, shape_.size()});
+  if (source.readable != nullptr) value.readable = value.on_host({0, shape_.size()}, Access::read);
 }
 
 Array::Array(Array&& other) noexcept : type_(other.type_), shape_(Shape::empty(other.shape_.rank)) {
@@ -179,7 +191,7 @@ std::byte* Array::fetch_for_writing() {
   Value& value = *value_of(*this);
   value.storage.prepare(nullptr, {0, shape_.size()}, Access::read);
   std::byte* data = value.on_host({0, capacity_}, Access::overwrite);
-  value.readable = value.writable = data;
+  value.readable = value.writable = value.exposed = data;
   return data;
 }
 

@@ -1,8 +1,11 @@
 #include <ossicle/context.hpp>
 
+#include <utility>
+
 #include "graph/deferral.hpp"
 #include "graph/exit.hpp"
 #include "runtime/process.hpp"
+#include "runtime/selection.hpp"
 #include "support/text.hpp"
 
 namespace ossicle {
@@ -10,24 +13,38 @@ namespace {
 
 thread_local Context::Scope* innermost_scope = nullptr;
 
+// Never destroyed at exit, so that globals can use it after `main`. The Lock, not a static's own
+// guard, orders its construction: callers may already hold the Lock.
+Context* default_context = nullptr;
+
+std::string list_or_default(std::string_view devices) {
+  return std::string(devices.empty() ? environment("OSSICLE_DEVICES") : devices);
+}
+
 }  // namespace
 
 Context::Context() : Context("") {}
 
 Context::Context(std::string_view devices, const ContextOptions& options)
-    : devices_(std::make_shared<runtime::DeviceSet>(
-          devices.empty() ? environment("OSSICLE_DEVICES") : devices, options)) {
+    : devices_(std::make_shared<runtime::DeviceSet>(list_or_default(devices), options)) {
   graph::finish_at_exit();
 }
 
 Context& Context::current() {
   if (innermost_scope != nullptr) return innermost_scope->context_;
-  // Never destroyed, so that globals can use it after `main`. The Lock, not a static's own guard,
-  // orders its construction: callers may already hold the Lock.
-  static Context* default_context = nullptr;
   const runtime::Lock lock;
   if (default_context == nullptr) default_context = new Context;
   return *default_context;
+}
+
+void Context::set_default(const std::optional<Context>& context) {
+  const runtime::Lock lock;
+  delete std::exchange(default_context, context ? new Context(*context) : nullptr);
+}
+
+std::vector<DeviceInfo> Context::find(std::string_view devices) {
+  const runtime::Lock lock;
+  return runtime::describe_hardware(list_or_default(devices));
 }
 
 std::size_t Context::device_count() const { return devices_->size(); }

@@ -16,7 +16,7 @@ bool is_device_macro(const std::string& name) {
   constexpr std::string_view names[] = {
       "__OPENCL_VERSION__", "__IMAGE_SUPPORT__", "__ENDIAN_LITTLE__", "__EMBEDDED_PROFILE__",
       "FP_FAST_FMA",        "FP_FAST_FMAF",      "OSSICLE_CPU",       "OSSICLE_GPU",
-      "OSSICLE_NVIDIA",     "OSSICLE_AMD",       "OSSICLE_INTEL"};
+      "OSSICLE_NVIDIA",     "OSSICLE_AMD",       "OSSICLE_INTEL",     "OSSICLE_DEVICE_INDEX"};
   constexpr std::string_view extensions[] = {"cl_khr_",   "cl_ext_",   "cl_nv_",   "cl_amd_",
                                              "cl_intel_", "cl_arm_",   "cl_qcom_", "cl_img_",
                                              "cl_pocl_",  "cl_APPLE_", "cles_khr_"};
@@ -102,6 +102,7 @@ const Macros& typical_device() {
                                                  {"__IMAGE_SUPPORT__", "1"},
                                                  {"__ENDIAN_LITTLE__", "1"},
                                                  {"OSSICLE_GPU", "1"},
+                                                 {"OSSICLE_DEVICE_INDEX", "0"},
                                                  {"cl_khr_fp64", "1"},
                                                  {"cl_khr_byte_addressable_store", "1"},
                                                  {"cl_khr_global_int32_base_atomics", "1"},

@@ -60,6 +60,8 @@ Hardware::Hardware(cl::Device device, std::size_t platform_index, std::size_t de
   info_.driver = trimmed(device_.getInfo<CL_DRIVER_VERSION>());
   info_.selector = text(platform_index, ':', device_index);
   info_.kind = info_.treated_as = is(DeviceKind::gpu) ? DeviceKind::gpu : DeviceKind::cpu;
+  info_.accelerator = (device_.getInfo<CL_DEVICE_TYPE>() &
+                       ~cl_device_type{CL_DEVICE_TYPE_DEFAULT}) == CL_DEVICE_TYPE_ACCELERATOR;
   info_.compute_units = device_.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
   info_.max_work_group_size = std::min(device_.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
                                        device_.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0));

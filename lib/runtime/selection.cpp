@@ -1,3 +1,5 @@
+#include "runtime/selection.hpp"
+
 #include <algorithm>
 
 #include <ossicle/error.hpp>
@@ -91,6 +93,12 @@ std::vector<Hardware*> select_hardware(std::string_view list) {
     selected.insert(selected.end(), found.begin(), found.end());
   }
   return selected.empty() ? default_hardware() : selected;
+}
+
+std::vector<DeviceInfo> describe_hardware(std::string_view list) {
+  std::vector<DeviceInfo> infos;
+  std::ranges::transform(select_hardware(list), std::back_inserter(infos), &Hardware::info);
+  return infos;
 }
 
 }  // namespace ossicle::runtime

@@ -118,6 +118,13 @@ void Storage::prefetch(Device& device, Range range, Range extent) {
   if (!range.empty()) fetch(copy_for(&device, extent), range, runtime::Route::aside);
 }
 
+bool Storage::is_current(const Device& device, Range range) const {
+  const Device* owner = device.shares_host_memory() ? nullptr : &device;
+  return std::ranges::any_of(copies_, [&](const Copy& copy) {
+    return copy.device == owner && !copy.charges.empty() && copy.current.contains(range);
+  });
+}
+
 std::unique_ptr<runtime::Peek> Storage::peek(Range range) {
   if (!copies_[0].current.within(range).empty()) return nullptr;
   for (const Copy& copy : copies_) {

@@ -40,6 +40,9 @@ class Storage {
   /// Makes the copy behind `region` the only current one of `range`.
   void wrote(const runtime::Region& region, Range range);
 
+  /// Whether `device` has worked on `range`, and could read it with no transfer.
+  bool is_current(const runtime::Device& device, Range range) const;
+
   /// The commands that must end before the host can have this access.
   runtime::Fences host_conflicts(Range range, Access access);
 

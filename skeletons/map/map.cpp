@@ -8,7 +8,9 @@
 #include "embedded/map_cpu_cl.hpp"
 #include "embedded/map_gpu_cl.hpp"
 #include "embedded/map_items_cl.hpp"
+#include "embedded/map_squares_cl.hpp"
 #include "graph/execute.hpp"
+#include "graph/extras.hpp"
 #include "graph/fusion.hpp"
 #include "runtime/process.hpp"
 
@@ -23,6 +25,7 @@ using storage::Part;
 constexpr graph::KernelFile gpu_kernel{"osc_map", {&embedded::map_gpu_cl}};
 constexpr graph::KernelFile cpu_kernel{"osc_map", {&embedded::map_cpu_cl}};
 constexpr graph::KernelFile item_kernel{"osc_map", {&embedded::map_items_cl}};
+constexpr graph::KernelFile square_kernel{"osc_map", {&embedded::map_squares_cl}};
 
 struct Tuning {
   std::size_t gpu_group = 256;
@@ -66,6 +69,43 @@ void plan_items(Launches& launches, const Part& part, const Call& call, const Pi
     launches.push_back(rest.number(count - count % group).grid(1, count % group));
 }
 
+std::size_t square_side(std::size_t items) {
+  return std::size_t{1} << (std::bit_width(items) - 1) / 2;
+}
+
+/// The whole groups along one axis, then the smaller one that is left; either may be empty.
+std::array<Range, 2> whole_and_rest(std::size_t count, std::size_t side) {
+  return {{{0, count - count % side}, {count - count % side, count}}};
+}
+
+void plan_squares(const Call& call, const Pipeline& pipeline) {
+  static const std::string* const item = graph::intern(
+      "#undef OSC_ITEM\n"
+      "#define OSC_ITEM (osc_item){(ulong3)(i / osc_columns, i % osc_columns, 0), "
+      "(ulong3)(osc_count / osc_columns, osc_columns, 1), (ulong3)(OSC_SIDE, OSC_SIDE, 1)}\n");
+  const std::size_t side = square_side(call.work_group_size);
+  const graph::KernelSpec spec{.file = &square_kernel,
+                               .call = &call,
+                               .pipeline = &pipeline,
+                               .defines = {{"OSC_SIDE", side}},
+                               .glue = item};
+  Launches launches;
+  for (const Part& part : call.partition) {
+    for (const Range& rows : whole_and_rest(part.range.size() / call.shape.columns, side)) {
+      for (const Range& columns : whole_and_rest(call.shape.columns, side)) {
+        if (rows.empty() || columns.empty()) continue;
+        add_grouped(launches, part, spec, call.work_group_size);
+        launches.back()
+            .number(rows.begin)
+            .number(columns.begin)
+            .grid({{divide_up(rows.size(), side), divide_up(columns.size(), side), 1},
+                   {std::min(rows.size(), side), std::min(columns.size(), side), 1}});
+      }
+    }
+  }
+  launches.run();
+}
+
 }  // namespace
 
 void plan_map(const Call& call, const Pipeline& pipeline) {
@@ -86,14 +126,27 @@ namespace ossicle::detail {
 
 Elementwise::Elementwise(const char* skeleton, const Source& source, const Signature& signature,
                          MapOptions options)
-    : Skeleton(std::make_shared<graph::Function>(skeleton, source, signature)), options_(options) {}
+    : Skeleton(std::make_shared<graph::Function>(skeleton, source, signature)), options_(options) {
+  if (!options.square_groups) return;
+  if (options.work_group_size == 0) {
+    graph::refuse(*function(), "square_groups needs a work_group_size");
+  }
+  const std::size_t side = skeletons::square_side(options.work_group_size);
+  options_.work_group_size = side * side;
+}
 
 void Elementwise::run(Arguments outputs, Arguments arguments) const {
   const runtime::Lock lock;
   const std::size_t inputs = function()->signature().inputs.size();
+  const auto is_positions = [](const Argument& input) {
+    return input.kind == Argument::Kind::indices && input.shape->rank == 2;
+  };
+  if (options_.square_groups && std::ranges::none_of(arguments.first(inputs), is_positions)) {
+    graph::refuse(*function(), "square_groups needs indices(rows, columns) as an input");
+  }
   graph::submit_elementwise(
       graph::bind(function(), outputs, arguments, inputs, options_.work_group_size), outputs,
-      skeletons::plan_map);
+      options_.square_groups ? skeletons::plan_squares : skeletons::plan_map);
 }
 
 }  // namespace ossicle::detail

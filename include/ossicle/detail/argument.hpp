@@ -54,6 +54,11 @@ template <class C>
 inline constexpr bool is_out<Out<C>> = true;
 
 template <class A>
+inline constexpr bool is_out_if = false;
+template <class C>
+inline constexpr bool is_out_if<OutIf<C>> = true;
+
+template <class A>
 inline constexpr bool is_scalar = false;
 template <class T>
 inline constexpr bool is_scalar<Scalar<T>> = true;
@@ -88,6 +93,8 @@ Argument argument(A&& given) {
   using Plain = std::remove_cvref_t<A>;
   if constexpr (is_out<Plain>) {
     return writing(array_of(given.container()));
+  } else if constexpr (is_out_if<Plain>) {
+    return given.written ? writing(array_of(given.container)) : reading(array_of(given.container));
   } else if constexpr (AnyContainer<Plain>) {
     return reading(array_of(given), !std::is_lvalue_reference_v<A>);
   } else if constexpr (AnyIndices<Plain>) {

@@ -15,6 +15,8 @@ namespace ossicle::detail {
 struct HostAccess {
   std::atomic<const std::byte*> readable{nullptr};
   std::atomic<std::byte*> writable{nullptr};
+  /// The host's copy, once the user may hold a mutable pointer to it.
+  std::byte* exposed = nullptr;
 };
 
 /// Memory that the caller provides for a container.
@@ -40,6 +42,8 @@ class OSSICLE_API Array {
   /// The elements are unspecified, and no memory is taken before they are used.
   Array(const Type& type, Shape shape);
   Array(const Type& type, Shape shape, ForeignMemory memory);
+  /// Takes the elements of `other`, which has as many.
+  Array(Array&& other, Shape shape);
   Array(const Array& other);
   Array(Array&& other) noexcept;
   Array& operator=(const Array& other);
@@ -51,6 +55,7 @@ class OSSICLE_API Array {
   std::size_t capacity() const { return capacity_; }
   const Placement& placement() const { return placement_; }
   void distribute(Distribution distribution);
+  void reset_distribution() { placement_ = {}; }
 
   /// All elements, contiguous and up to date.
   const std::byte* read() const {
@@ -85,6 +90,18 @@ class OSSICLE_API Array {
   /// Like `resize`, but keeps no element.
   void reset(Shape shape);
   void swap(Array& other) noexcept;
+
+  // See Container.
+  void upload() const;
+  bool is_on_host() const { return shape_.size() == 0 || contents_->readable != nullptr; }
+  bool is_on_devices() const;
+  void host_changed();
+  void devices_changed();
+
+  /// Makes the `size` elements in `memory` the contents, in whole slabs.
+  void adopt(std::size_t size, ForeignMemory memory);
+  /// Makes `memory` the host's copy, without a download, and completes all that uses it.
+  void keep_in(ForeignMemory memory);
 
  private:
   friend class ArrayAccess;

@@ -1,0 +1,131 @@
+// The members of Array with which a program says where the elements are, or asks.
+
+#include <ossicle/context.hpp>
+#include <ossicle/error.hpp>
+
+#include "graph/deferral.hpp"
+#include "runtime/process.hpp"
+#include "support/text.hpp"
+
+namespace ossicle::detail {
+namespace {
+
+using graph::Value;
+using runtime::Lock;
+using storage::Access;
+
+/// Null if there are no elements, or each call reads them anew.
+Value* resident(const Array& array) {
+  Value* value = ArrayAccess::value(array);
+  return array.shape().size() == 0 || value->loan ? nullptr : value;
+}
+
+/// What each of the current context's devices should have.
+storage::Partition wanted_parts(const Array& array) {
+  const runtime::DeviceSet& devices = *devices_of(Context::current());
+  const auto& [distribution, chosen] = array.placement();
+  if (distribution.kind() != Distribution::Kind::copy) {
+    const bool usable = chosen || distribution.fits(devices.size());
+    return storage::partition(devices, usable ? distribution : Distribution(), array.shape());
+  }
+  storage::Partition copies;
+  for (std::size_t d = 0; d < devices.size(); ++d) {
+    copies.push_back({&devices[d], {0, array.shape().size()}});
+  }
+  return copies;
+}
+
+}  // namespace
+
+void Array::upload() const {
+  Value* value = resident(*this);
+  if (value == nullptr) return;
+  runtime::Fences fences;
+  {
+    const Lock lock;
+    graph::compute(*value);
+    value->writable = nullptr;
+    for (const storage::Part& part : wanted_parts(*this)) {
+      value->storage.prepare(part.device, part.range, Access::read);
+    }
+    value->storage.tidy();
+    fences = value->storage.host_conflicts({0, shape_.size()}, Access::read);
+  }
+  runtime::wait_for(fences);
+}
+
+bool Array::is_on_devices() const {
+  const Lock lock;
+  const Value* value = resident(*this);
+  if (value == nullptr) return shape_.size() == 0;
+  if (value->recipe || !value->readers.empty()) return true;
+  return value->writable == nullptr &&
+         std::ranges::all_of(wanted_parts(*this), [&](const storage::Part& part) {
+           return value->storage.is_current(*part.device, part.range);
+         });
+}
+
+void Array::host_changed() {
+  Value* value = resident(*this);
+  if (value == nullptr) return;
+  if (value->exposed != nullptr && value->writable == nullptr) {
+    const Lock lock;
+    graph::compute_readers(*value);
+    value->on_host({0, shape_.size()}, Access::overwrite);
+  }
+  write();
+}
+
+void Array::devices_changed() {
+  Value* value = resident(*this);
+  if (value == nullptr) return;
+  const Lock lock;
+  if (value->recipe) return;
+  graph::compute(*value);
+  value->close_host_access();
+  for (const storage::Part& part : wanted_parts(*this)) {
+    value->storage.wrote(value->storage.prepare(part.device, part.range, Access::read), part.range);
+    if (part.range.size() == shape_.size()) break;
+  }
+  value->storage.tidy();
+}
+
+void Array::adopt(std::size_t size, ForeignMemory memory) {
+  Shape shape = shape_;
+  if (size != shape.size()) {
+    const std::size_t slab = shape.slab_size();
+    if (slab == 0 || size % slab != 0) {
+      throw ArgumentError(text("the std::vector behind a container of ", to_string(shape),
+                               " elements now has ", size, ", which are not whole ",
+                               shape.rank == 2 ? "rows" : "planes"));
+    }
+    (shape.rank == 1 ? shape.columns : shape.rank == 2 ? shape.rows : shape.planes) = size / slab;
+  }
+  Array adopted(*type_, shape, memory);
+  if (adopted.contents_) adopted.contents_->exposed = memory.data;
+  adopted.placement_ = placement_;
+  swap(adopted);
+}
+
+void Array::keep_in(ForeignMemory memory) {
+  const Lock lock;
+  const Range all{0, shape_.size()};
+  if (all.empty()) return ArrayAccess::replace(*this, nullptr, shape_);
+  Value* value = ArrayAccess::value(*this);
+  if (value->loan) throw ArgumentError("a container that borrows memory cannot move to another");
+  if (value->exposed != memory.data) {
+    graph::compute(*value);
+    Array moved(*type_, shape_, memory);
+    Value& fresh = *ArrayAccess::value(moved);
+    fresh.exposed = memory.data;
+    fresh.storage.copy(value->storage, all);
+    if (value->readable == nullptr) fresh.close_host_access();
+    moved.placement_ = placement_;
+    swap(moved);
+    value = &fresh;
+  }
+  graph::compute_readers(*value);
+  runtime::wait_for(value->storage.host_conflicts(all, Access::update));
+}
+
+}  // namespace ossicle::detail

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include <ossicle/context.hpp>
+
+namespace ossicle::runtime {
+
+/// The devices that a context's list names, without opening them.
+std::vector<DeviceInfo> describe_hardware(std::string_view list);
+
+}  // namespace ossicle::runtime
