@@ -71,7 +71,7 @@ CodeType Interface::plain_type(const Type& type) {
   const std::string name = text("osc_bytes_", type.size, '_', type.alignment);
   if (std::ranges::find(plain_types_, name) == plain_types_.end()) {
     plain_types_.push_back(name);
-    const char* word = unsigned_type(type.alignment);
+    const char* word = type.alignment % 8 == 0 ? "ulong" : unsigned_type(type.alignment);
     helpers_ += text("typedef struct { ", word, " words[", type.size, " / sizeof(", word,
                      ")]; } __attribute__((aligned(", type.alignment, "))) ", name, ";\n");
   }
