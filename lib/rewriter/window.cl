@@ -2,7 +2,8 @@
 // this is left once it is inlined.
 
 //: osc_frame
-enum { osc_in_private, osc_in_local, osc_in_global };
+// `osc_in_rows` is global memory, for a window within the grid's columns that needs no fill value.
+enum { osc_in_private, osc_in_local, osc_in_rows, osc_in_global };
 enum { osc_constant_border, osc_clamp_border, osc_mirror_border, osc_wrap_border };
 
 typedef struct {
@@ -39,12 +40,14 @@ __attribute__((always_inline)) long osc_cell(osc_frame frame, int dx, int dy, in
     dy = dy < -frame.up ? -frame.up : dy > frame.down ? frame.down : dy;
     dz = dz < -frame.front ? -frame.front : dz > frame.back ? frame.back : dz;
   }
-  if (frame.space != osc_in_global) return (dz * (int)frame.rows + dy) * (int)frame.columns + dx;
-  const long x = osc_inside(frame.x + dx, frame.columns, frame.border);
-  const long y = osc_inside(frame.y + dy, frame.rows, frame.border);
-  const long z = osc_inside(frame.z + dz, frame.planes, frame.border);
+  if (frame.space < osc_in_rows) return (dz * (int)frame.rows + dy) * (int)frame.columns + dx;
+  const long y = dy == 0 ? frame.y : osc_inside(frame.y + dy, frame.rows, frame.border);
+  const long z = dz == 0 ? frame.z : osc_inside(frame.z + dz, frame.planes, frame.border);
+  const long line = (z * frame.rows + y) * frame.columns - frame.first;
+  if (frame.space == osc_in_rows) return line + frame.x + dx;
+  const long x = dx == 0 ? frame.x : osc_inside(frame.x + dx, frame.columns, frame.border);
   if (x < 0 || y < 0 || z < 0) return -1;
   // A device's cells may run past the end of the grid and on from its beginning.
-  const long index = (z * frame.rows + y) * frame.columns + x - frame.first;
+  const long index = line + x;
   return index < 0 ? index + frame.planes * frame.rows * frame.columns : index;
 }

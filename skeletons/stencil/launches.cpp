@@ -6,6 +6,9 @@
 #include "embedded/stencil_blocks_cl.hpp"
 #include "embedded/stencil_common_cl.hpp"
 #include "embedded/stencil_direct_cl.hpp"
+#include "embedded/stencil_items_cl.hpp"
+#include "embedded/stencil_row_cl.hpp"
+#include "embedded/stencil_rows_cl.hpp"
 #include "embedded/stencil_tile_cl.hpp"
 #include "embedded/stencil_tile_cpu_cl.hpp"
 #include "embedded/stencil_tile_gpu_cl.hpp"
@@ -31,10 +34,14 @@ constexpr KernelFile gpu_tile_kernel{
 constexpr KernelFile cpu_tile_kernel{
     "osc_stencil",
     {&embedded::window_cl, &embedded::stencil_common_cl, &embedded::stencil_tile_cl,
-     &embedded::stencil_tile_cpu_cl, &embedded::stencil_tile_steps_cl}};
-constexpr KernelFile direct_kernel{
+     &embedded::stencil_row_cl, &embedded::stencil_tile_cpu_cl, &embedded::stencil_tile_steps_cl}};
+constexpr KernelFile rows_kernel{
     "osc_stencil",
-    {&embedded::window_cl, &embedded::stencil_common_cl, &embedded::stencil_direct_cl}};
+    {&embedded::window_cl, &embedded::stencil_common_cl, &embedded::stencil_direct_cl,
+     &embedded::stencil_row_cl, &embedded::stencil_rows_cl}};
+constexpr KernelFile items_kernel{"osc_stencil",
+                                  {&embedded::window_cl, &embedded::stencil_common_cl,
+                                   &embedded::stencil_direct_cl, &embedded::stencil_items_cl}};
 
 constexpr const char* halo_names[3][2] = {
     {"OSC_LEFT", "OSC_RIGHT"}, {"OSC_UP", "OSC_DOWN"}, {"OSC_FRONT", "OSC_BACK"}};
@@ -44,6 +51,8 @@ constexpr const char* reach_names[3][2] = {{"OSC_REACH_LEFT", "OSC_REACH_RIGHT"}
 
 // Fewer cells than this are not worth waking another core for.
 constexpr std::size_t cpu_least_cells = 16384;
+// The ends of a row go through the cache, and hold up the stores that go past it.
+constexpr std::size_t cpu_least_streamed_row = 4096;
 
 class Planner {
  public:
@@ -86,7 +95,7 @@ class Planner {
     kernel.defines.insert(kernel.defines.end(), {{"OSC_TILE_X", layout_.tile[0]},
                                                  {"OSC_TILE_Y", layout_.tile[1]},
                                                  {"OSC_TILE_Z", layout_.tile[2]},
-                                                 {"OSC_BLOCK_X", layout_.block[0]},
+
                                                  {"OSC_BLOCK_Y", layout_.block[1]},
                                                  {"OSC_LANES", layout_.lanes},
                                                  {"OSC_STEPS", layout_.steps},
@@ -98,29 +107,27 @@ class Planner {
     // Tiles then begin on whole lines of the cache.
     const std::size_t step = gpu ? 8 : layout_.block[0];
     if (given[0] >= 8 * step) given[0] -= given[0] % step;
-    if (!gpu) share_among_cores(given);
-
     bind_grid(launches_.back());
-    cover(launches_.back(), given, group)
-        .number(given[0])
-        .number(given[1])
-        .number(given[2])
-        .number(pass_.steps)
-        .number(graph::should_stream(pipeline_, *pass_.outputs[0], piece_.part.range) ? 1 : 0);
+    cover_with_tiles(launches_.back(), given, group).number(pass_.steps);
   }
 
-  void direct() {
+  void rows(const Axes& box) {
+    KernelSpec kernel = spec(rows_kernel, layout_.block[0]);
+    kernel.pipeline = nullptr;
+    add_grouped(launches_, source_, kernel, 1);
+    bind_inputs(launches_.back());
+    cover_with_tiles(launches_.back(), box, 1);
+  }
+
+  void items() {
     const bool items = graph::runs_item_by_item(pass_.call);
-    KernelSpec kernel = spec(direct_kernel, 1);
+    KernelSpec kernel = spec(items_kernel, 1);
     kernel.pipeline = nullptr;
     kernel.defines.push_back({"OSC_ITEMS", items ? 1U : 0U});
     const std::size_t group = add_grouped(launches_, source_, kernel, layout_.group);
     Launch launch = launches_.back();
     launches_.pop_back();
-    bind_grid(launch);
-    for (const graph::Pipeline::Result& input : pipeline_.results()) {
-      launch.buffer(pipeline_.leaves()[input.from.index].value, source_.range, Access::read);
-    }
+    bind_inputs(launch);
     const std::size_t rest = items ? cells_[0] % group : 0;
     const std::size_t skipped = cells_[0] -= rest;
     if (skipped > 0) cover(launches_.emplace_back(launch), {group, 1, 1}, group).number(0);
@@ -164,6 +171,14 @@ class Planner {
     launch.number(piece_.reads.begin * slab).number(piece_.slabs.begin).number(piece_.slabs.end);
   }
 
+  /// The rest of OSC_DIRECT_PARAMETERS.
+  void bind_inputs(Launch& launch) const {
+    bind_grid(launch);
+    for (const graph::Pipeline::Result& input : pipeline_.results()) {
+      launch.buffer(pipeline_.leaves()[input.from.index].value, source_.range, Access::read);
+    }
+  }
+
   Axes groups_for(const Axes& each) const {
     return {divide_up(cells_[0], each[0]), divide_up(cells_[1], each[1]),
             divide_up(cells_[2], each[2])};
@@ -174,6 +189,16 @@ class Planner {
     const Axes groups = groups_for(each);
     return launch.number(groups[0]).number(groups[1]).grid(groups[0] * groups[1] * groups[2],
                                                            group);
+  }
+
+  /// Also sets `wide`, `tall`, `deep` and `streams`.
+  Launch& cover_with_tiles(Launch& launch, Axes each, std::size_t group) const {
+    if (!source_.device->wants_gpu_shapes()) share_among_cores(each);
+    cover(launch, each, group).number(each[0]).number(each[1]).number(each[2]);
+    const graph::Value& output = *pass_.outputs[0];
+    const bool streams = graph::should_stream(pipeline_, output, piece_.part.range) &&
+                         cells_[0] * output.storage.element_size() >= cpu_least_streamed_row;
+    return launch.number(streams ? 1 : 0);
   }
 
   /// Makes tiles thinner until every core has some.
@@ -210,9 +235,10 @@ void add_stencil_launches(graph::Launches& launches, const StencilPass& pass,
     case StencilLayout::Kind::blocks:
       return planner.blocks();
     case StencilLayout::Kind::tiles:
-      return planner.tiles();
-    case StencilLayout::Kind::direct:
-      return planner.direct();
+      return layout.rows_box && pipeline.stages().empty() ? planner.rows(*layout.rows_box)
+                                                          : planner.tiles();
+    case StencilLayout::Kind::items:
+      return planner.items();
   }
 }
 

@@ -14,27 +14,28 @@ struct Tuning {
   std::size_t block_group = 128;
   std::array<std::size_t, 3> block_lanes{1024, 128, 32};
   /// The widths are those for 4-byte cells.
-  ByRank block{{{4, 1, 1}, {4, 4, 1}, {4, 2, 4}}};
-  ByRank narrow_block{{{1, 1, 1}, {1, 8, 1}, {1, 4, 4}}};
+  ByRank block{{{4, 1, 1}, {4, 4, 1}, {4, 4, 2}}};
+  ByRank narrow_block{{{1, 1, 1}, {1, 10, 1}, {1, 4, 3}}};
   /// Limits on what is unrolled for one block.
-  std::size_t most_block_reads = 81;
+  std::size_t most_wide_block_reads = 16;
   std::size_t most_block_cells = 320;
   std::size_t most_block_words = 64;
   std::size_t most_block_cost = 1024;
 
-  std::size_t gpu_tile_group = 256;
+  std::size_t gpu_tile_group = 128;
   std::size_t gpu_local_bytes = 48000;
   /// The cells that a tile gives in one step, and all its cells for several.
   ByRank gpu_tile{{{2048, 1, 1}, {64, 32, 1}, {32, 16, 8}}};
-  ByRank gpu_steps_tile{{{3840, 1, 1}, {96, 56, 1}, {32, 16, 8}}};
-  Axes gpu_steps_block{3, 7, 1};
-  std::size_t gpu_most_steps = 8;
+  ByRank gpu_steps_tile{{{3840, 1, 1}, {128, 44, 1}, {32, 16, 8}}};
+  std::size_t gpu_column = 11;
+  std::size_t gpu_most_steps = 6;
   std::size_t gpu_least_steps = 3;
 
   std::size_t cpu_local_bytes = 400000;
   std::size_t cpu_pack_bytes = 128;
-  ByRank cpu_tile{{{4096, 1, 1}, {2048, 32, 1}, {512, 16, 8}}};
-  ByRank cpu_steps_tile{{{4096, 1, 1}, {528, 88, 1}, {136, 20, 18}}};
+  ByRank cpu_tile{{{4096, 1, 1}, {2048, 16, 1}, {512, 8, 8}}};
+  ByRank cpu_rows_box{{{32768, 1, 1}, {16384, 64, 1}, {2048, 32, 32}}};
+  ByRank cpu_steps_tile{{{4096, 1, 1}, {528, 48, 1}, {136, 14, 13}}};
   std::size_t cpu_most_steps = 8;
   std::size_t cpu_least_steps = 2;
 
@@ -43,7 +44,7 @@ struct Tuning {
   std::size_t least_percent_left = 60;
   /// A tile that is nearly all halo is slower than reading the inputs directly.
   std::size_t most_cells_per_result = 16;
-  std::size_t direct_group = 128;
+  std::size_t item_group = 128;
 };
 constexpr Tuning tuning;
 
@@ -68,7 +69,10 @@ class Chooser {
         cost_(function_.common().effects.cost + window.reads.value_or(0)) {}
 
   std::optional<StencilLayout> blocks() const {
-    if (!gpu_ || !window_.reads || *window_.reads > tuning.most_block_reads) return std::nullopt;
+    if (!gpu_ || !window_.reads) return std::nullopt;
+    // The cells beside a pack are loaded one by one.
+    if (*window_.reads > tuning.most_wide_block_reads && window_.halo.both(0) > 2)
+      return std::nullopt;
     StencilLayout layout{Kind::blocks, group(tuning.block_group), tuning.block[rank_index_],
                          tuning.narrow_block[rank_index_]};
     layout.lanes = std::min(layout.group, tuning.block_lanes[rank_index_]);
@@ -85,10 +89,12 @@ class Chooser {
     if (volume(with_halo(given)) > tuning.most_cells_per_result * volume(given))
       return std::nullopt;
     StencilLayout layout = tiles(with_halo(given));
-    if (gpu_ && function_.is_pure() && window_.reads && rank_index_ > 0 &&
-        4 * cost_ <= tuning.most_block_cost && output_bytes_ <= 16) {
-      layout.block[1] = 4;
+    if (gpu_ && function_.is_pure() && window_.reads && rank_index_ > 0 && output_bytes_ <= 16) {
+      layout.block[1] =
+          std::clamp<std::size_t>(tuning.most_block_cost / (cost_ + 1), 1, tuning.gpu_column);
+      layout.block[1] = std::min(layout.block[1], divide_up(given[1], layout.group / layout.lanes));
     }
+    if (layout.block[0] > 1) layout.rows_box = tuning.cpu_rows_box[rank_index_];
     return layout;
   }
 
@@ -110,16 +116,13 @@ class Chooser {
     if (layout.steps < (gpu_ ? tuning.gpu_least_steps : tuning.cpu_least_steps))
       return std::nullopt;
     if (gpu_) {
-      const std::size_t tall =
-          std::min(tuning.gpu_steps_block[1], divide_up(tile[1], layout.group / layout.lanes));
-      layout.block = {
-          tile[0] >= tuning.gpu_steps_block[0] * layout.lanes ? tuning.gpu_steps_block[0] : 1, tall,
-          1};
+      layout.block[1] =
+          std::min(tuning.gpu_column, divide_up(tile[1], layout.group / layout.lanes));
     }
     return layout;
   }
 
-  StencilLayout direct() const { return {Kind::direct, tuning.direct_group}; }
+  StencilLayout items() const { return {Kind::items, tuning.item_group}; }
 
  private:
   std::size_t group(std::size_t preferred) const {
@@ -205,11 +208,11 @@ class Chooser {
 StencilLayout stencil_layout(const graph::Call& call, const Window& window,
                              const runtime::Device& device, bool iterating) {
   const Chooser chooser(call, window, device);
-  if (graph::runs_item_by_item(call)) return chooser.direct();
+  if (graph::runs_item_by_item(call)) return chooser.items();
   std::optional<StencilLayout> layout = iterating ? chooser.many_step_tiles() : std::nullopt;
   if (!layout) layout = chooser.blocks();
   if (!layout) layout = chooser.one_step_tiles();
-  return layout.value_or(chooser.direct());
+  return layout.value_or(chooser.items());
 }
 
 }  // namespace ossicle::skeletons

@@ -7,9 +7,9 @@ namespace ossicle::skeletons {
 /// How one device computes a Stencil. It follows from the function, the rank and the device; never
 /// from sizes, values or what is fused in.
 struct StencilLayout {
-  enum class Kind : std::uint8_t { blocks, tiles, direct };
+  enum class Kind : std::uint8_t { blocks, tiles, items };
 
-  Kind kind = Kind::direct;
+  Kind kind = Kind::items;
   std::size_t group = 1;
   /// The cells that a work-item computes together.
   Axes block{1, 1, 1};
@@ -17,6 +17,8 @@ struct StencilLayout {
   Axes narrow_block{1, 1, 1};
   /// Tiles: the cells in local memory, halos included.
   Axes tile{1, 1, 1};
+  /// Tiles: a CPU reads stored inputs where they are instead, in boxes of this size.
+  std::optional<Axes> rows_box = std::nullopt;
   /// The work-items of a group that lie along a row; for blocks, at most that many.
   std::size_t lanes = 1;
   /// The most steps in one pass.

@@ -1,8 +1,17 @@
-// One work-item a cell, with windows that look straight into the inputs. This serves windows too
-// large for local memory, and functions that use work-items. Those may hold barriers, so no test
-// surrounds them: a row's last, smaller group is a second launch that skips the cells before it.
+// Windows that look straight into stored inputs.
 
 #define OSC_INPUT_BUFFER(k) , OSC_BUFFER(in##k)
+#define OSC_DIRECT_PARAMETERS OSC_STENCIL_PARAMETERS OSC_EACH_INPUT(OSC_INPUT_BUFFER)
+
+// The cells of one work-item begin at (x, y, z) in the grid.
+#define OSC_INPUT_POINTER(k) global const osc_input##k* in##k;
+typedef struct {
+  OSC_EACH_INPUT(OSC_INPUT_POINTER)
+  long x, y, z;
+  bool streams;
+} osc_tile;
+#define OSC_INPUT_ADDRESS(k) OSC_AT(osc_input##k, in##k),
+
 #if OSC_FILLS
 #define OSC_DECLARE_FILL(k) const osc_input##k fill##k = osc_fill##k;
 #define OSC_FILL(k) &fill##k
@@ -10,13 +19,13 @@
 #define OSC_DECLARE_FILL(k)
 #define OSC_FILL(k) 0
 #endif
-#define OSC_CELL(k) OSC_AT(osc_input##k, in##k)[osc_source(grid, x, y, z)]
-#define OSC_WINDOW(k)                                                                 \
-  ((osc_parameter##k){OSC_FILL(k),                                                    \
-                      0,                                                              \
-                      OSC_AT(osc_input##k, in##k),                                    \
-                      {OSC_FRAME(osc_in_global, x, y, z), grid->x.size, grid->y.size, \
-                       grid->z.size, first, OSC_BORDER}})
+#define OSC_CELL(k) tile->in##k[cell]
+#define OSC_WINDOW(k)                                                                       \
+  ((osc_parameter##k){OSC_FILL(k),                                                          \
+                      0,                                                                    \
+                      tile->in##k,                                                          \
+                      {OSC_FRAME(space, x, y, z), grid->x.size, grid->y.size, grid->z.size, \
+                       grid->first, OSC_BORDER}})
 
 #define OSC_AXES(member) convert_ulong3((long3)(grid->x.member, grid->y.member, grid->z.member))
 #undef OSC_ITEM
@@ -26,19 +35,24 @@
         (ulong3)(OSC_GROUP, 1, 1)                                                        \
   }
 
-kernel void osc_stencil(OSC_STENCIL_PARAMETERS OSC_EACH_INPUT(OSC_INPUT_BUFFER), ulong across,
-                        ulong down, ulong skipped) {
-  const osc_grid whole = OSC_GRID(1);
-  const osc_grid* grid = &whole;
-  const uint3 group = osc_group_place(across, down);
-  const long x = grid->x.begin + skipped + (long)group.x * OSC_GROUP + get_local_id(0);
-  const long y = grid->y.begin + group.y;
-  const long z = grid->z.begin + group.z;
-#if !OSC_ITEMS
-  if (x >= grid->x.end) return;
-#endif
+// For the cell at (x, y, z) in the grid, which is `cell` in the buffers.
+OSC_INLINE osc_result osc_apply_in(OSC_PARAMETERS, const osc_grid* grid, const osc_tile* tile,
+                                   int space, long cell, long x, long y, long z) {
   OSC_EACH_INPUT(OSC_DECLARE_FILL)
-  const osc_result result = OSC_APPLY(OSC_WINDOW, OSC_CELL);
+  return OSC_APPLY(OSC_WINDOW, OSC_CELL);
+}
+
+OSC_INLINE void osc_finish_cell(OSC_PARAMETERS, const osc_grid* grid, const osc_tile* tile, long x,
+                                long y, long z) {
+  const osc_result result =
+      osc_apply_in(OSC_ARGUMENTS, grid, tile, osc_in_global, osc_source(grid, x, y, z), x, y, z);
   const long target = osc_target(grid, x, y, z);
   OSC_EACH_OUTPUT(OSC_STORE)
+}
+
+// For a cell of the tile whose window needs no fill value, and lies within the grid's columns.
+OSC_INLINE osc_result osc_apply(OSC_PARAMETERS, const osc_grid* grid, const osc_tile* tile,
+                                long cell, long x, int y, int z) {
+  return osc_apply_in(OSC_ARGUMENTS, grid, tile, osc_in_rows, cell, tile->x + x, tile->y + y,
+                      tile->z + z);
 }

@@ -1,5 +1,4 @@
-// A work-item computes blocks of OSC_BLOCK_X by OSC_BLOCK_Y cells, which share their reads. The
-// width is odd, so that neighbouring work-items use different banks of local memory.
+// A work-item computes columns of OSC_BLOCK_Y cells, which share their reads.
 
 OSC_INLINE void osc_load_tile(OSC_PARAMETERS, const osc_grid* grid, const osc_tile* tile,
                               int3 size) {
@@ -19,43 +18,44 @@ OSC_INLINE void osc_load_tile(OSC_PARAMETERS, const osc_grid* grid, const osc_ti
   }
 }
 
-OSC_INLINE void osc_step_block(OSC_PARAMETERS, const osc_grid* grid, const osc_tile* tile,
-                               osc_box box, int x, int own_y, int z) {
-  // The last block moves up to be whole, and leaves the rows of the one before it alone.
-  const int y = min(own_y, box.high.y - OSC_BLOCK_Y);
-  const long corner = OSC_INDEX(x, y, z);
-  osc_result results[OSC_BLOCK_X][OSC_BLOCK_Y];
-#define OSC_FOR_BLOCK(statements)                         \
-  OSC_UNROLL for (int dx = 0; dx < OSC_BLOCK_X; ++dx) {   \
-    if (x + dx >= box.high.x) break;                      \
-    OSC_UNROLL for (int dy = 0; dy < OSC_BLOCK_Y; ++dy) { \
-      const long cell = corner + OSC_INDEX(dx, dy, 0);    \
-      statements                                          \
-    }                                                     \
+OSC_INLINE void osc_step_column(OSC_PARAMETERS, const osc_grid* grid, const osc_tile* tile, int x,
+                                int y, int z, int skipped) {
+  const long top = OSC_INDEX(x, y, z);
+  osc_result results[OSC_BLOCK_Y];
+  OSC_UNROLL for (int dy = 0; dy < OSC_BLOCK_Y; ++dy) {
+    results[dy] = osc_apply(OSC_ARGUMENTS, grid, tile, top + dy * OSC_TILE_X, x, y + dy, z);
   }
-  OSC_FOR_BLOCK(results[dx][dy] = osc_apply(OSC_ARGUMENTS, grid, tile, cell, x + dx, y + dy, z);)
   if (tile->is_last_step) {
-    const long first_target = osc_target(grid, tile->x + x, tile->y + y, tile->z + z);
-    OSC_FOR_BLOCK(const osc_result result = results[dx][dy];
-                  const long target = first_target + dy * grid->x.size + dx;
-                  if (y + dy >= own_y){OSC_EACH_OUTPUT(OSC_STORE)})
+    long target = osc_target(grid, tile->x + x, tile->y + y, tile->z + z);
+    OSC_UNROLL for (int dy = 0; dy < OSC_BLOCK_Y; ++dy, target += grid->x.size) {
+      const osc_result result = results[dy];
+      if (dy >= skipped) {
+        OSC_EACH_OUTPUT(OSC_STORE)
+      }
+    }
   } else {
-    OSC_FOR_BLOCK(const osc_result result = results[dx][dy];
-                  if (y + dy >= own_y){OSC_EACH_OUTPUT(OSC_STORE_NEXT)})
+    OSC_UNROLL for (int dy = 0; dy < OSC_BLOCK_Y; ++dy) {
+      const osc_result result = results[dy];
+      const long cell = top + dy * OSC_TILE_X;
+      if (dy >= skipped) {
+        OSC_EACH_OUTPUT(OSC_STORE_NEXT)
+      }
+    }
   }
 }
 
 OSC_INLINE void osc_step(OSC_PARAMETERS, const osc_grid* grid, const osc_tile* tile, osc_box box) {
-  if (OSC_BLOCK_X * OSC_BLOCK_Y == 1 || box.high.y - box.low.y < OSC_BLOCK_Y) {
+  if (OSC_BLOCK_Y == 1 || box.high.y - box.low.y < OSC_BLOCK_Y) {
     osc_step_cell_by_cell(OSC_ARGUMENTS, grid, tile, box);
     return;
   }
-  const int first_x = box.low.x + OSC_LANE_X * OSC_BLOCK_X;
   const int first_y = box.low.y + OSC_LANE_Y * OSC_BLOCK_Y;
   OSC_SCALAR_LOOP for (int z = box.low.z; z < box.high.z; ++z) {
     OSC_SCALAR_LOOP for (int y = first_y; y < box.high.y; y += OSC_LANES_Y * OSC_BLOCK_Y) {
-      OSC_SCALAR_LOOP for (int x = first_x; x < box.high.x; x += OSC_LANES_X * OSC_BLOCK_X) {
-        osc_step_block(OSC_ARGUMENTS, grid, tile, box, x, y, z);
+      // The last column moves up to be whole, and does not store the cells of the one above it.
+      const int top = min(y, box.high.y - OSC_BLOCK_Y);
+      OSC_SCALAR_LOOP for (int x = box.low.x + OSC_LANE_X; x < box.high.x; x += OSC_LANES_X) {
+        osc_step_column(OSC_ARGUMENTS, grid, tile, x, top, z, y - top);
       }
     }
   }

@@ -14,7 +14,7 @@ OSC_INLINE osc_box osc_needed(int3 size, int steps, int left) {
 // A tile gives `wide` by `tall` by `deep` cells.
 kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_stencil(
     OSC_STENCIL_PARAMETERS, ulong across, ulong down, ulong wide, ulong tall, ulong deep,
-    ulong step_count, ulong streams) {
+    ulong streams, ulong step_count) {
   local osc_arrays arrays;
   const int steps = OSC_STEPS > 1 ? step_count : 1;
   const osc_grid grid = OSC_GRID(steps);

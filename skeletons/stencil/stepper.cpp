@@ -37,7 +37,7 @@ void Stepper::store_inputs() const {
   const runtime::Device& first = *call_.partition[0].device;
   const char* reason = iterating_ ? " is iterated on by " : nullptr;
   for (const storage::Part& part : call_.partition) {
-    if (layouts_[part.device->index()].kind == StencilLayout::Kind::direct) {
+    if (layouts_[part.device->index()].kind == StencilLayout::Kind::items) {
       reason = " would be computed at every read of ";
     } else if (&part.device->hardware() != &first.hardware()) {
       reason = " might round differently in the halos of ";

@@ -1,0 +1,35 @@
+// A CPU computes a row in packs, which the compiler turns into vector instructions.
+
+#define OSC_DECLARE_RESULTS(k) OSC_DECLARE_PACK(pack##k, osc_output##k, osc_output##k##_word)
+#define OSC_COLLECT(k) pack##k.item[dx] = OSC_OUTPUT(result, k);
+#define OSC_COMPUTE_PACK(x)                                                      \
+  OSC_EACH_OUTPUT(OSC_DECLARE_RESULTS)                                           \
+  OSC_FOR_PACK(dx) {                                                             \
+    const osc_result result =                                                    \
+        osc_apply(OSC_ARGUMENTS, grid, tile, first_cell + x + dx, x + dx, y, z); \
+    OSC_EACH_OUTPUT(OSC_COLLECT)                                                 \
+  }
+
+#define OSC_STORE_PACK(k) \
+  OSC_WRITE_PACK(pack##k, osc_output##k, osc_output##k##_word, grid->out##k + first_target + x)
+#define OSC_STORE_PART(k) \
+  for (long own = from; own < to; ++own) grid->out##k[first_target + own] = pack##k.item[own - x];
+
+// Stores the results for at least a pack of cells in a row of the tile. Packs are aligned, so that
+// they can go past the cache; those at the ends move inwards, and store only their own share.
+OSC_INLINE void osc_finish_row(OSC_PARAMETERS, const osc_grid* grid, const osc_tile* tile,
+                               long first_cell, long begin, long end, int y, int z) {
+  const long first_target = osc_target(grid, tile->x, tile->y + y, tile->z + z);
+  const long lead = (size_t)(grid->out0 + first_target + begin) / sizeof(osc_output0) % OSC_PACK;
+  osc_stream = tile->streams;
+  for (long next = begin - lead; next < end; next += OSC_PACK) {
+    const long from = max(next, begin), to = min(next + OSC_PACK, end);
+    const long x = min(from, end - OSC_PACK);
+    OSC_COMPUTE_PACK(x)
+    if (to - from == OSC_PACK) {
+      OSC_EACH_OUTPUT(OSC_STORE_PACK)
+    } else {
+      OSC_EACH_OUTPUT(OSC_STORE_PART)
+    }
+  }
+}

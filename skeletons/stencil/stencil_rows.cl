@@ -1,0 +1,33 @@
+// One step on a CPU, whose caches do what a copy in local memory would. One work-item walks a box
+// of `wide` by `tall` by `deep` cells.
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_stencil(OSC_DIRECT_PARAMETERS,
+                                                                       ulong across, ulong down,
+                                                                       ulong wide, ulong tall,
+                                                                       ulong deep, ulong streams) {
+  const osc_grid grid = OSC_GRID(1);
+  const uint3 group = osc_group_place(across, down);
+  const osc_tile tile = {OSC_EACH_INPUT(OSC_INPUT_ADDRESS) grid.x.begin + group.x * wide,
+                         grid.y.begin + group.y * tall, grid.z.begin + group.z * deep, streams};
+  const long width = min((long)wide, grid.x.end - tile.x);
+  const long begin = max(OSC_LEFT - tile.x, 0L);
+  const long end = min(width, grid.x.size - OSC_RIGHT - tile.x);
+  const bool has_seam = OSC_WRAPS && first + osc_count > columns * rows * planes;
+
+  for (int z = 0; z < deep && tile.z + z < grid.z.end; ++z) {
+    for (int y = 0; y < tall && tile.y + y < grid.y.end; ++y) {
+      const long row = tile.y + y, plane = tile.z + z;
+      const bool fills = OSC_FILLS && (osc_is_outside(&grid, 0, row - OSC_UP, plane - OSC_FRONT) ||
+                                       osc_is_outside(&grid, 0, row + OSC_DOWN, plane + OSC_BACK));
+      const long packed = end - begin < OSC_PACK || has_seam || fills ? 0 : end - begin;
+      if (packed > 0) {
+        const long first_cell = osc_source(&grid, tile.x, row, plane);
+        osc_finish_row(OSC_ARGUMENTS, &grid, &tile, first_cell, begin, end, y, z);
+      }
+      OSC_SCALAR_LOOP for (long k = 0; k < width - packed; ++k) {
+        osc_finish_cell(OSC_ARGUMENTS, &grid, &tile, tile.x + k + (k < begin ? 0 : packed), row,
+                        plane);
+      }
+    }
+  }
+  OSC_END_STREAMING();
+}
