@@ -1,0 +1,42 @@
+// The second pass: a group copies the marked elements of its share, or with `rest` the others.
+// `counts` has the number of marked elements before each share. A tile goes by way of local memory,
+// so that neighbours write neighbouring elements.
+
+// The gaps keep work-items that are a whole pack apart out of each other's banks.
+#define OSC_SPREAD(place) ((place) + (place) / 32)
+
+kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_move(
+    OSC_PARAMETERS, OSC_BUFFER(marks), OSC_BUFFER(counts), OSC_BUFFER(result), ulong share,
+    ulong rest) {
+  local osc_element staged[OSC_SPREAD(OSC_GROUP * OSC_PACK)];
+  local uint shared[OSC_COUNTING_WORDS];
+  const uint item = get_local_id(0);
+  const ulong first = get_group_id(0) * share;
+  const ulong end = min(first + share, osc_count);
+  const ulong before = OSC_AT(ulong, counts)[get_group_id(0)];
+  ulong written = rest ? first - before : before;
+
+  for (ulong begin = first; begin < end; begin += OSC_GROUP * OSC_PACK) {
+    const ulong i = begin + item * OSC_PACK;
+    const uint flags =
+        i < end ? OSC_AT(uint, marks)[i / OSC_PACK] ^ (rest ? osc_pack_flags(i, end) : 0) : 0;
+    uint total;
+    uint place = osc_count_before(popcount(flags), shared, &total);
+    if (flags != 0 && OSC_PACKS_ALLOWED && i + OSC_PACK <= end) {
+      osc_element items[OSC_PACK];
+      osc_load_pack(i, items);
+      OSC_UNROLL for (uint k = 0; k < OSC_PACK; ++k) {
+        if (flags >> k & 1) staged[OSC_SPREAD(place)] = items[k], ++place;
+      }
+    } else if (flags != 0) {
+      OSC_SCALAR_LOOP for (uint k = 0; k < OSC_PACK; ++k) {
+        if (flags >> k & 1) staged[OSC_SPREAD(place)] = osc_load(i + k), ++place;
+      }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint k = item; k < total; k += OSC_GROUP) {
+      OSC_AT(osc_element, result)[written + k] = staged[OSC_SPREAD(k)];
+    }
+    written += total;
+  }
+}
