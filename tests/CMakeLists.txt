@@ -55,7 +55,7 @@ endfunction()
 ossicle_test_group(fusion Fus* Deferral RandomPrograms)
 ossicle_test_group(sources Source* *Proofs Struct* ElementTypes Philox RandomNumbers)
 ossicle_test_group(processes DiskCache Processes)
-ossicle_test_group(large LargeSizes)
+ossicle_test_group(large *LargeSizes)
 set_tests_properties(large PROPERTIES LABELS large RUN_SERIAL ON)
 # PoCL would otherwise allow a buffer only a fraction of the memory. The limit is in GiB.
 set_property(TEST large APPEND PROPERTY ENVIRONMENT POCL_MEMORY_LIMIT=32)

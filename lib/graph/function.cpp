@@ -57,6 +57,10 @@ std::optional<std::string> result_mismatch(const detail::Signature& signature,
   const std::vector<const Type*>& wanted = signature.results;
   if (wanted.empty() != (result.type.kind == Type::Kind::nothing)) return "";
   if (wanted.empty()) return std::nullopt;
+  if (signature.any_integer && result.type.kind == Type::Kind::number &&
+      !is_floating(result.type.number)) {
+    return std::nullopt;
+  }
   if (!signature.tuple) {
     return is_bool(*wanted[0]) && !is_bool(result.type) ? "" : mismatch(*wanted[0], result);
   }

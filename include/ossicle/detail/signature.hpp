@@ -15,6 +15,8 @@ struct Signature {
   std::vector<const Type*> inputs;
   /// What the function gets of each input.
   enum class Reads : std::uint8_t { elements, windows, lines } reads = Reads::elements;
+  /// The function may return any integer type in place of the one result.
+  bool any_integer = false;
 };
 
 }  // namespace ossicle::detail

@@ -1,0 +1,186 @@
+#include "histogram/binning.hpp"
+
+#include <bit>
+#include <limits>
+
+#include "common/tiling.hpp"
+#include "embedded/histogram_cpu_cl.hpp"
+#include "embedded/histogram_gpu_cl.hpp"
+#include "embedded/histogram_share_cl.hpp"
+#include "embedded/histogram_span_cl.hpp"
+#include "embedded/histogram_sums_cl.hpp"
+#include "embedded/histogram_weights_cl.hpp"
+
+namespace ossicle::skeletons {
+namespace {
+
+using graph::Access;
+using graph::Call;
+using graph::KernelFile;
+using graph::Launches;
+using graph::Pipeline;
+using graph::Value;
+using storage::Part;
+
+constexpr KernelFile span_kernel{
+    "osc_span",
+    {&embedded::histogram_weights_cl, &embedded::histogram_share_cl, &embedded::histogram_span_cl}};
+constexpr KernelFile gpu_kernel{"osc_histogram",
+                                {&embedded::histogram_weights_cl, &embedded::histogram_share_cl,
+                                 &embedded::histogram_sums_cl, &embedded::histogram_gpu_cl}};
+constexpr KernelFile cpu_kernel{"osc_histogram",
+                                {&embedded::histogram_weights_cl, &embedded::histogram_share_cl,
+                                 &embedded::histogram_sums_cl, &embedded::histogram_cpu_cl}};
+
+struct Tuning {
+  std::size_t gpu_group = 512;
+  std::size_t gpu_bytes_per_item = 32;
+  std::size_t gpu_shares_per_unit = 8;
+  std::size_t gpu_local_bytes = 32768;
+  std::size_t cpu_copies = 8;
+  std::size_t cpu_shares_per_unit = 4;
+  std::size_t least_share = 8192;
+  /// A CPU copies only tables up to this size, since larger ones would crowd its cache.
+  std::size_t cpu_copied_words = 4096;
+  /// Keeps tables out of each other's cache lines.
+  std::size_t table_alignment = 32;
+};
+constexpr Tuning tuning;
+
+constexpr std::size_t largest_count = std::numeric_limits<std::uint32_t>::max();
+constexpr std::size_t largest_share = std::size_t{1} << 30;
+
+/// A launch's number of groups, and the elements that each takes.
+struct Split {
+  std::size_t groups;
+  std::size_t share;
+};
+
+/// Adds a launch in which each group takes a share, on a CPU one of at least `cpu_least` elements.
+Split add_shares(Launches& launches, const Part& part, graph::KernelSpec spec,
+                 std::size_t cpu_least) {
+  std::size_t widest = 0;
+  for (const graph::Operand& input : spec.call->inputs) widest = std::max(widest, input.type->size);
+  const bool gpu = part.device->wants_gpu_shapes();
+  spec.pack = gpu ? gpu_pack(widest) : widest <= 64 ? tuning.cpu_copies : 1;
+  const std::size_t bytes = spec.pack * spec.call->inputs.size() * std::max<std::size_t>(widest, 4);
+  const std::size_t loads = gpu ? std::max<std::size_t>(tuning.gpu_bytes_per_item / bytes, 1) : 1;
+  spec.defines.push_back({"OSC_LOADS", loads});
+  const std::size_t group = add_grouped(launches, part, spec, gpu ? tuning.gpu_group : 1);
+
+  const std::size_t least = std::max(tuning.least_share, gpu ? 0 : cpu_least);
+  const std::size_t share =
+      std::min(cpu_chunk(part, group * loads * spec.pack, least,
+                         gpu ? tuning.gpu_shares_per_unit : tuning.cpu_shares_per_unit),
+               largest_share);
+  const Split split{divide_up(part.range.size(), share), share};
+  launches.back().grid(split.groups, group);
+  return split;
+}
+
+/// Reads the weights, to give their sums no more digits than they need.
+Format exact_format(const Call& call) {
+  struct Span {
+    std::uint32_t lowest_complement, highest, flags;
+  };
+  Format format{.weighted = true, .fraction = call.inputs[1].type->size == 4 ? 23U : 52U};
+  const Pipeline pipeline(call, {call.inputs.data(), 2}, graph::Keep::nothing);
+  Launches launches;
+  SmallVector<std::shared_ptr<Value>> spans;
+  for (const Part& part : call.partition) {
+    const Split split =
+        add_shares(launches, part, {&span_kernel, &call, &pipeline, 1, format.defines()}, 0);
+    spans.push_back(Value::make(detail::type_of<Span>(), split.groups));
+    launches.back()
+        .buffer(spans.back().get(), {0, split.groups}, Access::overwrite)
+        .number(split.share);
+  }
+  launches.run();
+
+  Span all{};
+  for (const std::shared_ptr<Value>& found : spans) {
+    const std::size_t count = found->storage.capacity();
+    const auto* first = reinterpret_cast<const Span*>(found->on_host({0, count}, Access::read));
+    for (const Span& span : std::span(first, count)) {
+      all = {std::max(all.lowest_complement, span.lowest_complement),
+             std::max(all.highest, span.highest), all.flags | span.flags};
+    }
+  }
+  format.lowest = std::min(~all.lowest_complement, all.highest);
+  // The places, a mantissa with its leading one, room for every element in one bin, and a sign.
+  format.digits = divide_up(
+      all.highest - format.lowest + format.fraction + 1 + std::bit_width(call.shape.size()) + 1,
+      32);
+  format.words = format.digits + (all.flags != 0 ? 1 : 0);
+  return format;
+}
+
+Format format_for(const Call& call, bool repeatable) {
+  if (call.inputs.size() == 1) return {};
+  const Number weight = call.inputs[1].type->number;
+  if (!is_floating(weight)) return {.weighted = true, .digits = 2, .words = 2};
+  // On a CPU, few and long sums would round badly.
+  const bool rounds = !repeatable && weight == Number::f32 &&
+                      std::ranges::all_of(call.partition, [](const Part& part) {
+                        return part.device->wants_gpu_shapes();
+                      });
+  return rounds ? Format{.weighted = true, .rounding = true} : exact_format(call);
+}
+
+/// One part's launch, and its place among the tables.
+struct Plan {
+  Range tables;
+  std::size_t share;
+  /// The groups that share a table on a GPU, or the tables of each group on a CPU.
+  std::size_t ratio;
+};
+
+Plan plan(Launches& launches, const Part& part, graph::KernelSpec spec, const Tables& tables) {
+  if (part.device->wants_gpu_shapes()) {
+    spec.file = &gpu_kernel;
+    spec.defines.push_back(
+        {"OSC_ROOM", std::min(tuning.gpu_local_bytes, part.device->info().local_memory) / 4});
+    const Split split = add_shares(launches, part, spec, 0);
+    const std::size_t sharing = tables.format.weighted ? split.groups : largest_count / split.share;
+    return {{tables.count, tables.count + divide_up(split.groups, sharing)}, split.share, sharing};
+  }
+  spec.file = &cpu_kernel;
+  const std::size_t copies = tables.table_words <= tuning.cpu_copied_words ? tuning.cpu_copies : 1;
+  // Clearing and adding up a group's tables should not take longer than filling them.
+  const Split split = add_shares(launches, part, spec, 2 * copies * tables.table_words);
+  return {{tables.count, tables.count + split.groups * copies}, split.share, copies};
+}
+
+}  // namespace
+
+Tables fill_tables(const Call& call, std::size_t bins, bool repeatable) {
+  Tables tables{format_for(call, repeatable)};
+  tables.table_words = round_up(bins * tables.format.words + 1, tuning.table_alignment);
+
+  const Pipeline pipeline(call, {call.inputs.data(), call.inputs.size()}, graph::Keep::worthwhile);
+  Launches launches;
+  SmallVector<Plan> plans;
+  for (const Part& part : call.partition) {
+    plans.push_back(
+        plan(launches, part, {nullptr, &call, &pipeline, 1, tables.format.defines()}, tables));
+    tables.count = plans.back().tables.end;
+  }
+  tables.value = Value::make(detail::type_of<std::uint32_t>(), tables.count * tables.table_words);
+  for (std::size_t k = 0; k < plans.size(); ++k) {
+    runtime::Device* device = call.partition[k].device;
+    if (device->wants_gpu_shapes()) {
+      // It stays the device's buffer for the launch, which records the write.
+      runtime::clear(tables.value->storage.prepare(device, tables.words_of(plans[k].tables),
+                                                   Access::overwrite));
+    }
+    tables.bind(launches[k], plans[k].tables, Access::overwrite)
+        .number(bins)
+        .number(plans[k].share)
+        .number(plans[k].ratio);
+  }
+  launches.run();
+  pipeline.commit();
+  return tables;
+}
+
+}  // namespace ossicle::skeletons
