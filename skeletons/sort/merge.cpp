@@ -1,0 +1,165 @@
+#include "sort/merge.hpp"
+
+#include <bit>
+
+#include "common/tiling.hpp"
+#include "embedded/merge_cpu_cl.hpp"
+#include "embedded/merge_gpu_cl.hpp"
+#include "embedded/merge_group_cl.hpp"
+#include "embedded/merge_path_cl.hpp"
+#include "embedded/merge_serial_cl.hpp"
+#include "embedded/merge_split_cl.hpp"
+#include "embedded/merge_tiles_cpu_cl.hpp"
+#include "embedded/merge_tiles_gpu_cl.hpp"
+#include "embedded/sort_records_cl.hpp"
+
+namespace ossicle::skeletons::sorting {
+namespace {
+
+using embedded::merge_group_cl;
+using embedded::merge_path_cl;
+using embedded::merge_serial_cl;
+using embedded::sort_records_cl;
+using graph::KernelFile;
+
+constexpr KernelFile split_kernel{"osc_split",
+                                  {&sort_records_cl, &merge_path_cl, &embedded::merge_split_cl}};
+constexpr KernelFile tiles_cpu{
+    "osc_sort_tiles",
+    {&sort_records_cl, &merge_path_cl, &merge_serial_cl, &embedded::merge_tiles_cpu_cl}};
+constexpr KernelFile tiles_gpu{
+    "osc_sort_tiles",
+    {&sort_records_cl, &merge_path_cl, &merge_group_cl, &embedded::merge_tiles_gpu_cl}};
+constexpr KernelFile merge_cpu{
+    "osc_merge", {&sort_records_cl, &merge_path_cl, &merge_serial_cl, &embedded::merge_cpu_cl}};
+constexpr KernelFile merge_gpu{
+    "osc_merge", {&sort_records_cl, &merge_path_cl, &merge_group_cl, &embedded::merge_gpu_cl}};
+
+struct Tuning {
+  std::size_t gpu_group = 256;
+  std::size_t gpu_items = 17;
+  std::size_t gpu_item_bytes = 68;
+  std::size_t gpu_local_bytes = 40960;
+  /// A larger key leaves local memory no room for a tile, and takes the CPU's shape.
+  std::size_t largest_gpu_key = 4096;
+  std::size_t split_group = 256;
+  std::size_t cpu_least_tile = 4096;
+  std::size_t cpu_tiles_per_core = 4;
+};
+constexpr Tuning tuning;
+
+class Merger {
+ public:
+  Merger(Plan& plan, const Job& job)
+      : plan_(plan),
+        job_(job),
+        device_(*plan.part.device),
+        in_groups_(device_.wants_gpu_shapes() && job.key().size <= tuning.largest_gpu_key) {
+    const std::size_t key = job.key().size;
+    if (in_groups_) {
+      items_ = std::min(tuning.gpu_item_bytes / key, tuning.gpu_items) | 1;
+      // See osc_tile in merge_group.cl.
+      const std::size_t room = std::min(tuning.gpu_local_bytes, device_.info().local_memory);
+      const std::size_t fitting = (room - 2 * key - 16) / (items_ * (key + 2) + 4);
+      group_ =
+          std::bit_floor(std::min({tuning.gpu_group, fitting, device_.info().max_work_group_size}));
+    }
+    // Even if no merge follows, a larger input later causes no build.
+    graph::Launches unused;
+    add_grouped(unused, plan.part, job.key_spec(split_kernel), tuning.split_group);
+    group_ = add(unused, plan.part, in_groups_ ? merge_gpu : merge_cpu);
+    tile_ = in_groups_ ? group_ * items_
+                       : cpu_chunk(plan.part, 1, tuning.cpu_least_tile, tuning.cpu_tiles_per_core);
+  }
+
+  void sort(const graph::Pipeline& input, Buffers buffers) {
+    const Range all = plan_.part.range;
+    const std::size_t group =
+        add(plan_.launches, plan_.part, in_groups_ ? tiles_gpu : tiles_cpu, &input);
+    tile_ = tile_ / group_ * group;
+    const std::size_t tiles = divide_up(all.size(), tile_);
+    std::size_t rounds = merge_rounds(tiles);
+    plan_.bind(buffers.before(rounds), Access::overwrite);
+    plan_.bind(buffers.before(rounds + 1), Access::overwrite).number(tile_).grid(tiles, group);
+    for (std::size_t run = tile_; rounds > 0; run *= 2, --rounds) {
+      merge(all, run, 2 * run, buffers.before(rounds), buffers.before(rounds - 1));
+    }
+  }
+
+  /// Merges the first `run` of each `pair` records with the rest. Unless the range is one pair,
+  /// that has a power of two of tiles.
+  void merge(Range range, std::size_t run, std::size_t pair, Records from, Records to) {
+    if (splits_ == nullptr) splits_ = plan_.table(divide_up(plan_.part.range.size(), tile_) + 1);
+    const Part part{&device_, range};
+    const std::size_t tiles = divide_up(range.size(), tile_);
+    const auto bind_splits = [&](Launch& launch, Access access) -> Launch& {
+      return launch.buffer(splits_, {0, tiles + 1}, access)
+          .number(tile_)
+          .number(merge_rounds(divide_up(pair, tile_)))
+          .number(run);
+    };
+
+    for (bool finds = true, checks = false; !checks; finds = false) {
+      const std::size_t group =
+          add_grouped(plan_.launches, part, job_.key_spec(split_kernel), tuning.split_group);
+      checks = !finds || tiles <= group;
+      plan_.launches.back().buffer(from.keys, range, Access::read, plan_.part.range);
+      bind_splits(plan_.launches.back(), Access::update)
+          .number(tiles)
+          .number(finds ? 1 : 0)
+          .number(checks ? 1 : 0)
+          .grid(divide_up(tiles, group), group);
+    }
+
+    add(plan_.launches, part, in_groups_ ? merge_gpu : merge_cpu);
+    plan_.bind(from, Access::read, range);
+    bind_splits(plan_.bind(to, Access::overwrite, range), Access::read).grid(tiles, group_);
+  }
+
+ private:
+  std::size_t add(graph::Launches& launches, const Part& part, const KernelFile& file,
+                  const graph::Pipeline* input = nullptr) const {
+    graph::KernelSpec spec = job_.spec(file, input);
+    spec.defines.push_back({"OSC_ITEMS", items_});
+    return add_grouped(launches, part, spec, group_);
+  }
+
+  Plan& plan_;
+  const Job& job_;
+  runtime::Device& device_;
+  bool in_groups_;
+  std::size_t items_ = 1;
+  std::size_t group_ = 1;
+  std::size_t tile_ = 0;
+  Value* splits_ = nullptr;
+};
+
+}  // namespace
+
+void plan_merge_sort(Plan& plan, const Job& job, const graph::Pipeline& input, Buffers buffers) {
+  Merger(plan, job).sort(input, buffers);
+}
+
+std::size_t merge_rounds(std::size_t runs) { return std::bit_width(runs - 1); }
+
+void plan_merges(Plan& plan, const Job& job, std::vector<std::size_t> bounds, Buffers buffers) {
+  Merger merger(plan, job);
+  std::size_t rounds = merge_rounds(bounds.size() - 1);
+  // Empty runs make up a power of two.
+  bounds.resize((std::size_t{1} << rounds) + 1, plan.part.range.end);
+  for (std::size_t step = 1; rounds > 0; step *= 2, --rounds) {
+    for (std::size_t k = 0; k + 1 < bounds.size(); k += 2 * step) {
+      const Range pair{bounds[k], bounds[k + 2 * step]};
+      if (pair.empty()) continue;
+      merger.merge(pair, bounds[k + step] - pair.begin, pair.size(), buffers.before(rounds),
+                   buffers.before(rounds - 1));
+    }
+  }
+}
+
+void build_merge(const Job& job, const Part& part) {
+  Plan unused(part);
+  const Merger merger(unused, job);
+}
+
+}  // namespace ossicle::skeletons::sorting

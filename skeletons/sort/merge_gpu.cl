@@ -1,0 +1,19 @@
+OSC_KERNEL(OSC_GROUP)
+osc_merge(OSC_PARAMETERS, OSC_RECORDS(from), OSC_RECORDS(to), OSC_MERGE_PARAMETERS) {
+  local osc_tile shared;
+  const osc_records from = OSC_RECORDS_AT(from);
+  const osc_span span = osc_span_of(get_group_id(0), tile, shift, run, osc_count);
+  const osc_sources runs = osc_group_sources(span, OSC_AT(ulong, splits));
+  const uint count = span.last - span.first;
+
+  OSC_FOR_ITEMS(k) {
+    const uint i = get_local_id(0) + k * OSC_GROUP;
+    // Loads without a condition overlap.
+    shared.keys[i] = from.keys[osc_source(runs, min(i, count - 1))];
+    if (OSC_VALUES) shared.origins[i] = i;
+  }
+  if (get_local_id(0) == 0) shared.inconsistent = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  osc_merge_in_group(OSC_ARGUMENTS, &shared, 0, runs.left_end - runs.left, count);
+  osc_store_tile(&shared, count, from.values, runs, OSC_RECORDS_AT(to), span.first);
+}

@@ -1,0 +1,24 @@
+// A work-item finds the split of one tile, and checks it against the next. Only a single group can
+// do both in one launch.
+
+OSC_MERGE_PATH(osc_global_path, global, ulong)
+
+OSC_KERNEL(OSC_GROUP)
+osc_split(OSC_PARAMETERS, OSC_BUFFER(keys), OSC_MERGE_PARAMETERS, ulong tiles, ulong finds,
+          ulong checks) {
+  const ulong number = get_global_id(0);
+  const osc_span span = osc_span_of(number, tile, shift, run, osc_count);
+  global ulong* all = OSC_AT(ulong, splits);
+  if (finds && number < tiles) {
+    all[number] = osc_global_path(OSC_ARGUMENTS, OSC_AT(osc_element, keys), span.begin, span.middle,
+                                  span.end, span.first);
+    if (number == 0) all[tiles] = 0;
+  }
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  if (checks && number < tiles) {
+    const osc_sources own = osc_sources_of(span, all + number);
+    if (own.left > own.left_end || own.right > own.right_end) {
+      atomic_or((global uint*)(all + tiles), 1);
+    }
+  }
+}

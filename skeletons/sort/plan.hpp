@@ -1,0 +1,75 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "graph/launch.hpp"
+
+// What the planners of Sort share.
+namespace ossicle::skeletons::sorting {
+
+using graph::Access;
+using graph::Launch;
+using graph::Value;
+using storage::Part;
+
+/// Keys, and their values if there are any.
+struct Records {
+  Value* keys = nullptr;
+  Value* values = nullptr;
+};
+
+/// A sort goes back and forth between two places, and ends in `to`. Either may hold the input.
+struct Buffers {
+  Records to;
+  Records other;
+
+  /// Where the records must be while this many moves are still to come.
+  Records before(std::size_t moves) const { return moves % 2 == 0 ? to : other; }
+};
+
+/// One call of a Sort.
+struct Job {
+  Job(const graph::Call& whole, bool reversed);
+
+  /// The function then gives a key's digits. Otherwise it compares two keys.
+  bool is_radix() const { return call.function->signature().inputs.size() == 1; }
+  const Type& key() const { return *call.inputs[0].type; }
+  /// The size of a value that is small enough for registers, or 0.
+  std::size_t small_value() const;
+
+  /// With the macros that sort_records.cl needs.
+  graph::KernelSpec spec(const graph::KernelFile& file,
+                         const graph::Pipeline* pipeline = nullptr) const;
+  /// For a kernel that reads only keys, and so serves values of any type.
+  graph::KernelSpec key_spec(const graph::KernelFile& file) const;
+
+  const graph::Call& call;
+  graph::Call without_values;
+  bool descending;
+};
+
+/// One device's launches, in order, and the tables that they use.
+struct Plan {
+  explicit Plan(const Part& whole) : part(whole) {}
+
+  /// Adds an `OSC_RECORDS` parameter to the last launch, for some or all of the part.
+  Launch& bind(Records records, Access access, Range range);
+  Launch& bind(Records records, Access access) { return bind(records, access, part.range); }
+
+  /// `count` 64-bit numbers on the device.
+  Value* table(std::size_t count);
+
+  Part part;
+  graph::Launches launches;
+  SmallVector<std::shared_ptr<Value>, 2> tables;
+};
+
+/// Runs the plans side by side.
+void run(std::span<Plan> plans);
+
+/// Unspecified elements that take their memory at once, so that a sort that lacks some has not yet
+/// changed a container.
+std::shared_ptr<Value> reserve(const Type& type, const storage::Partition& parts);
+
+}  // namespace ossicle::skeletons::sorting

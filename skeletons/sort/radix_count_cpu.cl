@@ -1,0 +1,22 @@
+// One work-item counts the digits of a share. If `stages`, it stores the records as well.
+OSC_KERNEL(1)
+osc_count_digits(OSC_PARAMETERS, OSC_RECORDS(stage), ulong stages, OSC_BUFFER(table), ulong share,
+                 ulong shift) {
+  const ulong begin = get_group_id(0) * share;
+  const ulong end = min(begin + share, osc_count);
+  // Neighbours with one digit would wait for each other in a single counter.
+  uint counts[OSC_DIGITS][4] = {0};
+  if (stages) {
+    for (ulong i = begin; i < end; ++i) {
+      const osc_inputs record = osc_load(i);
+      osc_put(OSC_RECORDS_AT(stage), i, record);
+      ++counts[osc_digit(OSC_KEY_OF(record), shift)][i % 4];
+    }
+  } else {
+    for (ulong i = begin; i < end; ++i) ++counts[osc_digit(OSC_KEY_OF(osc_load(i)), shift)][i % 4];
+  }
+  global ulong* row = OSC_AT(ulong, table) + get_group_id(0) * OSC_DIGITS;
+  for (uint d = 0; d < OSC_DIGITS; ++d) {
+    row[d] = counts[d][0] + counts[d][1] + counts[d][2] + counts[d][3];
+  }
+}

@@ -1,0 +1,60 @@
+// A group moves a share's records to their places by one digit, tile by tile. `table` has a row of
+// counts for each share.
+
+#define OSC_FOR_DIGITS(d) for (uint d = get_local_id(0); d < OSC_DIGITS; d += OSC_GROUP)
+
+OSC_KERNEL(OSC_GROUP)
+osc_sort_by_digit(OSC_PARAMETERS, OSC_RECORDS(from), OSC_RECORDS(to), OSC_BUFFER(table),
+                  ulong share, ulong shift) {
+  local osc_tile tile;
+  local ulong next[OSC_DIGITS];  // the place in the result of the share's next key with each digit
+  local uint counts[OSC_DIGITS];
+  local uint sixteens[OSC_DIGITS / 16];
+
+  OSC_FOR_DIGITS(d) {
+    ulong total = 0;
+    for (uint row = 0; row < get_num_groups(0); ++row) {
+      if (row == get_group_id(0)) next[d] = total;
+      total += OSC_AT(ulong, table)[row * OSC_DIGITS + d];
+    }
+    tile.offsets[d] = total;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (get_local_id(0) == 0) {
+    ulong total = 0;
+    for (uint d = 0; d < OSC_DIGITS; ++d) {
+      next[d] += total;
+      total += tile.offsets[d];
+    }
+  }
+
+  const osc_records from = OSC_RECORDS_AT(from);
+  ulong first = get_group_id(0) * share;
+  const ulong end = min(first + share, osc_count);
+  do {
+    const uint count = min(end - first, (ulong)OSC_TILE);
+    osc_held held;
+    osc_clear_tile(&tile);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    osc_count_tile(&tile, &held, from.keys + first, count, shift);
+    OSC_FOR_DIGITS(d) counts[d] = osc_count_of(&tile, d);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint s = get_local_id(0); s < OSC_DIGITS / 16; s += OSC_GROUP) {
+      uint total = 0;
+      for (uint k = 0; k < 16; ++k) total += counts[16 * s + k];
+      sixteens[s] = total;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    OSC_FOR_DIGITS(d) {
+      uint place = 0;
+      for (uint s = 0; s < d / 16; ++s) place += sixteens[s];
+      for (uint lower = d / 16 * 16; lower < d; ++lower) place += counts[lower];
+      osc_begin_digit(&tile, d, place);
+      tile.offsets[d] = next[d] - place;
+      next[d] += counts[d];
+    }
+    osc_sort_tile(&tile, &held, from.values + first, count, shift);
+    osc_store_tile(&tile, &held, from.values + first, OSC_RECORDS_AT(to), count, shift);
+    first += OSC_TILE;
+  } while (first < end);
+}

@@ -1,0 +1,106 @@
+// Moves records to their places by one digit, reading each once (the Onesweep of Adinets and
+// Merrill). A group has one tile, and work-item d finds out by look-back how many keys with digit d
+// the tiles before it have. Like look_back.cl, it needs groups that progress side by side.
+//
+// A cell holds a state and a count of 30 bits, so a launch has fewer than 2^30 records. A pass
+// leaves every cell at OSC_RUNNING_COUNT. The next one flips that bit, and so needs no clearing.
+
+#define OSC_OWN_COUNT (1U << 30)
+#define OSC_RUNNING_COUNT (1U << 31)
+
+// `cells` are those of one digit. Several are read at once, since the nearest running count is
+// usually some tiles away.
+OSC_INLINE uint osc_count_before(volatile global uint* cells, uint tile, uint flip) {
+  uint total = 0;
+  for (bool done = false; !done;) {
+    uint seen[OSC_LOOKS];
+    OSC_UNROLL for (uint k = 0; k < OSC_LOOKS; ++k) {
+      seen[k] = k < tile ? cells[(tile - 1 - k) * OSC_DIGITS] ^ flip : OSC_RUNNING_COUNT;
+    }
+    bool usable = true;
+    OSC_UNROLL for (uint k = 0; k < OSC_LOOKS; ++k) {
+      usable = usable && !done && seen[k] >= OSC_OWN_COUNT;
+      if (usable) {
+        total += seen[k];
+        done = seen[k] >= OSC_RUNNING_COUNT;
+        --tile;
+      }
+    }
+  }
+  return total % OSC_OWN_COUNT;
+}
+
+// The sum of the counts of the work-items before this one, among the first OSC_DIGITS.
+OSC_INLINE uint osc_sum_before(uint count, local uint* warp_totals) {
+  uint total = count;
+  OSC_UNROLL for (uint distance = 1; distance < 32; distance *= 2) {
+    __asm__ __volatile__(
+        "{ .reg .pred p; .reg .u32 below; shfl.sync.up.b32 below|p, %0, %1, 0, -1;"
+        "  @p add.u32 %0, %0, below; }"
+        : "+r"(total)
+        : "r"(distance));
+  }
+  if (OSC_LANE == 31) warp_totals[OSC_WARP] = total;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  OSC_UNROLL for (uint w = 0; w + 1 < OSC_DIGITS / 32; ++w) {
+    if (w < OSC_WARP) total += warp_totals[w];
+  }
+  return total - count;
+}
+
+typedef struct {
+  osc_records from;
+  osc_records to;
+  volatile global uint* cells;
+  global const ulong* starts;
+  global ulong* ends;
+  uint shift;
+} osc_pass;
+
+OSC_INLINE void osc_move_tile(osc_pass pass, local osc_tile* tile, local uint* warp_totals,
+                              uint number, uint count) {
+  const uint first = number * OSC_TILE;
+  const uint digit = get_local_id(0);
+  const bool has_digit = digit < OSC_DIGITS;
+  const uint flip = pass.shift % 16 == 0 ? 0 : OSC_RUNNING_COUNT;
+  volatile global uint* cell = pass.cells + number * OSC_DIGITS + digit;
+
+  osc_held held;
+  osc_count_tile(tile, &held, pass.from.keys + first, count, pass.shift);
+  const uint own = has_digit ? osc_count_of(tile, digit) : 0;
+  if (has_digit) *cell = (OSC_OWN_COUNT | own) ^ flip;
+  const uint place = osc_sum_before(own, warp_totals);
+  if (has_digit) osc_begin_digit(tile, digit, place);
+  osc_sort_tile(tile, &held, pass.from.values + first, count, pass.shift);
+  if (has_digit) {
+    const ulong start = pass.starts[digit];
+    const uint before = osc_count_before(pass.cells + digit, number, flip);
+    *cell = (OSC_RUNNING_COUNT | (before + own)) ^ flip;
+    tile->offsets[digit] = start + before - place;
+    if (number + 1 == get_num_groups(0)) pass.ends[digit] = start + before + own;
+  }
+  osc_store_tile(tile, &held, pass.from.values + first, pass.to, count, pass.shift);
+}
+
+// `starts` says where each digit's keys go, and `ends` then says the same for the next launch.
+// `counter` starts as 0.
+OSC_KERNEL(OSC_GROUP)
+osc_sort_by_digit(OSC_PARAMETERS, OSC_RECORDS(from), OSC_RECORDS(to), OSC_BUFFER(starts),
+                  OSC_BUFFER(ends), OSC_BUFFER(counter), OSC_BUFFER(cells), ulong shift) {
+  local osc_tile tile;
+  local uint warp_totals[OSC_WARPS];
+  local uint taken;
+  if (get_local_id(0) == 0) taken = atomic_inc(OSC_AT(uint, counter));
+  osc_clear_tile(&tile);
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  const osc_pass pass = {OSC_RECORDS_AT(from),  OSC_RECORDS_AT(to),  OSC_AT(uint, cells),
+                         OSC_AT(ulong, starts), OSC_AT(ulong, ends), shift};
+  const uint number = taken;
+  const uint left = osc_count - number * OSC_TILE;
+  if (left >= OSC_TILE) {
+    osc_move_tile(pass, &tile, warp_totals, number, OSC_TILE);
+  } else {
+    osc_move_tile(pass, &tile, warp_totals, number, left);
+  }
+}

@@ -1,0 +1,125 @@
+#include <ossicle/sort.hpp>
+
+#include "embedded/key_order_cl.hpp"
+#include "graph/execute.hpp"
+#include "runtime/process.hpp"
+#include "sort/cuts.hpp"
+#include "sort/merge.hpp"
+#include "sort/radix.hpp"
+
+namespace ossicle::skeletons::sorting {
+namespace {
+
+/// The one step in which records change devices: part k receives what lies between cuts k and k + 1
+/// in every part. Returns the bounds of those runs.
+std::vector<std::size_t> exchange(const storage::Partition& parts, const std::vector<Cut>& cuts,
+                                  std::size_t k, Records from, Records to) {
+  const auto& [device, own] = parts[k];
+  std::vector<std::size_t> bounds{own.begin};
+  for (std::size_t p = 0; p < parts.size(); ++p) {
+    const Range run{parts[p].range.begin + cuts[k][p], parts[p].range.begin + cuts[k + 1][p]};
+    to.keys->storage.receive(*device, own, bounds.back(), from.keys->storage, run);
+    if (to.values != nullptr) {
+      to.values->storage.receive(*device, own, bounds.back(), from.values->storage, run);
+    }
+    bounds.push_back(bounds.back() + run.size());
+  }
+  return bounds;
+}
+
+/// Each device sorts its part. Several then exchange records, and each merges the runs that it got.
+void sort(const Job& job, std::span<Value* const> results) {
+  const graph::Call& call = job.call;
+  const storage::Partition& parts = call.partition;
+  const bool has_values = results.size() > 1;
+  const auto spare_keys = reserve(job.key(), parts);
+  const auto spare_values = has_values ? reserve(*call.inputs[1].type, parts) : nullptr;
+  const Buffers buffers{{results[0], has_values ? results[1] : nullptr},
+                        {spare_keys.get(), spare_values.get()}};
+  const std::size_t later_moves = parts.size() > 1 ? 1 + merge_rounds(parts.size()) : 0;
+  const Buffers within_parts{buffers.before(later_moves), buffers.before(later_moves + 1)};
+
+  const graph::Pipeline input(call, {call.inputs.data(), call.inputs.size()},
+                              graph::Keep::worthwhile);
+  std::vector<Plan> plans(parts.begin(), parts.end());
+  for (Plan& plan : plans) {
+    (job.is_radix() ? plan_radix_sort : plan_merge_sort)(plan, job, input, within_parts);
+    if (call.devices->size() == 1) continue;
+    build_cuts(job, plan.part);
+    build_merge(job, plan.part);
+  }
+  run(plans);
+  input.commit();
+  if (parts.size() == 1) return;
+
+  const std::vector<Cut> cuts = find_cuts(job, *within_parts.to.keys);
+  for (std::size_t k = 0; k < parts.size(); ++k) {
+    plans[k] = Plan(parts[k]);
+    plan_merges(plans[k], job, exchange(parts, cuts, k, within_parts.to, within_parts.other),
+                buffers);
+  }
+  run(plans);
+}
+
+const Type& bits_of(const Type& number) {
+  return number.size == 1   ? detail::type_of<std::uint8_t>()
+         : number.size == 2 ? detail::type_of<std::uint16_t>()
+         : number.size == 4 ? detail::type_of<std::uint32_t>()
+                            : detail::type_of<std::uint64_t>();
+}
+
+std::shared_ptr<const graph::Function> key_order(const Type& number, bool descending) {
+  const Type& bits = bits_of(number);
+  Source source(embedded::key_order_cl);
+  source.define("KEY", number.name)
+      .define("BITS", bits.name)
+      .define("AS_BITS", "as_" + bits.name)
+      .define("FLOATING", is_floating(number.number) ? "1" : "0")
+      .define("SIGNED", is_signed_integer(number.number) ? "1" : "0")
+      .define("DESCENDING", descending ? "1" : "0");
+  return std::make_shared<const graph::Function>("Sort", source,
+                                                 detail::Signature{{&bits}, false, {&number}});
+}
+
+/// A call checks again, for what a device's macros brought in.
+void check_comparator(const graph::Function& function) {
+  const graph::Module& module = function.common();
+  if (module.effects.work_items) {
+    rewriter::refuse(module.place,
+                     function.description() +
+                         ": the function cannot use work-item functions, barriers or local memory");
+  }
+  if (module.parameters[0].code != module.parameters[1].code) {
+    rewriter::refuse(module.place, function.description() + ": the two keys must have one type");
+  }
+}
+
+}  // namespace
+}  // namespace ossicle::skeletons::sorting
+
+namespace ossicle::detail {
+
+namespace sorting = skeletons::sorting;
+
+Sorting::Sorting(const Type& number, SortOptions options)
+    : Skeleton(sorting::key_order(number, options.descending)), options_(options) {}
+
+Sorting::Sorting(const Source& source, const Type& key, SortOptions options)
+    : Skeleton(std::make_shared<const graph::Function>(
+          "Sort", source, Signature{{&type_of<bool>()}, false, {&key, &key}})),
+      options_(options) {
+  sorting::check_comparator(*function());
+}
+
+void Sorting::run(Arguments outputs, Arguments arguments) const {
+  const runtime::Lock lock;
+  graph::Call call = graph::bind(function(), outputs, arguments, outputs.size(), 0);
+  // The values are not the comparator's second parameter.
+  if (outputs.size() > 1) call.inputs[1].parameter.reset();
+  if (function()->signature().inputs.size() == 2) sorting::check_comparator(*function());
+  graph::Execution execution(call, outputs);
+  if (call.shape.size() > 0) sorting::sort({call, options_.descending}, execution.results());
+  execution.end();
+}
+
+}  // namespace ossicle::detail
