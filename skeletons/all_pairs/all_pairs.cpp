@@ -1,0 +1,65 @@
+#include <ossicle/all_pairs.hpp>
+
+#include "all_pairs/pairs.hpp"
+#include "graph/execute.hpp"
+#include "graph/extras.hpp"
+#include "reduce/totals.hpp"
+#include "runtime/process.hpp"
+#include "support/text.hpp"
+
+namespace ossicle::detail {
+namespace {
+
+Signature of_lines(Signature signature) {
+  signature.reads = Signature::Reads::lines;
+  return signature;
+}
+
+Shape result_shape(const graph::Function& function, const Shape& left, const Shape& right) {
+  if (left.columns != right.rows) {
+    graph::refuse(function, text("the inputs are ", to_string(left), " and ", to_string(right),
+                                 ", but the first needs as many columns as the second has rows"));
+  }
+  return checked({2, 1, left.rows, right.columns});
+}
+
+}  // namespace
+
+Pairing::Pairing(const Source& source, Signature signature)
+    : Skeleton(
+          std::make_shared<graph::Function>("AllPairs", source, of_lines(std::move(signature)))) {}
+
+Pairing::Pairing(const Reduction& reduce, const Elementwise& zip, const Signature& signature)
+    : Skeleton(std::make_shared<graph::Function>("AllPairs", zip.source(), signature)),
+      reducer_(skeletons::folding_function("AllPairs", reduce.source(), *signature.results[0])),
+      start_(start_of(reduce)) {}
+
+void Pairing::run(Arguments outputs, Arguments arguments) const {
+  const runtime::Lock lock;
+  const Shape left = *arguments[0].shape;
+  const Shape shape = result_shape(*function(), left, *arguments[1].shape);
+
+  // The devices share out the first input's rows. If those are empty, the result's stand in.
+  SmallVector<Argument, 8> bound(arguments.begin(), arguments.end());
+  if (left.columns == 0) bound[0].shape = &shape;
+  graph::Call call = graph::bind(function(), outputs, {bound.data(), bound.size()}, 2, 0,
+                                 {.result_shape = shape, .any_shapes = true, .second = reducer_});
+  call.inputs[0].shape = left;
+
+  std::optional<graph::Extra> start;
+  if (reducer_) skeletons::check_folding_function(*reducer_);
+  if (!start_.empty()) {
+    start = graph::constant(reducer_->common().parameters[0], *outputs[0].type, start_.data());
+  } else if (reducer_ && left.columns == 0 && shape.size() > 0) {
+    graph::refuse(*function(), "the rows and columns are empty, and the Reduce has no start value");
+  }
+
+  graph::Execution execution(call, outputs, graph::InPlace::unless_input);
+  if (shape.size() > 0) {
+    const skeletons::Pairs pairs{call, start ? &*start : nullptr, execution.results()[0]};
+    if (!skeletons::run_tiled(pairs)) skeletons::run_direct(pairs);
+  }
+  execution.end();
+}
+
+}  // namespace ossicle::detail

@@ -1,0 +1,62 @@
+// Copies a block of rows or columns into panels of `width` lines each, so that a tile finds the
+// elements for one k side by side, aligned whatever the matrix's size:
+//
+//   panels[(panel * depth + k) * width + slot] = input[first + line * line_step + k * depth_step]
+//
+// The last line fills the rest of its panel, so the functions see real elements only. If the
+// pipeline stores a deferred result on the way, it stores the same bits again for those.
+
+#define OSC_PACK_PARAMETERS                                                                   \
+  OSC_PARAMETERS, OSC_BUFFER(panels), ulong first, ulong lines, ulong depth, ulong line_step, \
+      ulong depth_step, ulong width, ulong across
+
+#if OSC_GPU
+
+// A work-item takes OSC_SLICE elements of one line. In the tile kernel, work-item x of `items` owns
+// the lines x, x + items and so on, so that neighbours store neighbouring results. Those lines lie
+// here in runs of `run` slots, which it reads as one word.
+kernel void osc_pack(OSC_PACK_PARAMETERS, ulong items, ulong run) {
+  const uint place = (uint)get_group_id(0) % (uint)across * OSC_GROUP + get_local_id(0);
+  const ulong begin = (uint)get_group_id(0) / (uint)across * OSC_SLICE;
+  const uint slot = place % (uint)width, panel = place - slot;
+  if (panel >= lines) return;
+  const uint word = slot / (uint)run;
+  const uint owned = word / (uint)items * run + slot % (uint)run;
+  const ulong line = min(panel + owned * items + word % (uint)items, lines - 1);
+
+  const ulong from = first + line * line_step + begin * depth_step;
+  global osc_input0* to = OSC_AT(osc_input0, panels) + panel * depth + begin * width + slot;
+  if (begin + OSC_SLICE <= depth) {
+    osc_input0 slice[OSC_SLICE];
+    OSC_UNROLL for (uint k = 0; k < OSC_SLICE; ++k) slice[k] = osc_load(from + k * depth_step);
+    OSC_UNROLL for (uint k = 0; k < OSC_SLICE; ++k) to[k * width] = slice[k];
+  } else {
+    OSC_SCALAR_LOOP for (uint k = 0; k < depth - begin; ++k) {
+      to[k * width] = osc_load(from + k * depth_step);
+    }
+  }
+}
+
+#else
+
+// A work-item takes OSC_SLICE elements of each of `span` lines.
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_pack(OSC_PACK_PARAMETERS,
+                                                                    ulong span) {
+  const ulong first_panel = get_group_id(0) % across * span;
+  const ulong begin = get_group_id(0) / across * OSC_SLICE;
+  const ulong end = min(begin + OSC_SLICE, depth);
+  for (ulong panel = first_panel; panel < min(first_panel + span, lines); panel += width) {
+    global osc_input0* to = OSC_AT(osc_input0, panels) + panel * depth;
+    const ulong real = min(width, lines - panel);
+    for (ulong k = begin; k < end; ++k) {
+      const ulong from = first + panel * line_step + k * depth_step;
+      osc_input0 element;
+      _Pragma("clang loop vectorize(disable)") for (ulong slot = 0; slot < real; ++slot) {
+        to[k * width + slot] = element = osc_load(from + slot * line_step);
+      }
+      for (ulong slot = real; slot < width; ++slot) to[k * width + slot] = element;
+    }
+  }
+}
+
+#endif

@@ -1,0 +1,151 @@
+#include "all_pairs/tile.hpp"
+
+#include <bit>
+
+#include "embedded/all_pairs_cpu_cl.hpp"
+#include "embedded/all_pairs_fold_cl.hpp"
+#include "embedded/all_pairs_gpu_cl.hpp"
+
+namespace ossicle::skeletons {
+namespace {
+
+constexpr graph::KernelFile gpu_kernel{"osc_all_pairs",
+                                       {&embedded::all_pairs_fold_cl, &embedded::all_pairs_gpu_cl}};
+constexpr graph::KernelFile cpu_kernel{"osc_all_pairs",
+                                       {&embedded::all_pairs_fold_cl, &embedded::all_pairs_cpu_cl}};
+
+/// A tile for small elements and cheap functions, and its speed on a full device.
+struct Candidate {
+  Tile tile;
+  double speed;
+};
+
+/// The simple operations that are unrolled for one k, and for a step through local memory.
+struct Unrolling {
+  std::size_t tile;
+  std::size_t step;
+};
+
+struct Tuning {
+  /// Larger elements do not stay in registers, so a tile would gain nothing.
+  std::size_t largest_element = 64;
+  Unrolling unrolling{640, 4096};
+  /// For GPU shapes on other devices, whose compilers take seconds over so much code with barriers.
+  Unrolling stand_in_unrolling{32, 64};
+  /// A read from an extra container, in simple operations.
+  std::size_t look_up_cost = 16;
+
+  /// The small one is for results that are thin, or too few to keep the device busy.
+  std::array<Candidate, 2> gpu{{{{{8, 4}, {8, 4}, 16}, 0.5}, {{{16, 8}, {16, 8}, 8}, 1}}};
+  std::size_t gpu_total_bytes = 512;
+  std::size_t gpu_operand_bytes = 192;
+  std::size_t gpu_local_bytes = 32768;
+
+  /// Half of AVX2's registers: the compiler keeps an element of each row in one of the others.
+  Tile cpu{{1, 4}, {1, 16}};
+  std::size_t cpu_row_bytes = 64;
+};
+constexpr Tuning tuning;
+
+/// What a tile's size depends on.
+struct Demands {
+  explicit Demands(const graph::Call& call)
+      : left(call.inputs[0].type->size),
+        right(call.inputs[1].type->size),
+        total(call.function->signature().results[0]->size),
+        cost(std::max<std::size_t>(
+            call.function->common().effects.cost + call.second->common().effects.cost, 2)) {
+    for (const graph::Extra& extra : call.extras) {
+      if (extra.kind == graph::Extra::Kind::container) cost += tuning.look_up_cost;
+    }
+  }
+
+  std::size_t left;
+  std::size_t right;
+  std::size_t total;
+  std::size_t cost;
+};
+
+Tile cpu_tile(const Demands& demands) {
+  Tile tile = tuning.cpu;
+  const std::size_t fitting =
+      std::min(tuning.cpu_row_bytes / std::max(demands.right, demands.total),
+               tuning.unrolling.tile / demands.cost);
+  tile.columns.lines = std::clamp<std::size_t>(std::bit_floor(fitting), 1, tile.columns.lines);
+  tile.rows.lines = std::clamp<std::size_t>(
+      tuning.unrolling.tile / (demands.cost * tile.columns.lines), 1, tile.rows.lines);
+  return tile;
+}
+
+std::size_t run_for(const Tile::Side& side, std::size_t element_size) {
+  return 16 % element_size == 0 ? std::min(side.lines, 16 / element_size) : 1;
+}
+
+/// Shrinks a tile until it fits the registers and local memory, and builds in reasonable time.
+std::optional<Tile> fitted(Tile tile, const Demands& demands, const DeviceInfo& info) {
+  const Unrolling most =
+      info.kind == DeviceKind::gpu ? tuning.unrolling : tuning.stand_in_unrolling;
+  std::size_t& rows = tile.rows.lines;
+  std::size_t& columns = tile.columns.lines;
+  while (rows * columns > 1 &&
+         (rows * columns * demands.total > tuning.gpu_total_bytes ||
+          rows * demands.left + columns * demands.right > tuning.gpu_operand_bytes ||
+          rows * columns * demands.cost > most.tile)) {
+    (rows >= columns ? rows : columns) /= 2;
+  }
+  tile.rows.run = run_for(tile.rows, demands.left);
+  tile.columns.run = run_for(tile.columns, demands.right);
+
+  const std::size_t left_bytes = tile.rows.size() * demands.left;
+  const std::size_t right_bytes = tile.columns.size() * demands.right;
+  const std::size_t room = std::min(tuning.gpu_local_bytes, info.local_memory);
+  const std::size_t unrolled =
+      std::max<std::size_t>(most.step / (rows * columns * demands.cost), 1);
+  tile.depth =
+      std::bit_floor(std::min({tile.depth, unrolled, room / (2 * (left_bytes + right_bytes))}));
+  const bool whole_words = left_bytes % 16 == 0 && right_bytes % 16 == 0;
+  if (tile.depth == 0 || !whole_words || tile.group() > info.max_work_group_size) return {};
+  return tile;
+}
+
+}  // namespace
+
+graph::KernelSpec Tile::spec(const Pairs& pairs, const runtime::Device& device) const {
+  return pairs.spec(device.wants_gpu_shapes() ? gpu_kernel : cpu_kernel,
+                    {{"OSC_DOWN", rows.items},
+                     {"OSC_ROWS", rows.lines},
+                     {"OSC_ROW_RUN", rows.run},
+                     {"OSC_ACROSS", columns.items},
+                     {"OSC_COLUMNS", columns.lines},
+                     {"OSC_COLUMN_RUN", columns.run},
+                     {"OSC_DEPTH", depth}});
+}
+
+std::optional<Tile> choose_tile(const Pairs& pairs, const storage::Part& part) {
+  const Demands demands(pairs.call);
+  if (std::max({demands.left, demands.right, demands.total}) > tuning.largest_element) return {};
+  if (!part.device->wants_gpu_shapes()) return cpu_tile(demands);
+
+  const DeviceInfo& info = part.device->info();
+  std::optional<Tile> best;
+  double best_time = 0;
+  for (const Candidate& candidate : tuning.gpu) {
+    const std::optional<Tile> tile = fitted(candidate.tile, demands, info);
+    if (!tile) continue;
+    const graph::Launch built(part, tile->spec(pairs, *part.device));
+    if (built.max_work_group_size() < tile->group()) continue;
+
+    const std::size_t tiles = divide_up(pairs.rows(part), tile->rows.size()) *
+                              divide_up(pairs.columns(), tile->columns.size());
+    const std::size_t results_a_unit =
+        divide_up(tiles, info.compute_units) * tile->rows.size() * tile->columns.size();
+    const double time = static_cast<double>(results_a_unit) / candidate.speed;
+    if (!best || time < best_time) {
+      best = tile;
+      best_time = time;
+    }
+  }
+  return best;
+}
+
+}  // namespace ossicle::skeletons
