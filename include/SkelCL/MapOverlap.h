@@ -1,0 +1,74 @@
+#pragma once
+
+#include <algorithm>
+#include <climits>
+#include <string>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include <ossicle/stencil.hpp>
+
+#include <SkelCL/detail/Accessors.h>
+#include <SkelCL/detail/Skeleton.h>
+
+namespace skelcl {
+
+template <class Signature>
+class MapOverlap;
+
+/// Applies `R func(input_matrix_t m, extras...)` to each element of a Matrix. The function reads
+/// `getData(m, dx, dy)`, up to `range` columns and rows away.
+template <class R, class T>
+class MapOverlap<R(T)> : public detail::Skeleton {
+ public:
+  MapOverlap(const Source& text, unsigned range = 1,
+             detail::Padding padding = detail::Padding::NEAREST, T neutral = T(),
+             const std::string& name = "func")
+      : Skeleton(text, name, convention()),
+        native_(build<Native>(ossicle::StencilOptions<T>{
+            .border = padding == detail::Padding::NEAREST ? ossicle::Border::clamp
+                                                          : ossicle::Border::constant,
+            .reach = static_cast<int>(std::min<unsigned>(range, INT_MAX)),
+            .fill = neutral})) {}
+
+  template <detail::MatrixOf<T> Input, class... Extras>
+  Matrix<R> operator()(Input&& input, Extras&&... extras) const {
+    return detail::Call(function(), layout(input))
+        .template make<Matrix<R>>(native_, std::forward_as_tuple(std::forward<Input>(input)),
+                                  extras...);
+  }
+
+  template <detail::MatrixOf<T> Input, class... Extras>
+  Matrix<R>& operator()(Out<Matrix<R>> result, Input&& input, Extras&&... extras) const {
+    return detail::Call(function(), layout(input))
+        .write(result.container(), input.size(), native_,
+               std::forward_as_tuple(std::forward<Input>(input)), extras...);
+  }
+
+ private:
+  using Native = ossicle::Stencil<R(T)>;
+
+  static detail::Convention convention() {
+    using Read = std::conditional_t<std::is_arithmetic_v<R> && std::is_arithmetic_v<T>, R, T>;
+    detail::Convention result = detail::convention<R, T>("MapOverlap");
+    result.inputs = {"input_matrix_t"};
+    result.accessors = detail::element_alias<T>("skelcl_cell") +
+                       "typedef skelcl_cell_window input_matrix_t;\n" +
+                       ossicle::device_name<Read>() +
+                       " getData(input_matrix_t m, int dx, int dy) { return at(m, dx, dy); }\n" +
+                       detail::hide_accessors;
+    return result;
+  }
+
+  static const detail::Layout& layout(const Matrix<T>& input) {
+    if (input.distribution().kind() != detail::Layout::Kind::overlap) {
+      input.setDistribution(detail::Layout::implied(detail::Layout::Kind::overlap));
+    }
+    return input.distribution();
+  }
+
+  Native native_;
+};
+
+}  // namespace skelcl

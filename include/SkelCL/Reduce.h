@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <tuple>
+#include <utility>
+
+#include <ossicle/reduce.hpp>
+
+#include <SkelCL/detail/Skeleton.h>
+
+namespace skelcl {
+
+template <class Signature>
+class Reduce;
+
+/// Folds all elements, in order, into a Vector of one. `id` is the result for an empty input only.
+template <class T>
+class Reduce<T(T)> : public detail::Skeleton {
+ public:
+  Reduce(const Source& text, std::string identity = "0", const std::string& name = "func")
+      : Skeleton(text, name, detail::convention<T, T, T>("Reduce")),
+        native_(build<ossicle::Reduce<T(T)>>()),
+        id_(std::move(identity)) {}
+
+  const std::string& id() const { return id_; }
+  const ossicle::Reduce<T(T)>& native() const { return native_; }
+
+  template <detail::ContainerOf<T> Input, class... Extras>
+  Vector<T> operator()(Input&& input, Extras&&... extras) const {
+    Vector<T> result;
+    (*this)(out(result), std::forward<Input>(input), extras...);
+    return result;
+  }
+
+  template <detail::ContainerOf<T> Input, class... Extras>
+  Vector<T>& operator()(Out<Vector<T>> result, Input&& input, Extras&&... extras) const {
+    using Kind = detail::Layout::Kind;
+    const detail::Layout layout = detail::layout_or(Kind::single, input);
+    Vector<T>& target = result.container();
+    std::optional<T> total;
+    const auto fold = [&](auto&& elements, auto&... rest) {
+      total.emplace(elements.empty()
+                        ? detail::value_of<T>(id_, function())
+                        : native_(std::forward<decltype(elements)>(elements), rest...).value());
+    };
+    detail::Call(function(), layout)
+        .spread()
+        .run(fold, std::forward_as_tuple(std::forward<Input>(input)), extras...);
+    if (target.empty()) {
+      target.assign(1, *total);
+    } else {
+      target[0] = *total;
+    }
+    // In blocks, only the last device would see the result as an extra argument.
+    target.setDistribution(layout.devices().size() == 1 ? layout
+                                                        : detail::Layout::implied(Kind::single));
+    return target;
+  }
+
+ private:
+  ossicle::Reduce<T(T)> native_;
+  std::string id_;
+};
+
+}  // namespace skelcl

@@ -1,0 +1,293 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include <ossicle/arguments.hpp>
+
+#include <SkelCL/Local.h>
+#include <SkelCL/Matrix.h>
+#include <SkelCL/Out.h>
+#include <SkelCL/Vector.h>
+#include <SkelCL/detail/Function.h>
+
+namespace skelcl::detail {
+
+/// A Vector or Matrix of T, or of positions.
+template <class A, class T>
+concept ContainerOf = std::is_same_v<std::remove_cvref_t<A>, Vector<T>> ||
+                      std::is_same_v<std::remove_cvref_t<A>, Matrix<T>>;
+
+template <class A>
+concept Stored = ContainerOf<A, Element<A>> && requires(A a) { a.hostBuffer(); };
+
+template <class A, class T>
+concept MatrixOf = std::is_same_v<std::remove_cvref_t<A>, Matrix<T>>;
+
+template <class A>
+concept AnyMatrix = MatrixOf<A, Element<A>>;
+
+/// The same kind of container as A, with other elements.
+template <class A, class R>
+using Like = std::conditional_t<AnyMatrix<A>, Matrix<R>, Vector<R>>;
+
+/// Gives a container without a distribution this kind.
+template <class C>
+const Layout& layout_or(Layout::Kind kind, const C& container) {
+  if (!container.distribution().isValid()) container.setDistribution(Layout::implied(kind));
+  return container.distribution();
+}
+
+/// One call of a skeleton: it distributes the Ossicle containers inside the arguments as SkelCL
+/// would, and passes them on. `inputs` is always a tuple of references.
+class Call {
+ public:
+  /// `layout` is that of the first input.
+  Call(const Function& function, Layout layout)
+      : scope_(context()),
+        function_(function),
+        parameters_(function.extras()),
+        layout_(std::move(layout)) {}
+
+  /// Lets an input that is Single only for want of a distribution stay on all devices.
+  Call& spread() {
+    spread_ = layout_.kind() == Layout::Kind::single && layout_.is_implied();
+    return *this;
+  }
+
+  /// Returns `skeleton(inputs..., extras...)` as a C.
+  template <class C, class Skeleton, class Inputs, class... Extras>
+  C make(const Skeleton& skeleton, Inputs inputs, Extras&... extras) {
+    C result;
+    run(
+        [&](auto&&... all) {
+          result.elements_.sized() = skeleton(std::forward<decltype(all)>(all)...);
+        },
+        std::move(inputs), extras...);
+    result.distribution() = layout_;
+    return result;
+  }
+
+  /// Writes a result of `size` into `target`, which keeps its other elements if it is larger.
+  template <class C, class Skeleton, class Inputs, class... Extras>
+  C& write(C& target, typename C::size_type size, const Skeleton& skeleton, Inputs inputs,
+           Extras&... extras) {
+    if (target.size() >= size && target.size() != size) {
+      copy_corner(make<C>(skeleton, std::move(inputs), extras...), target);
+      target.setDistribution(layout_);
+      return target;
+    }
+    auto& native = target.elements_.without_copies();
+    native.reset_distribution();
+    run(
+        [&](auto&&... all) {
+          if (round_ == 0) {
+            skeleton(ossicle::out(native), std::forward<decltype(all)>(all)...);
+          } else {
+            skeleton(all...);
+          }
+        },
+        std::move(inputs), extras...);
+    target.elements_.link();
+    target.distribution() = layout_;
+    return target;
+  }
+
+  /// Calls `use(inputs..., extras...)`. Every device holds all of a Copy input, so there the first
+  /// does the work. The others take a turn before it only if they have extras of their own to
+  /// write.
+  template <class Use, class... Inputs, class... Extras>
+  void run(const Use& use, std::tuple<Inputs...> inputs, Extras&... extras) {
+    check_count(sizeof...(Extras));
+    auto natives = convert_all(std::index_sequence_for<Extras...>{}, extras...);
+    const bool on_each = layout_.kind() == Layout::Kind::copy && has_parts_ && writes_;
+    const std::size_t slabs = std::get<0>(inputs).slabs();
+    for (round_ = on_each ? layout_.devices().size() : 1; round_-- > 0;) {
+      const auto with_inputs = [&](auto&&... given) {
+        std::apply(
+            [&](auto&... rest) {
+              use(input(std::forward<decltype(given)>(given), slabs)..., rest...);
+            },
+            natives);
+      };
+      std::apply(with_inputs, std::tuple<Inputs...>(std::move(inputs)));
+    }
+    std::apply([](const auto&... given) { (link(given), ...); }, inputs);
+    (link(unwrapped(extras)), ...);
+  }
+
+ private:
+  template <class T>
+  static void copy_corner(const Vector<T>& from, Vector<T>& to) {
+    std::ranges::copy(from, to.begin());
+  }
+  template <class T>
+  static void copy_corner(const Matrix<T>& from, Matrix<T>& to) {
+    for (std::size_t row = 0; row < from.rowCount(); ++row) {
+      std::copy(from.row_begin(row), from.row_end(row), to.row_begin(row));
+    }
+  }
+
+  template <class A>
+  static A& unwrapped(A& extra) {
+    return extra;
+  }
+  template <Stored C>
+  static C& unwrapped(Out<C>& extra) {
+    return extra.container();
+  }
+  template <Stored C>
+  static C& unwrapped(const Out<C>& extra) {
+    return extra.container();
+  }
+
+  template <class A>
+  static void link(const A& argument) {
+    if constexpr (Stored<A>) argument.elements_.link();
+  }
+
+  static bool has_several_devices() { return globalDeviceList.size() > 1; }
+
+  ossicle::Distribution work(std::size_t slabs) const {
+    return layout_.kind() == Layout::Kind::copy
+               ? ossicle::Distribution::single(layout_.device(round_)->id())
+               : layout_.native(slabs);
+  }
+
+  /// A temporary stays one, since Ossicle need not keep its elements.
+  template <class C>
+  decltype(auto) input(C&& container, std::size_t slabs) const {
+    static_assert(!is_host_only<Element<C>> || !Stored<C>,
+                  "Elements that go to a device must be trivially copyable");
+    if constexpr (Stored<C>) {
+      auto& native = container.elements_.current();
+      if (!has_several_devices()) {
+        native.reset_distribution();
+      } else if (!spread_) {
+        native.distribute(work(slabs));
+      }
+      using Native = std::remove_reference_t<decltype(native)>;
+      return static_cast<std::conditional_t<std::is_lvalue_reference_v<C>, Native&, Native&&>>(
+          native);
+    } else {
+      auto positions = container.native();
+      positions.distribute(work(slabs));
+      return positions;
+    }
+  }
+
+  [[noreturn]] void refuse(const std::string& message) const {
+    throw ossicle::ArgumentError(function_.description() + ": " + message);
+  }
+
+  void check_count(std::size_t given) const {
+    if (given == parameters_.size()) return;
+    std::string names;
+    for (const Parameter& parameter : parameters_) {
+      names += (names.empty() ? " (`" : ", `") + parameter.name + '`';
+    }
+    refuse("the function takes " + std::to_string(parameters_.size()) +
+           (parameters_.size() == 1 ? " extra argument" : " extra arguments") +
+           (names.empty() ? "" : names + ')') + ", but the call has " + std::to_string(given));
+  }
+
+  template <std::size_t... K, class... Extras>
+  auto convert_all(std::index_sequence<K...> /*places*/, Extras&... extras) {
+    (inspect(parameters_[K], unwrapped(extras)), ...);
+    return std::tuple_cat(convert(parameters_[K], unwrapped(extras))...);
+  }
+
+  template <class A>
+  void inspect(const Parameter& parameter, A& extra) {
+    if (parameter.is_matrix != AnyMatrix<A>) {
+      refuse(
+          "parameter `" + parameter.name + "` is `" + parameter.type +
+          (parameter.is_matrix ? "`, which needs a Matrix" : "`, but a Matrix needs a T_matrix_t"));
+    }
+    if constexpr (Stored<A>) {
+      const Layout& own = layout_or(Layout::Kind::copy, extra);
+      const bool written_copy =
+          own.kind() == Layout::Kind::copy && !own.is_implied() && parameter.written;
+      writes_ |= parameter.written;
+      has_parts_ |= has_several_devices() &&
+                    (own.is_in_blocks() || written_copy || extra.elements_.has_copies());
+    }
+  }
+
+  /// A container that is Copy only for want of a distribution is written whole, on one device,
+  /// unless other extras need every device to take part.
+  template <class C>
+  auto& shown(const Parameter& parameter, C& container) const {
+    const auto& own = container.distribution();
+    if (has_parts_ && own.kind() == Layout::Kind::copy &&
+        (parameter.written || container.elements_.has_copies())) {
+      return container.elements_.copies(own.devices(), own.combine());
+    }
+    auto& native = container.elements_.current();
+    if (has_several_devices() && (own.is_in_blocks() || !own.is_implied())) {
+      native.distribute(own.native(container.slabs()));
+    } else {
+      native.reset_distribution();
+    }
+    return native;
+  }
+
+  /// An integer of the parameter's size keeps its bits, and any other its value.
+  template <class A>
+  std::int64_t widened(const Parameter& parameter, A number) const {
+    if (parameter.integer_size == sizeof(A)) {
+      return parameter.is_signed
+                 ? static_cast<std::int64_t>(static_cast<std::make_signed_t<A>>(number))
+                 : static_cast<std::int64_t>(static_cast<std::make_unsigned_t<A>>(number));
+    }
+    const auto wide = static_cast<std::int64_t>(+number);
+    if (std::is_unsigned_v<A> && wide < 0) {
+      refuse(std::to_string(number) + " is too large for parameter `" + parameter.name + '`');
+    }
+    return wide;
+  }
+
+  /// The arguments that Ossicle gets for one of SkelCL's, as a tuple.
+  template <class A>
+  auto convert(const Parameter& parameter, A& extra) const {
+    using Plain = std::remove_const_t<A>;
+    if constexpr (Stored<A>) {
+      if (std::is_const_v<A> && parameter.written) {
+        refuse("the function may write through `" + parameter.name +
+               "`, but its container is const");
+      }
+      const auto native = ossicle::out_if(parameter.written, shown(parameter, extra));
+      if constexpr (AnyMatrix<A>) {
+        return std::tuple(native, extra.columnCount());
+      } else {
+        return std::tuple(native);
+      }
+    } else if constexpr (std::is_same_v<Plain, Local>) {
+      return std::tuple(ossicle::local(extra.getSizeInBytes()));
+    } else if constexpr (std::is_same_v<Plain, Index>) {
+      return std::tuple(widened(parameter, extra.get()));
+    } else if constexpr (std::is_integral_v<A> && !std::is_same_v<Plain, bool>) {
+      return std::tuple(widened(parameter, extra));
+    } else {
+      return std::tie(extra);
+    }
+  }
+
+  ossicle::Context::Scope scope_;
+  const Function& function_;
+  std::span<const Parameter> parameters_;
+  Layout layout_;
+  bool spread_ = false;
+  bool writes_ = false;
+  /// Some extra container differs from device to device.
+  bool has_parts_ = false;
+  std::size_t round_ = 0;
+};
+
+}  // namespace skelcl::detail
