@@ -2,7 +2,10 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
+#include <tuple>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -20,16 +23,25 @@ struct ReduceOptions {
 
 namespace detail {
 
+enum class Lines : std::uint8_t { rows, columns };
+
+template <class C, class T>
+concept VectorOf = InputOf<C, T> && C::rank == 1;
+
 class OSSICLE_API Reduction : public Skeleton {
  protected:
   Reduction(const Source& source, const Type& type, const void* start, ReduceOptions options);
 
   Array run(Arguments arguments) const;
+  void run_on(Lines lines, Arguments outputs, Arguments arguments) const;
+  void run_by_key(Arguments outputs, Arguments arguments) const;
 
  private:
   friend const std::vector<std::byte>& start_of(const Reduction& reduction) {
     return reduction.start_;
   }
+
+  bool is_commutative() const;
 
   std::vector<std::byte> start_;  // empty without a start value
   ReduceOptions options_;
@@ -61,6 +73,77 @@ class Reduce<T(T)> : public detail::Reduction {
                   "The input must be a container or indices() of the type in the signature");
     return Scalar<T>(run(std::array{detail::argument(std::forward<Input>(input)),
                                     detail::argument(std::forward<Extras>(extras))...}));
+  }
+
+  /// `rows(matrix, extras...)` folds each row, from the start value if there is one. It returns a
+  /// new Vector, or writes into a leading `out(...)`.
+  template <class... Given>
+  decltype(auto) rows(Given&&... given) const {
+    return each(detail::Lines::rows, std::forward<Given>(given)...);
+  }
+
+  /// The same for each column, from top to bottom.
+  template <class... Given>
+  decltype(auto) columns(Given&&... given) const {
+    return each(detail::Lines::columns, std::forward<Given>(given)...);
+  }
+
+  /// Folds the values in each run of equal neighbouring keys, from the start value if there is one.
+  /// Returns a tuple of two Vectors: each run's first key, and its total.
+  template <class Keys, class Values, class... Extras>
+    requires(!detail::is_out<std::remove_cvref_t<Keys>>)
+  auto by_key(Keys&& keys, Values&& values, Extras&&... extras) const {
+    std::tuple<Vector<typename std::remove_cvref_t<Keys>::value_type>, Vector<T>> runs;
+    keyed(std::get<0>(runs), std::get<1>(runs), true, std::forward<Keys>(keys),
+          std::forward<Values>(values), std::forward<Extras>(extras)...);
+    return runs;
+  }
+  template <class K, class C, class... Given>
+  std::tuple<K&, C&> by_key(Out<K> run_keys, Out<C> totals, Given&&... given) const {
+    keyed(run_keys.container(), totals.container(), false, std::forward<Given>(given)...);
+    return {run_keys.container(), totals.container()};
+  }
+
+ private:
+  template <class Input, class... Extras>
+    requires(!detail::is_out<std::remove_cvref_t<Input>>)
+  Vector<T> each(detail::Lines lines, Input&& input, Extras&&... extras) const {
+    Vector<T> totals;
+    each_into(lines, totals, true, std::forward<Input>(input), std::forward<Extras>(extras)...);
+    return totals;
+  }
+  template <class C, class... Given>
+  C& each(detail::Lines lines, Out<C> totals, Given&&... given) const {
+    each_into(lines, totals.container(), false, std::forward<Given>(given)...);
+    return totals.container();
+  }
+
+  template <class C, class Input, class... Extras>
+  void each_into(detail::Lines lines, C& totals, bool is_new, Input&& input,
+                 Extras&&... extras) const {
+    static_assert(detail::InputOf<Input, T> && std::remove_cvref_t<Input>::rank == 2,
+                  "The input must be a Matrix of the type in the signature");
+    static_assert(detail::VectorOf<C, T>,
+                  "A leading out() must be a Vector of the type in the signature");
+    run_on(lines, std::array{detail::writing(array_of(totals), is_new)},
+           std::array{detail::argument(std::forward<Input>(input)),
+                      detail::argument(std::forward<Extras>(extras))...});
+  }
+
+  template <class K, class C, class Keys, class Values, class... Extras>
+  void keyed(K& run_keys, C& totals, bool are_new, Keys&& keys, Values&& values,
+             Extras&&... extras) const {
+    using Key = typename std::remove_cvref_t<Keys>::value_type;
+    static_assert(detail::InputOf<Keys, Key>, "The keys must be a container or indices()");
+    static_assert(detail::InputOf<Values, T>,
+                  "The values must be a container or indices() of the type in the signature");
+    static_assert(detail::VectorOf<K, Key> && detail::VectorOf<C, T>,
+                  "The leading out()s must be Vectors of the keys' and the values' types");
+    run_by_key(std::array{detail::writing(array_of(run_keys), are_new),
+                          detail::writing(array_of(totals), are_new)},
+               std::array{detail::argument(std::forward<Keys>(keys)),
+                          detail::argument(std::forward<Values>(values)),
+                          detail::argument(std::forward<Extras>(extras))...});
   }
 };
 

@@ -15,6 +15,7 @@ class OSSICLE_API Prefixes : public Skeleton {
 
   /// Exclusive with a start value, inclusive without.
   void run(Arguments outputs, Arguments arguments, const void* start) const;
+  void run_by_key(Arguments outputs, Arguments arguments, const void* start) const;
 };
 
 }  // namespace detail
@@ -25,7 +26,7 @@ class Scan;
 /// Gives the running totals of an associative `T func(T a, T b, extras...)`, in storage order.
 ///
 /// Operands keep their order, and a program repeats its results bit for bit on the same devices.
-/// Both forms return a new container of the input's shape, or write into a leading `out(...)`.
+/// All forms return a new container of the input's shape, or write into a leading `out(...)`.
 template <class T>
 class Scan<T(T)> : public detail::Prefixes {
  public:
@@ -48,7 +49,39 @@ class Scan<T(T)> : public detail::Prefixes {
     return call(&start, result, std::forward<Input>(input), std::forward<Extras>(extras)...);
   }
 
+  /// `inclusive_by_key(keys, values, extras...)`: the totals begin anew with each run of equal
+  /// neighbouring keys.
+  template <class First, class Second, class... Rest>
+  decltype(auto) inclusive_by_key(First&& first, Second&& second, Rest&&... rest) const {
+    using Keys = std::conditional_t<detail::is_out<std::remove_cvref_t<First>>, Second, First>;
+    return call_by_key<Keys>(nullptr, std::forward<First>(first), std::forward<Second>(second),
+                             std::forward<Rest>(rest)...);
+  }
+
+  /// Each run begins with `start`.
+  template <class Keys, class Values, class... Extras>
+    requires(!detail::is_out<std::remove_cvref_t<Keys>>)
+  auto exclusive_by_key(Keys&& keys, Values&& values, const T& start, Extras&&... extras) const {
+    return call_by_key<Keys>(&start, std::forward<Keys>(keys), std::forward<Values>(values),
+                             std::forward<Extras>(extras)...);
+  }
+  template <class C, class Keys, class Values, class... Extras>
+  C& exclusive_by_key(Out<C> result, Keys&& keys, Values&& values, const T& start,
+                      Extras&&... extras) const {
+    return call_by_key<Keys>(&start, result, std::forward<Keys>(keys), std::forward<Values>(values),
+                             std::forward<Extras>(extras)...);
+  }
+
  private:
+  template <class Keys, class... Given>
+  decltype(auto) call_by_key(const T* start, Given&&... given) const {
+    using Key = typename std::remove_cvref_t<Keys>::value_type;
+    const auto run = [this, start](detail::Arguments outputs, detail::Arguments arguments) {
+      this->run_by_key(outputs, arguments, start);
+    };
+    return detail::Results<T>::template call<Key, T>(run, std::forward<Given>(given)...);
+  }
+
   template <class... Given>
   decltype(auto) call(const T* start, Given&&... given) const {
     const auto run = [this, start](detail::Arguments outputs, detail::Arguments arguments) {

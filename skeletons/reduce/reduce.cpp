@@ -2,8 +2,10 @@
 
 #include "graph/execute.hpp"
 #include "graph/extras.hpp"
+#include "reduce/lines.hpp"
 #include "reduce/totals.hpp"
 #include "runtime/process.hpp"
+#include "support/text.hpp"
 
 namespace ossicle::skeletons {
 namespace {
@@ -41,6 +43,10 @@ Reduction::Reduction(const Source& source, const Type& type, const void* start,
   if (start != nullptr) start_.assign(bytes, bytes + type.size);
 }
 
+bool Reduction::is_commutative() const {
+  return options_.commutative || function()->common().commutative;
+}
+
 Array Reduction::run(Arguments arguments) const {
   const runtime::Lock lock;
   graph::Call call = graph::bind(function(), {}, arguments, 1, options_.work_group_size);
@@ -57,14 +63,34 @@ Array Reduction::run(Arguments arguments) const {
     return result;
   }
   graph::Execution execution(call, {});
-  const graph::Extra start =
-      start_.empty() ? graph::Extra()
-                     : graph::constant(function()->common().parameters[0], type, start_.data());
-  const skeletons::Folding folding{options_.commutative || function()->common().commutative,
-                                   start_.empty() ? nullptr : &start};
-  ArrayAccess::replace(result, skeletons::reduce(call, folding), one);
+  const skeletons::Start start(*function(), start_.empty() ? nullptr : start_.data());
+  ArrayAccess::replace(result, skeletons::reduce(call, {is_commutative(), start.get()}), one);
   execution.end();
   return result;
+}
+
+void Reduction::run_on(Lines lines, Arguments outputs, Arguments arguments) const {
+  const runtime::Lock lock;
+  const Shape& matrix = *arguments[0].shape;
+  const Shape shape{.columns = lines == Lines::rows ? matrix.rows : matrix.columns};
+  if (matrix.size() == 0 && shape.size() > 0 && start_.empty()) {
+    graph::refuse(*function(),
+                  text("the ", lines == Lines::rows ? "rows" : "columns", " of a ",
+                       to_string(matrix), " matrix are empty, and there is no start value"));
+  }
+  graph::Call call = graph::bind(function(), outputs, arguments, 1, options_.work_group_size,
+                                 {.result_shape = shape});
+  skeletons::check_folding_function(*function());
+  graph::Execution execution(call, outputs);
+  graph::Value* result = execution.results()[0];
+  if (matrix.size() > 0) {
+    const skeletons::Start start(*function(), start_.empty() ? nullptr : start_.data());
+    skeletons::fold_lines(call, lines, {is_commutative(), start.get()}, *result);
+  } else if (shape.size() > 0) {
+    std::byte* totals = result->on_host({0, shape.size()}, graph::Access::overwrite);
+    for (std::size_t k = 0; k < shape.size(); ++k) totals = std::ranges::copy(start_, totals).out;
+  }
+  execution.end();
 }
 
 }  // namespace ossicle::detail

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "common/tiling.hpp"
+#include "embedded/fold_cpu_cl.hpp"
 #include "embedded/group_reduce_cl.hpp"
 #include "embedded/reduce_cpu_cl.hpp"
 #include "embedded/reduce_gpu_cl.hpp"
@@ -20,7 +21,8 @@ using storage::Part;
 
 constexpr graph::KernelFile gpu_kernel{
     "osc_reduce", {&embedded::shuffle_cl, &embedded::group_reduce_cl, &embedded::reduce_gpu_cl}};
-constexpr graph::KernelFile cpu_kernel{"osc_reduce", {&embedded::reduce_cpu_cl}};
+constexpr graph::KernelFile cpu_kernel{"osc_reduce",
+                                       {&embedded::fold_cpu_cl, &embedded::reduce_cpu_cl}};
 
 // The shape depends on the element type and the size alone, never on what is fused in: it sets the
 // order of the operands, and with it the rounding.
@@ -65,8 +67,7 @@ struct Pass {
 
   Split plan_gpu(Launches& launches, const Part& part) const {
     const std::size_t pack = gpu_pack(type.size);
-    const std::size_t loads = std::clamp<std::size_t>(
-        tuning.gpu_bytes_per_item / (pack * type.size), 1, std::max<std::size_t>(32 / pack, 1));
+    const std::size_t loads = gpu_loads(type.size, tuning.gpu_bytes_per_item);
     const bool reorders = folding.commutative && !folding.contiguous;
     graph::KernelSpec kernel = spec(gpu_kernel, pack, reorders);
     kernel.defines.push_back({"OSC_LOADS", loads});
@@ -86,9 +87,7 @@ struct Pass {
   }
 
   Split plan_cpu(Launches& launches, const Part& part) const {
-    const std::size_t fitting =
-        std::bit_floor(std::max<std::size_t>(tuning.cpu_pack_bytes / type.size, 1));
-    const std::size_t pack = std::min(fitting, folding.commutative ? 64 : tuning.cpu_ordered_pack);
+    const std::size_t pack = cpu_folding_pack(type.size, folding.commutative);
     const std::size_t least =
         std::max(tuning.cpu_least_chunk, divide_up(part.range.size(), most_groups()));
     const std::size_t chunk = cpu_chunk(part, pack, least, tuning.cpu_chunks_per_core);
@@ -99,6 +98,11 @@ struct Pass {
 };
 
 }  // namespace
+
+Start::Start(const graph::Function& function, const void* bytes) {
+  if (bytes == nullptr) return;
+  extra_ = graph::constant(function.common().parameters[0], *function.signature().inputs[0], bytes);
+}
 
 Totals fold_pass(const Call& call, const Type& type, const Pipeline& pipeline,
                  const storage::Partition& parts, const Folding& folding) {
@@ -160,6 +164,16 @@ std::size_t folding_group(const Call& call, const Type& type, const runtime::Dev
   }
   const std::size_t room = std::min(tuning.gpu_local_bytes, info.local_memory) / type.size;
   return std::clamp<std::size_t>(std::bit_floor(room), 1, tuning.gpu_group);
+}
+
+std::size_t gpu_loads(std::size_t element_size, std::size_t bytes_per_item) {
+  const std::size_t pack = gpu_pack(element_size);
+  return std::clamp<std::size_t>(bytes_per_item / (pack * element_size), 1, 32 / pack);
+}
+
+std::size_t cpu_folding_pack(std::size_t element_size, bool commutative) {
+  return std::clamp<std::size_t>(std::bit_floor(tuning.cpu_pack_bytes / element_size), 1,
+                                 commutative ? 64 : tuning.cpu_ordered_pack);
 }
 
 graph::Define small_elements(const Type& type) {

@@ -13,6 +13,18 @@ struct Totals {
   SmallVector<std::size_t> shares;
 };
 
+/// A start value, or none, as an argument for the kernels of a folding function.
+class Start {
+ public:
+  /// `bytes` may be null.
+  Start(const graph::Function& function, const void* bytes);
+
+  const graph::Extra* get() const { return extra_ ? &*extra_ : nullptr; }
+
+ private:
+  std::optional<graph::Extra> extra_;
+};
+
 struct Folding {
   bool commutative = false;
   /// Applied if the pass leaves a single total.
@@ -42,6 +54,12 @@ void check_folding_function(const graph::Function& function);
 /// The size of a group that keeps one element a work-item in local memory. Throws ArgumentError if
 /// there is no room for the call's fixed size, or for even one.
 std::size_t folding_group(const graph::Call& call, const Type& type, const runtime::Device& device);
+
+/// How many of a GPU's packs make about this many bytes for a work-item, and at most 32 elements.
+std::size_t gpu_loads(std::size_t element_size, std::size_t bytes_per_item);
+
+/// The pack for `fold_cpu.cl`.
+std::size_t cpu_folding_pack(std::size_t element_size, bool commutative);
 
 /// Tells a kernel whether its elements are small enough for shuffles.
 graph::Define small_elements(const Type& type);

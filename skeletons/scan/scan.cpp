@@ -4,6 +4,7 @@
 
 #include "common/scratch.hpp"
 #include "common/tiling.hpp"
+#include "embedded/group_scan_cl.hpp"
 #include "embedded/look_back_cl.hpp"
 #include "embedded/scan_common_cl.hpp"
 #include "embedded/scan_cpu_cl.hpp"
@@ -26,8 +27,8 @@ using storage::Part;
 
 constexpr graph::KernelFile cpu_kernel{"osc_scan",
                                        {&embedded::scan_common_cl, &embedded::scan_cpu_cl}};
-constexpr graph::KernelFile gpu_kernel{"osc_scan",
-                                       {&embedded::scan_common_cl, &embedded::scan_gpu_cl}};
+constexpr graph::KernelFile gpu_kernel{
+    "osc_scan", {&embedded::group_scan_cl, &embedded::scan_common_cl, &embedded::scan_gpu_cl}};
 constexpr graph::KernelFile single_pass_kernel{
     "osc_scan",
     {&embedded::shuffle_cl, &embedded::look_back_cl, &embedded::scan_common_cl,
@@ -154,18 +155,16 @@ Prefixes::Prefixes(const Source& source, const Type& type)
 
 void Prefixes::run(Arguments outputs, Arguments arguments, const void* start) const {
   const runtime::Lock lock;
-  graph::Call call = graph::bind(function(), outputs, arguments, 1, 0);
+  graph::Call call =
+      graph::bind(function(), outputs, arguments, 1, 0, {.unlisted = start != nullptr ? 1U : 0U});
   skeletons::check_folding_function(*function());
   const Type& type = *arguments[0].type;
   graph::Execution execution(call, outputs);
   if (call.shape.size() > 0) {
-    const graph::Extra first =
-        start != nullptr ? graph::constant(function()->common().parameters[0], type, start)
-                         : graph::Extra();
     const graph::Pipeline pipeline(call, call.inputs[0]);
     skeletons::Scanner(call, type)
         .scan(pipeline, call.partition, *execution.results()[0],
-              start != nullptr ? &first : nullptr);
+              skeletons::Start(*function(), start).get());
     pipeline.commit();
   }
   execution.end();

@@ -1,21 +1,6 @@
 // The portable shape: each group scans its share tile by tile, one pack a work-item, from the total
 // that an earlier pass found for the shares before it.
 
-// Leaves the running totals of the first `valid` work-items' values in `shared`.
-void osc_group_scan(OSC_PARAMETERS, osc_element value, uint valid, local osc_element* shared) {
-  const uint item = get_local_id(0);
-  if (item < valid) shared[item] = value;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  // Each step extends the upper half of every block by the lower half's total, which it leaves
-  // alone.
-  for (uint width = 1; width < OSC_GROUP; width *= 2) {
-    if ((item & width) != 0 && item < valid) {
-      shared[item] = osc_function(shared[item / width * width - 1], shared[item]);
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-  }
-}
-
 kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_scan(OSC_SCAN_PARAMETERS,
                                                                             ulong share) {
   local osc_element shared[OSC_GROUP];

@@ -167,6 +167,14 @@ TEST_P(ScanTest, RefusesWhatItCannotRun) {
   EXPECT_TRUE(holds(kept, {1, 2}));
 }
 
+TEST_P(ScanTest, AnErrorCountsTheStartValueAmongTheArguments) {
+  const Scan<int(int)> scaled{"int func(int a, int b, int factor) { return a + b; }"};
+  Vector<int> x(3);
+  EXPECT_TRUE(throws<ArgumentError>([&] { scaled.inclusive(x, 0.5); }, {"argument 2"}));
+  EXPECT_TRUE(throws<ArgumentError>([&] { scaled.exclusive(x, 0, 0.5); }, {"argument 3"}));
+  EXPECT_TRUE(throws<ArgumentError>([&] { scaled.exclusive(out(x), x, 0, 0.5); }, {"argument 4"}));
+}
+
 TEST_P(ScanTest, ALargerInputCausesNoBuild) {
   const auto run = [&](std::size_t size) {
     const Vector<int> x(numbers(size));

@@ -1,0 +1,234 @@
+#include "keyed/runs.hpp"
+
+#include <bit>
+#include <cstring>
+
+#include "common/tiling.hpp"
+#include "embedded/fold_cpu_cl.hpp"
+#include "embedded/group_reduce_cl.hpp"
+#include "embedded/group_scan_cl.hpp"
+#include "embedded/heads_cpu_cl.hpp"
+#include "embedded/keyed_common_cl.hpp"
+#include "embedded/keyed_cpu_cl.hpp"
+#include "embedded/keyed_gpu_cl.hpp"
+#include "embedded/keyed_join_cl.hpp"
+#include "embedded/keyed_tile_cl.hpp"
+#include "embedded/shuffle_cl.hpp"
+#include "embedded/summarise_cpu_cl.hpp"
+#include "embedded/summarise_gpu_cl.hpp"
+#include "graph/extras.hpp"
+#include "reduce/totals.hpp"
+#include "support/text.hpp"
+
+namespace ossicle::skeletons {
+namespace {
+
+using graph::Access;
+using graph::KernelFile;
+using graph::KernelSpec;
+using graph::Launches;
+using storage::Part;
+
+constexpr KernelFile gpu_summary_kernel{
+    "osc_summarise_shares",
+    {&embedded::keyed_common_cl, &embedded::shuffle_cl, &embedded::group_reduce_cl,
+     &embedded::keyed_tile_cl, &embedded::summarise_gpu_cl}};
+constexpr KernelFile cpu_summary_kernel{"osc_summarise_shares",
+                                        {&embedded::keyed_common_cl, &embedded::fold_cpu_cl,
+                                         &embedded::heads_cpu_cl, &embedded::summarise_cpu_cl}};
+constexpr KernelFile join_kernel{
+    "osc_join_shares",
+    {&embedded::keyed_common_cl, &embedded::group_scan_cl, &embedded::keyed_join_cl}};
+constexpr KernelFile gpu_kernel{"osc_by_key",
+                                {&embedded::keyed_common_cl, &embedded::group_scan_cl,
+                                 &embedded::keyed_tile_cl, &embedded::keyed_gpu_cl}};
+constexpr KernelFile cpu_kernel{"osc_by_key",
+                                {&embedded::keyed_common_cl, &embedded::fold_cpu_cl,
+                                 &embedded::heads_cpu_cl, &embedded::keyed_cpu_cl}};
+
+struct Tuning {
+  std::size_t gpu_group = 256;
+  std::size_t gpu_bytes_per_item = 32;
+  std::size_t gpu_local_bytes = 40960;
+  std::size_t gpu_groups_per_unit = 64;
+  std::size_t gpu_join_group = 512;
+  std::size_t cpu_least_chunk = 16384;
+  std::size_t cpu_chunks_per_core = 16;
+  std::size_t scratch_bytes = std::size_t{1} << 20;
+};
+constexpr Tuning tuning;
+
+// Places within a share are 32-bit.
+constexpr std::size_t largest_share = std::size_t{1} << 30;
+
+/// Room for an `osc_summary`: its counts, two keys and two elements.
+std::size_t summary_bytes(const Type& key, const Type& element) {
+  const std::size_t alignment = std::max({sizeof(std::uint64_t), key.alignment, element.alignment});
+  return round_up(20, alignment) + round_up(2 * key.size, alignment) +
+         round_up(2 * element.size, alignment);
+}
+
+/// Room for an `osc_scanned`: an element and a count.
+std::size_t scanned_bytes(const Type& element) {
+  const std::size_t alignment = std::max(sizeof(std::uint64_t), element.alignment);
+  return round_up(element.size, alignment) + alignment;
+}
+
+/// The largest power of two of work-items, up to `most`, with this much local memory each.
+std::size_t fitting_group(const runtime::Device& device, std::size_t bytes, std::size_t most) {
+  const std::size_t room = std::min(tuning.gpu_local_bytes, device.info().local_memory);
+  return std::clamp<std::size_t>(std::bit_floor(room / bytes), 1, most);
+}
+
+}  // namespace
+
+Runs::Runs(const graph::Call& call, const std::string* key_comparison, bool commutative,
+           bool counted)
+    : call_(call),
+      key_(*call.inputs[0].type),
+      element_(*call.inputs[1].type),
+      pipeline_(call, {call.inputs.data(), call.inputs.size()}, graph::Keep::nothing),
+      key_comparison_(key_comparison),
+      commutative_(commutative),
+      summary_bytes_(summary_bytes(key_, element_)) {
+  summarise(counted);
+  join();
+}
+
+KernelSpec Runs::spec(const KernelFile& file, const graph::Extra* start) const {
+  return {.file = &file,
+          .call = &call_,
+          .pipeline = &pipeline_,
+          .defines = {{"OSC_SUMMARY_BYTES", summary_bytes_}},
+          .start = start,
+          .glue = key_comparison_};
+}
+
+std::pair<std::size_t, std::size_t> Runs::add(Launches& launches, const Part& part, KernelSpec spec,
+                                              const KernelFile& cpu_file) const {
+  if (!part.device->wants_gpu_shapes() && call_.work_group_size == 0) {
+    spec.file = &cpu_file;
+    spec.pack = cpu_folding_pack(element_.size, commutative_);
+    spec.defines.push_back({"OSC_ORDERED", commutative_ ? 0U : 1U});
+    launches.emplace_back(part, spec);
+    return {1, tuning.cpu_least_chunk};
+  }
+
+  const std::size_t widest = std::max(key_.size, element_.size);
+  std::size_t loads = gpu_loads(widest, tuning.gpu_bytes_per_item);
+  spec.pack = gpu_pack(widest);
+  // A tile of keys and totals, with its gaps, and a place in the group's scan.
+  const auto bytes_per_item = [&] {
+    return divide_up(loads * spec.pack * (key_.size + element_.size) * 33, 32) +
+           scanned_bytes(element_);
+  };
+  const DeviceInfo& info = part.device->info();
+  const auto fits = [&] {
+    return std::max<std::size_t>(call_.work_group_size, 1) * bytes_per_item() <= info.local_memory;
+  };
+  if (!fits()) loads = spec.pack = 1;
+  if (!fits()) {
+    graph::refuse(*call_.function,
+                  text("a work-group needs ", bytes_per_item(), " bytes for each work-item, but ",
+                       info.name, " has ", info.local_memory, " bytes of local memory"));
+  }
+  spec.defines.push_back({"OSC_LOADS", loads});
+  spec.defines.push_back(small_elements(element_));
+  const std::size_t group = add_grouped(
+      launches, part, spec, fitting_group(*part.device, bytes_per_item(), tuning.gpu_group));
+  return {group, group * loads * spec.pack};
+}
+
+void Runs::summarise(bool counted) {
+  Launches launches;
+  Range own;
+  for (const Part& part : call_.partition) {
+    const auto [group, step] =
+        add(launches, part, spec(gpu_summary_kernel, nullptr), cpu_summary_kernel);
+    const std::size_t per_unit =
+        part.device->wants_gpu_shapes() ? tuning.gpu_groups_per_unit : tuning.cpu_chunks_per_core;
+    const std::size_t groups = std::clamp<std::size_t>(
+        tuning.scratch_bytes / summary_bytes_, 1, part.device->info().compute_units * per_unit);
+    const std::size_t share =
+        round_up(std::min(divide_up(part.range.size(), groups), largest_share), step);
+    own = {own.end, own.end + divide_up(part.range.size(), share)};
+    shares_.push_back({share, own});
+    launches.back().grid(own.size(), group);
+  }
+  summaries_ = std::make_shared<graph::Value>(storage::Storage(summary_bytes_, own.end + 1));
+  for (std::size_t k = 0; k < launches.size(); ++k) {
+    const Range written = shares_[k].summaries;
+    launches[k]
+        .buffer(summaries_.get(), written, Access::overwrite, {written.begin, written.end + 1})
+        .number(shares_[k].size)
+        .number(counted ? 1 : 0);
+  }
+  launches.run();
+  pipeline_.commit();
+}
+
+void Runs::join() {
+  const Part all{call_.partition[0].device, {0, shares_.back().summaries.end}};
+  KernelSpec joining = spec(join_kernel, nullptr);
+  joining.pipeline = nullptr;
+  joining.defines.push_back({"OSC_JOINING", 1});
+  const std::size_t most = all.device->wants_gpu_shapes() ? tuning.gpu_join_group : 1;
+  Launches launches;
+  const std::size_t group = add_grouped(launches, all, joining,
+                                        fitting_group(*all.device, scanned_bytes(element_), most));
+  launches.back().buffer(summaries_.get(), {0, all.range.end + 1}, Access::update).grid(1, group);
+  launches.run();
+}
+
+std::size_t Runs::count() {
+  std::vector<std::byte> summary(summary_bytes_);
+  runs_before_.assign(1, 0);
+  for (const Shares& shares : shares_) {
+    std::uint64_t runs = 0;
+    summaries_->storage.get(shares.summaries.end, summary.data());
+    std::memcpy(&runs, summary.data(), sizeof runs);
+    runs_before_.push_back(runs);
+  }
+  return runs_before_.back();
+}
+
+graph::Launch& Runs::add_writer(Launches& launches, std::size_t part, bool reduces,
+                                const graph::Extra* start) const {
+  KernelSpec writing = spec(gpu_kernel, start);
+  writing.defines.push_back({"OSC_RUNS", reduces ? 1U : 0U});
+  const std::size_t group = add(launches, call_.partition[part], writing, cpu_kernel).first;
+  const Range own = shares_[part].summaries;
+  return launches.back()
+      .grid(own.size(), group)
+      .buffer(summaries_.get(), {own.begin, own.end + 1}, Access::read)
+      .number(shares_[part].size);
+}
+
+void Runs::reduce(graph::Value& keys, graph::Value& totals, const graph::Extra* start) {
+  Launches launches;
+  for (std::size_t k = 0; k < shares_.size(); ++k) {
+    // A device writes the keys of the runs that begin on it, and the totals of the runs before
+    // those.
+    const bool is_last = k + 1 == shares_.size();
+    const Range begun{runs_before_[k], runs_before_[k + 1]};
+    const Range ended{k == 0 ? 0 : begun.begin - 1, is_last ? begun.end : begun.end - 1};
+    add_writer(launches, k, true, start)
+        .buffer(&keys, begun, Access::overwrite)
+        .number(begun.begin)
+        .buffer(&totals, ended, Access::overwrite)
+        .number(ended.begin)
+        .number(is_last ? 1 : 0);
+  }
+  launches.run();
+}
+
+void Runs::scan(graph::Value& result, const graph::Extra* start) {
+  Launches launches;
+  for (std::size_t k = 0; k < shares_.size(); ++k) {
+    add_writer(launches, k, false, start)
+        .buffer(&result, call_.partition[k].range, Access::overwrite);
+  }
+  launches.run();
+}
+
+}  // namespace ossicle::skeletons

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "graph/launch.hpp"
+
+namespace ossicle::skeletons {
+
+/// Works on the runs of equal keys in a call's two inputs, keys and values, which are not empty.
+///
+/// Each group summarises a share of the input, one group joins the summaries of all devices, and
+/// each group then writes its share's results. A run may thus span any shares and devices.
+class Runs {
+ public:
+  /// Summarises and joins. Only if they are `counted` can the runs be reduced.
+  Runs(const graph::Call& call, const std::string* key_comparison, bool commutative, bool counted);
+
+  /// Waits for the devices.
+  std::size_t count();
+
+  /// After `count`: writes each run's first key, and its total from `start`, if that is given.
+  void reduce(graph::Value& keys, graph::Value& totals, const graph::Extra* start);
+
+  /// Writes running totals within each run: exclusive with a start value, inclusive without.
+  void scan(graph::Value& result, const graph::Extra* start);
+
+ private:
+  /// The shares of one part.
+  struct Shares {
+    std::size_t size;
+    Range summaries;
+  };
+
+  graph::KernelSpec spec(const graph::KernelFile& file, const graph::Extra* start) const;
+  /// Adds a launch of one of two kernels. Returns its group size and the elements in a step.
+  std::pair<std::size_t, std::size_t> add(graph::Launches& launches, const storage::Part& part,
+                                          graph::KernelSpec spec,
+                                          const graph::KernelFile& cpu_file) const;
+  graph::Launch& add_writer(graph::Launches& launches, std::size_t part, bool reduces,
+                            const graph::Extra* start) const;
+  void summarise(bool counted);
+  void join();
+
+  const graph::Call& call_;
+  const Type& key_;
+  const Type& element_;
+  const graph::Pipeline pipeline_;
+  const std::string* key_comparison_;
+  bool commutative_;
+  std::size_t summary_bytes_;
+  SmallVector<Shares> shares_;
+  std::shared_ptr<graph::Value> summaries_;
+  /// The runs that begin before each part, and then all.
+  SmallVector<std::size_t> runs_before_;
+};
+
+}  // namespace ossicle::skeletons

@@ -1,0 +1,61 @@
+// osc_fold_range folds a range on a CPU, block by block. Folding each block on its own keeps the
+// rounding error of a float sum small; one long sum would stall at 2^24.
+
+// A kernel with several inputs says which of them is folded.
+#ifndef osc_operand
+#define osc_operand osc_load
+#define osc_operand_pack osc_load_pack
+#endif
+
+#define OSC_BLOCK (256 * OSC_PACK)
+
+// Folds whole packs, at least one.
+osc_element osc_fold_block(OSC_PARAMETERS, ulong begin, ulong end) {
+  osc_element items[OSC_PACK];
+  osc_element total;
+#if OSC_ORDERED
+  // A tree in each pack leaves the processor many steps that do not wait for each other.
+  for (ulong i = begin; i < end; i += OSC_PACK) {
+    osc_operand_pack(i, items);
+    OSC_UNROLL for (uint step = 1; step < OSC_PACK; step *= 2) {
+      OSC_UNROLL for (uint k = 0; k < OSC_PACK; k += 2 * step) items[k] =
+          osc_function(items[k], items[k + step]);
+    }
+    total = i == begin ? items[0] : osc_function(total, items[0]);
+  }
+#else
+  // One running total for each place in a pack, which makes them vector instructions.
+  osc_element totals[OSC_PACK];
+  osc_operand_pack(begin, totals);
+  for (ulong i = begin + OSC_PACK; i < end; i += OSC_PACK) {
+    osc_operand_pack(i, items);
+    OSC_FOR_PACK(k) totals[k] = osc_function(totals[k], items[k]);
+  }
+  // Indexing `totals` by a variable would keep it out of the registers.
+  OSC_FOR_PACK(k) items[k] = totals[k];
+  for (uint width = OSC_PACK / 2; width > 0; width /= 2) {
+    for (uint k = 0; k < width; ++k) items[k] = osc_function(items[k], items[k + width]);
+  }
+  total = items[0];
+#endif
+  return total;
+}
+
+// The range is not empty.
+OSC_INLINE osc_element osc_fold_range(OSC_PARAMETERS, ulong first, ulong end) {
+  ulong i = end - (end - first) % OSC_PACK;
+  osc_element total;
+  for (ulong begin = first; begin < i; begin += OSC_BLOCK) {
+    const osc_element block = osc_fold_block(OSC_ARGUMENTS, begin, min(begin + OSC_BLOCK, i));
+    total = begin == first ? block : osc_function(total, block);
+  }
+  if (i == first) {
+    total = osc_operand(i);
+    ++i;
+  }
+  OSC_SCALAR_LOOP for (; i < end; ++i) {
+    const osc_element item = osc_operand(i);
+    total = osc_function(total, item);
+  }
+  return total;
+}

@@ -1,0 +1,226 @@
+#include "reduce/lines.hpp"
+
+#include <bit>
+
+#include "common/tiling.hpp"
+#include "embedded/columns_cpu_cl.hpp"
+#include "embedded/columns_gpu_cl.hpp"
+#include "embedded/fold_cpu_cl.hpp"
+#include "embedded/lines_common_cl.hpp"
+#include "embedded/lines_gpu_cl.hpp"
+#include "embedded/rows_cpu_cl.hpp"
+
+namespace ossicle::skeletons {
+namespace {
+
+using graph::Access;
+using graph::Call;
+using graph::KernelFile;
+using graph::KernelSpec;
+using graph::Launch;
+using graph::Launches;
+using graph::Pipeline;
+using graph::Value;
+using storage::Part;
+
+constexpr const char* name = "osc_fold_lines";
+constexpr KernelFile tiles_kernel{name, {&embedded::lines_common_cl, &embedded::lines_gpu_cl}};
+constexpr KernelFile bands_kernel{name, {&embedded::lines_common_cl, &embedded::columns_gpu_cl}};
+constexpr KernelFile cpu_rows_kernel{
+    name, {&embedded::lines_common_cl, &embedded::fold_cpu_cl, &embedded::rows_cpu_cl}};
+constexpr KernelFile cpu_columns_kernel{name,
+                                        {&embedded::lines_common_cl, &embedded::columns_cpu_cl}};
+
+struct Tuning {
+  std::size_t gpu_group = 256;
+  std::size_t gpu_bytes_per_item = 128;
+  std::size_t largest_staged = 32;
+  std::size_t unstaged_stretch = 8;
+  /// Columns go through tiles if a row has at most this many bytes.
+  std::size_t widest_tiled = 512;
+  std::size_t gpu_items_per_unit = 4096;
+  std::size_t gpu_least_band = 32;
+  /// A band is one running total, so its length also bounds the rounding error of a float sum.
+  std::size_t gpu_most_band = 128;
+  std::size_t gpu_band_bytes = 64;
+  std::size_t cpu_least_band = 128;
+  std::size_t cpu_most_band = 1024;
+  std::size_t cpu_strip_bytes = 16384;
+  std::size_t cpu_least_chunk = 16384;
+  std::size_t cpu_chunks_per_core = 16;
+};
+constexpr Tuning tuning;
+
+/// Whole rows on one device, and where the totals of their lines belong.
+struct Job {
+  Part part;
+  std::size_t width;
+  Range target;
+
+  std::size_t height() const { return part.range.size() / width; }
+};
+
+/// How a launch divides a job. The kernels say what `lines` and `lanes` mean to them.
+struct Cut {
+  std::size_t piece;
+  std::size_t lines;
+  std::size_t lanes = 0;
+};
+
+/// A pass cuts each line into pieces, and leaves a smaller matrix of their totals for the next.
+class LineFolder {
+ public:
+  LineFolder(const Call& call, bool rows, const Folding& folding)
+      : call_(call), type_(*call.inputs[0].type), rows_(rows), folding_(folding) {}
+
+  /// The start value is applied if the jobs' lines are `whole`.
+  void fold(const Pipeline& pipeline, const SmallVector<Job>& jobs, Value& result,
+            bool whole) const {
+    Launches launches;
+    SmallVector<std::pair<std::shared_ptr<Value>, Job>> unfinished;
+    for (const Job& job : jobs) {
+      const Cut cut = plan(launches, pipeline, job);
+      const std::size_t pieces = divide_up(length(job), cut.piece);
+      Launch& launch = launches.back();
+      if (pieces == 1) {
+        launch.buffer(&result, job.target, Access::overwrite).number(whole ? 1 : 0);
+      } else {
+        const Range all{0, job.target.size() * pieces};
+        const Job next{{job.part.device, all}, rows_ ? pieces : job.width, job.target};
+        unfinished.emplace_back(Value::make(type_, all.size()), next);
+        launch.buffer(unfinished.back().first.get(), all, Access::overwrite).number(0);
+      }
+      launch.number(job.height()).number(job.width);
+      launch.number(cut.piece).number(pieces).number(cut.lines);
+      if (cut.lanes != 0) launch.number(cut.lanes).number(divide_up(cut.piece, cut.lanes));
+    }
+    launches.run();
+    pipeline.commit();
+    for (const auto& [totals, job] : unfinished) {
+      fold({call_, {totals, &type_}}, {job}, result, whole);
+    }
+  }
+
+  /// Builds the kernels for every shape, so that another one later causes no build.
+  void build(const Pipeline& pipeline, runtime::Device* device) const {
+    Launches unused;
+    plan(unused, pipeline, {{device, {0, 1}}, 1, {}});
+    const std::size_t wide = tuning.widest_tiled + 1;
+    if (!rows_) plan(unused, pipeline, {{device, {0, wide}}, wide, {}});
+  }
+
+ private:
+  std::size_t length(const Job& job) const { return rows_ ? job.width : job.height(); }
+
+  /// Adds a launch with its grid.
+  Cut plan(Launches& launches, const Pipeline& pipeline, const Job& job) const {
+    const KernelSpec spec{nullptr, &call_, &pipeline, gpu_pack(type_.size), {}, folding_.start};
+    if (!job.part.device->wants_gpu_shapes() && call_.work_group_size == 0) {
+      return rows_ ? plan_cpu_rows(launches, spec, job) : plan_cpu_columns(launches, spec, job);
+    }
+    if (rows_ || job.width == 1 || job.width * type_.size <= tuning.widest_tiled) {
+      if (const std::optional<Cut> cut = plan_tiles(launches, spec, job)) return *cut;
+      launches.pop_back();
+    }
+    return plan_bands(launches, spec, job);
+  }
+
+  /// Gives nothing for more columns than a group has work-items.
+  std::optional<Cut> plan_tiles(Launches& launches, KernelSpec spec, const Job& job) const {
+    const runtime::Device& device = *job.part.device;
+    const std::size_t loads = gpu_loads(type_.size, tuning.gpu_bytes_per_item);
+    // The gaps in a tile and the lanes' totals take up to two more elements a work-item.
+    const std::size_t room = device.info().local_memory / ((loads * spec.pack + 2) * type_.size);
+    const bool staged = type_.size <= tuning.largest_staged && loads * spec.pack > 1 &&
+                        room >= std::max<std::size_t>(call_.work_group_size, 1);
+    const std::size_t preferred = staged ? std::min(std::bit_floor(room), tuning.gpu_group)
+                                         : folding_group(call_, type_, device);
+    spec.file = &tiles_kernel;
+    spec.defines = {
+        {"OSC_ROWS", rows_ ? 1U : 0U}, {"OSC_STAGED", staged ? 1U : 0U}, {"OSC_LOADS", loads}};
+    const std::size_t group = add_grouped(launches, job.part, spec, preferred);
+    if (!rows_ && job.width > group) return std::nullopt;
+
+    const std::size_t stretch = staged ? loads * spec.pack : tuning.unstaged_stretch;
+    const std::size_t piece = std::min(length(job), (rows_ ? group : group / job.width) * stretch);
+    const std::size_t lanes = divide_up(piece, stretch);
+    const std::size_t lines = !rows_      ? job.width
+                              : lanes > 1 ? group / lanes
+                                          : group * (stretch / piece);
+    launches.back().grid(
+        divide_up(length(job), piece) * (rows_ ? divide_up(job.height(), lines) : 1), group);
+    return Cut{piece, lines, lanes};
+  }
+
+  Cut plan_bands(Launches& launches, KernelSpec spec, const Job& job) const {
+    spec.file = &bands_kernel;
+    spec.defines = {{"OSC_LOADS", gpu_loads(type_.size, tuning.gpu_band_bytes)}};
+    const std::size_t group = add_grouped(launches, job.part, spec, tuning.gpu_group);
+    const std::size_t across = divide_up(job.width, spec.pack);
+    const std::size_t busy = job.part.device->info().compute_units * tuning.gpu_items_per_unit;
+    const std::size_t band =
+        std::clamp(job.height() * across / busy, tuning.gpu_least_band, tuning.gpu_most_band);
+    launches.back().grid(divide_up(divide_up(job.height(), band) * across, group), group);
+    return {band, across};
+  }
+
+  Cut plan_cpu_rows(Launches& launches, KernelSpec spec, const Job& job) const {
+    spec.file = &cpu_rows_kernel;
+    spec.pack = cpu_folding_pack(type_.size, folding_.commutative);
+    spec.defines = {{"OSC_ORDERED", folding_.commutative ? 0U : 1U}};
+    const std::size_t chunk =
+        cpu_chunk(job.part, spec.pack, tuning.cpu_least_chunk, tuning.cpu_chunks_per_core);
+    const Cut cut{std::min(job.width, chunk), std::max<std::size_t>(chunk / job.width, 1)};
+    launches.emplace_back(job.part, spec)
+        .grid(divide_up(job.width, cut.piece) * divide_up(job.height(), cut.lines), 1);
+    return cut;
+  }
+
+  Cut plan_cpu_columns(Launches& launches, KernelSpec spec, const Job& job) const {
+    spec.file = &cpu_columns_kernel;
+    spec.pack = cpu_folding_pack(type_.size, true);
+    const std::size_t strip =
+        round_up(std::max<std::size_t>(tuning.cpu_strip_bytes / type_.size, 1), spec.pack);
+    spec.defines = {{"OSC_STRIP", strip}};
+    const std::size_t chunk =
+        cpu_chunk(job.part, 1, tuning.cpu_least_chunk, tuning.cpu_chunks_per_core);
+    const std::size_t band =
+        std::clamp(chunk / std::min(job.width, strip), tuning.cpu_least_band, tuning.cpu_most_band);
+    launches.emplace_back(job.part, spec)
+        .grid(divide_up(job.height(), band) * divide_up(job.width, strip), 1);
+    return {band, strip};
+  }
+
+  const Call& call_;
+  const Type& type_;
+  bool rows_;
+  const Folding& folding_;
+};
+
+}  // namespace
+
+void fold_lines(const Call& call, detail::Lines lines, const Folding& folding, Value& result) {
+  const bool rows = lines == detail::Lines::rows;
+  const Type& type = *call.inputs[0].type;
+  const std::size_t width = call.shape.columns;
+  const LineFolder folder(call, rows, folding);
+  const Pipeline pipeline(call, call.inputs[0]);
+
+  // For columns, each device leaves one row of totals.
+  SmallVector<Job> jobs;
+  const std::shared_ptr<Value> totals = Value::make(type, call.partition.size() * width);
+  const Pipeline of_totals(call, {totals, &type});
+  for (const Part& part : call.partition) {
+    const Range own_rows{part.range.begin / width, part.range.end / width};
+    const Range own_totals{jobs.size() * width, (jobs.size() + 1) * width};
+    jobs.push_back({part, width, rows ? own_rows : own_totals});
+    if (!rows) folder.build(pipeline, part.device);
+    folder.build(of_totals, part.device);
+  }
+  if (rows || jobs.size() == 1) return folder.fold(pipeline, jobs, result, true);
+  folder.fold(pipeline, jobs, *totals, false);
+  const Part all{jobs[0].part.device, {0, jobs.size() * width}};
+  folder.fold(of_totals, {{all, width, {0, width}}}, result, true);
+}
+
+}  // namespace ossicle::skeletons
