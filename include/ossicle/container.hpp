@@ -111,6 +111,7 @@ class Container {
 
  protected:
   explicit Container(detail::Shape shape) : array_(detail::type_of<T>(), shape) {}
+  explicit Container(detail::Array array) : array_(std::move(array)) {}
   Container(detail::Shape shape, const T& element) : Container(shape) { fill(element); }
   Container(detail::Shape shape, detail::ForeignMemory memory)
       : array_(detail::type_of<T>(), shape, std::move(memory)) {}

@@ -2,7 +2,7 @@
 
 #include <initializer_list>
 
-#include <ossicle/container.hpp>
+#include <ossicle/slice.hpp>
 
 namespace ossicle {
 
@@ -13,6 +13,7 @@ class Matrix : public Container<T, 2> {
 
  public:
   Matrix() : Base(shape(0, 0)) {}
+  explicit Matrix(const Slice<T, 2>& elements) : Base(array_of(elements)) {}
   Matrix(std::size_t rows, std::size_t columns, const T& element = T())
       : Base(shape(rows, columns), element) {}
   Matrix(std::size_t rows, std::size_t columns, Unfilled /*tag*/) : Base(shape(rows, columns)) {}
@@ -89,6 +90,12 @@ class Matrix : public Container<T, 2> {
   }
 
   void clear() { this->array().reset(shape(0, 0)); }
+  /// `count` rows from `first` on, with no copy.
+  Slice<T, 2> row_range(std::size_t first, std::size_t count) { return {*this, first, count}; }
+  Slice<T, 2> row_range(std::size_t first, std::size_t count) const {
+    return {*this, first, count};
+  }
+
   void swap(Matrix& other) noexcept { this->array().swap(other.array()); }
   friend void swap(Matrix& a, Matrix& b) noexcept { a.swap(b); }
 

@@ -114,6 +114,8 @@ template <class R, class T, class... More>
 class Stencil<R(T, More...)> : public detail::Neighbourhoods {
   static_assert(!std::is_void_v<R>, "A Stencil's function must have a result");
   using Results = detail::Results<R>;
+  template <class C>
+  using Whole = detail::ContainerOf<typename C::value_type, C::rank>;
 
  public:
   using Options =
@@ -137,8 +139,7 @@ class Stencil<R(T, More...)> : public detail::Neighbourhoods {
   /// steps. They are the first inputs; the other inputs and the extras follow `steps`.
   template <class Fields, class... Given>
   void iterate(Fields&& fields, std::int64_t steps, Given&&... given) const {
-    std::apply([&](auto&... each) { step(std::tie(each...), steps, {}, given...); },
-               tied(std::forward<Fields>(fields)));
+    std::apply([&](auto&... each) { step(std::tie(each...), steps, {}, given...); }, tied(fields));
   }
 
   /// The same until a test holds, or to its limit. Returns the number of steps.
@@ -146,7 +147,7 @@ class Stencil<R(T, More...)> : public detail::Neighbourhoods {
   std::int64_t iterate(Fields&& fields, Until<Test> stop, Given&&... given) const {
     check(stop.options);
     return std::apply([&](auto&... each) { return step_until(stop, std::tie(each...), given...); },
-                      tied(std::forward<Fields>(fields)));
+                      tied(fields));
   }
 
  private:
@@ -193,14 +194,14 @@ class Stencil<R(T, More...)> : public detail::Neighbourhoods {
         step(fields, steps, {}, given...);
         holds = static_cast<bool>(std::apply(stop.test, now));
       } else {
-        static_assert(std::is_invocable_v<Test&, const C&..., const C&...>,
+        static_assert(std::is_invocable_v<Test&, const C&..., const Whole<C>&...>,
                       "The test must take the fields, and may take them again as they were before");
-        std::tuple<C...> before;
+        std::tuple<Whole<C>...> before;
         std::apply(
-            [&](C&... each) { step(fields, steps, std::array{&array_of(each)...}, given...); },
+            [&](auto&... each) { step(fields, steps, std::array{&array_of(each)...}, given...); },
             before);
         holds = static_cast<bool>(
-            std::apply(stop.test, std::tuple_cat(now, std::tuple<const C&...>(before))));
+            std::apply(stop.test, std::tuple_cat(now, std::tuple<const Whole<C>&...>(before))));
       }
       done += steps;
     }

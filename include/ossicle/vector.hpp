@@ -2,7 +2,7 @@
 
 #include <initializer_list>
 
-#include <ossicle/container.hpp>
+#include <ossicle/slice.hpp>
 
 namespace ossicle {
 
@@ -13,6 +13,7 @@ class Vector : public Container<T, 1> {
 
  public:
   Vector() : Base(shape(0)) {}
+  explicit Vector(const Slice<T, 1>& elements) : Base(array_of(elements)) {}
   explicit Vector(std::size_t size, const T& element = T()) : Base(shape(size), element) {}
   Vector(std::size_t size, Unfilled /*tag*/) : Base(shape(size)) {}
   Vector(std::initializer_list<T> elements) : Vector(elements.begin(), elements.end()) {}
@@ -114,6 +115,10 @@ class Vector : public Container<T, 1> {
     std::copy(elements + to, elements + old_size, elements + from);
     return elements + from;
   }
+
+  /// `count` elements from `first` on, with no copy.
+  Slice<T, 1> slice(std::size_t first, std::size_t count) { return {*this, first, count}; }
+  Slice<T, 1> slice(std::size_t first, std::size_t count) const { return {*this, first, count}; }
 
   void swap(Vector& other) noexcept { this->array().swap(other.array()); }
   friend void swap(Vector& a, Vector& b) noexcept { a.swap(b); }

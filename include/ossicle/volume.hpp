@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ossicle/container.hpp>
+#include <ossicle/slice.hpp>
 
 namespace ossicle {
 
@@ -11,6 +11,7 @@ class Volume : public Container<T, 3> {
 
  public:
   Volume() : Base(detail::Shape::empty(3)) {}
+  explicit Volume(const Slice<T, 3>& elements) : Base(array_of(elements)) {}
   Volume(std::size_t planes, std::size_t rows, std::size_t columns, const T& element = T())
       : Base({3, planes, rows, columns}, element) {}
   Volume(std::size_t planes, std::size_t rows, std::size_t columns, Unfilled /*tag*/)
@@ -71,6 +72,12 @@ class Volume : public Container<T, 3> {
   }
 
   void clear() { this->array().reset(detail::Shape::empty(3)); }
+  /// `count` planes from `first` on, with no copy.
+  Slice<T, 3> plane_range(std::size_t first, std::size_t count) { return {*this, first, count}; }
+  Slice<T, 3> plane_range(std::size_t first, std::size_t count) const {
+    return {*this, first, count};
+  }
+
   void swap(Volume& other) noexcept { this->array().swap(other.array()); }
   friend void swap(Volume& a, Volume& b) noexcept { a.swap(b); }
 

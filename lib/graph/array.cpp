@@ -108,19 +108,21 @@ Array::Array(const Type& type, Shape shape, ForeignMemory memory) : Array(type, 
   }
 }
 
-Array::Array(Array&& other, Shape shape) : Array(std::move(other)) {
+Array::Array(Array&& other, Shape shape)
+    : Array(other.is_slice() ? Array(other) : std::move(other)) {
   try {
     resize(shape);
   } catch (...) {
-    swap(other);
+    if (!other.is_slice()) swap(other);
     throw;
   }
 }
 
 Array::Array(const Array& other) : Array(*other.type_, other.shape_) {
-  placement_ = other.placement_;
+  if (!other.is_slice()) placement_ = other.placement_;
   if (shape_.size() == 0) return;
   const Lock lock;
+  if (other.is_slice()) ArrayAccess::attach(other, 1, false);
   Value& source = *value_of(other);
   graph::compute(source);
   if (source.loan) source.take_loan();
@@ -156,6 +158,7 @@ void Array::swap(Array& other) noexcept {
   std::swap(pitch_, other.pitch_);
   std::swap(placement_, other.placement_);
   std::swap(contents_, other.contents_);
+  std::swap(origin_, other.origin_);
 }
 
 void Array::distribute(Distribution distribution) {
@@ -168,6 +171,10 @@ void Array::distribute(Distribution distribution) {
 }
 
 const std::byte* Array::fetch_for_reading() const {
+  if (is_slice()) {
+    const std::size_t first = first_in_whole(false);
+    return origin_.whole->read() + first * type_->size;
+  }
   if (!contents_) return nullptr;
   await(*this, Access::read);
   const Lock lock;
@@ -179,6 +186,10 @@ const std::byte* Array::fetch_for_reading() const {
 }
 
 std::byte* Array::fetch_for_writing() {
+  if (is_slice()) {
+    const std::size_t first = first_in_whole(true);
+    return origin_.whole->write() + first * type_->size;
+  }
   if (!contents_) return nullptr;
   require_writable(*this);
   if (pitch_ != 0) {
@@ -202,6 +213,7 @@ std::byte* Array::pitched_row(std::size_t row, bool writing) const {
 
 void Array::get(std::size_t index, void* element) const {
   check_index("index", index, shape_.size());
+  if (is_slice()) return origin_.whole->get(first_in_whole(false) + index, element);
   const std::size_t size = type_->size;
   if (contents_->readable != nullptr || is_borrowed(*this)) {
     std::memcpy(element, read_row(index / shape_.columns) + index % shape_.columns * size, size);
@@ -214,6 +226,7 @@ void Array::get(std::size_t index, void* element) const {
 
 void Array::set(std::size_t index, const void* element) {
   check_index("index", index, shape_.size());
+  if (is_slice()) return origin_.whole->set(first_in_whole(true) + index, element);
   const std::size_t size = type_->size;
   if (contents_->writable != nullptr || is_borrowed(*this)) {
     std::memmove(write_row(index / shape_.columns) + index % shape_.columns * size, element, size);
@@ -229,6 +242,7 @@ void Array::set(std::size_t index, const void* element) {
 void Array::fill(std::size_t first, const void* element) {
   const std::size_t size = shape_.size();
   if (first >= size) return;
+  if (is_slice()) return repeat(write() + first * type_->size, size - first, element, type_->size);
   require_writable(*this);
   if (pitch_ != 0) {
     for (std::size_t row = 0; row < size / shape_.columns; ++row) {

@@ -70,7 +70,13 @@ void check_distributions(const Call& call, Arguments arguments, std::size_t posi
 
 void check_outputs(const Call& call, Arguments outputs, Arguments arguments) {
   for (const Argument& output : outputs) {
-    const auto is_same = [&](const Argument& other) { return other.target == output.target; };
+    const Value* value = ArrayAccess::value(*output.array);
+    const auto is_same = [&](const Argument& other) {
+      const Value* written = other.target != nullptr ? ArrayAccess::value(*other.target) : nullptr;
+      return other.target == output.target ||
+             (value != nullptr && written != nullptr && &value->whole() == &written->whole() &&
+              value->overlaps(*written));
+    };
     if (std::ranges::count_if(outputs, is_same) + std::ranges::count_if(arguments, is_same) > 1) {
       refuse(*call.function, "a container that receives a result is passed as out(...) twice");
     }
@@ -174,9 +180,11 @@ void check_device(const Call& call, const runtime::Device& device) {
 
 void check_resizable(const Call& call, const Argument& output, const Shape& shape) {
   const Value* value = ArrayAccess::value(*output.array);
-  if (value == nullptr || !value->loan || *output.shape == shape) return;
-  refuse(*call.function, text("the result is ", to_string(shape), ", but its out(...) borrows ",
-                              to_string(*output.shape), " elements and cannot be resized"));
+  const bool borrows = value != nullptr && value->loan;
+  if ((!borrows && !output.array->is_slice()) || *output.shape == shape) return;
+  refuse(*call.function, text("the result is ", to_string(shape), ", but its out(...) ",
+                              borrows ? "borrows " : "is a slice of ", to_string(*output.shape),
+                              " elements and cannot be resized"));
 }
 
 Call bind(const std::shared_ptr<const Function>& function, Arguments outputs, Arguments arguments,
@@ -199,6 +207,12 @@ Call bind(const std::shared_ptr<const Function>& function, Arguments outputs, Ar
     if (call.second) call.second->on((*call.devices)[d]);
   }
 
+  for (const Arguments& list : {outputs, arguments}) {
+    for (const Argument& argument : list) {
+      if (argument.array == nullptr || !argument.array->is_slice()) continue;
+      ArrayAccess::attach(*argument.array, call.devices->size(), argument.target != nullptr);
+    }
+  }
   if (!form.any_shapes) check_shapes(*function, inputs, first_input);
   for (std::size_t k = 0; k < input_count; ++k) {
     const Argument& input = inputs[k];
@@ -229,7 +243,7 @@ Call bind(const std::shared_ptr<const Function>& function, Arguments outputs, Ar
   for (std::size_t k = 0; k < input_count; ++k) {
     if (inputs[k].temporary && call.inputs[k].value) call.inputs[k].value->named = false;
   }
-  for_each_value(call, [](Value& value) { value.writable = nullptr; });
+  for_each_value(call, [](Value& value) { value.whole().writable = nullptr; });
   return call;
 }
 

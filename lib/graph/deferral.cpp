@@ -27,13 +27,14 @@ void run(const Recipe& deferred, Keep keep) {
 }  // namespace
 
 Recipe::Recipe(Call deferred, Planner plan) : call(std::move(deferred)), planner(plan) {
-  for_each_value(call, [this](Value& value) { value.readers.push_back(this); });
+  for_each_value(call, [this](Value& value) { value.whole().readers.push_back(this); });
   all_recipes().push_back(*this);
 }
 
 Recipe::~Recipe() {
   for_each_value(call, [this](Value& value) {
-    value.readers.erase(std::find(value.readers.rbegin(), value.readers.rend(), this).base() - 1);
+    std::vector<Recipe*>& readers = value.whole().readers;
+    readers.erase(std::find(readers.rbegin(), readers.rend(), this).base() - 1);
   });
 }
 
@@ -50,7 +51,7 @@ void defer(Call call, Planner planner, Arguments outputs) {
 }
 
 void compute(Value& value) {
-  if (value.failure) std::rethrow_exception(value.failure);
+  value.check();
   if (value.recipe) run(*value.recipe, Keep::worthwhile);
 }
 
@@ -68,8 +69,8 @@ void compute_for_host(Value& value) {
 }
 
 void compute_readers(Value& value) {
-  while (!value.readers.empty()) {
-    const std::shared_ptr<Recipe> reader = hold(*value.readers.back());
+  for (const std::vector<Recipe*>& readers = value.whole().readers; !readers.empty();) {
+    const std::shared_ptr<Recipe> reader = hold(*readers.back());
     try {
       run(*reader, Keep::worthwhile);
     } catch (const Error&) {

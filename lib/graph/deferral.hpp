@@ -48,7 +48,7 @@ void compute_readers(Value& value);
 
 /// Whether all of the value can be replaced in place without anything being lost.
 inline bool can_overwrite(const Value& value) {
-  return !value.recipe && value.readers.empty() && !value.failure;
+  return !value.recipe && value.whole().readers.empty() && !value.whole().failure;
 }
 
 /// Stores every container's result on these devices, or on any if null, and throws the first

@@ -12,28 +12,22 @@ using detail::ArrayAccess;
 
 namespace {
 
-Range borrowed_addresses(const Value& value) {
-  if (!value.loan) return {};
-  const Loan& loan = *value.loan;
-  const auto begin = reinterpret_cast<std::uintptr_t>(loan.data);
-  return {begin,
-          begin + (loan.rows - 1) * std::max(loan.pitch_bytes, loan.row_bytes) + loan.row_bytes};
-}
+/// Its elements must stay where they are, so a result cannot just replace its contents.
+bool is_fixed(const Value* value) { return value != nullptr && (value->loan || value->base); }
 
 /// Whether the call may change elements of `value` before it has read them. A result that replaces
 /// the very same container is not such a case; it goes in place or to new storage.
 bool is_overwritten(const Value& value, const Call& call, Arguments outputs) {
   const auto overlaps = [&](const Value* other) {
-    return other != nullptr && other != &value &&
-           borrowed_addresses(*other).overlaps(borrowed_addresses(value));
+    return other != nullptr && other->overlaps(value);
   };
   return std::ranges::any_of(call.extras,
                              [&](const Extra& extra) {
-                               return extra.target != nullptr &&
-                                      (extra.value.get() == &value || overlaps(extra.value.get()));
+                               return extra.target != nullptr && overlaps(extra.value.get());
                              }) ||
          std::ranges::any_of(outputs, [&](const Argument& output) {
-           return overlaps(ArrayAccess::value(*output.array));
+           const Value* old = ArrayAccess::value(*output.array);
+           return is_fixed(old) && old != &value && overlaps(old);
          });
 }
 
@@ -53,7 +47,10 @@ Execution::Execution(Call& call, Arguments outputs, InPlace in_place)
     : call_(call), outputs_(outputs) {
   for (const Argument& output : outputs) {
     // The old contents will not be read again, so they need not be stored on the way.
-    if (Value* old = ArrayAccess::value(*output.array)) old->named &= !old->recipe;
+    if (Value* old = ArrayAccess::value(*output.array)) {
+      old->named &= !old->recipe;
+      if (old->base) compute_readers(*old);
+    }
   }
   store_unfusable(call);
   for_each_value(call, [](Value& value) {
@@ -75,9 +72,14 @@ Execution::Execution(Call& call, Arguments outputs, InPlace in_place)
   for (const Argument& output : outputs) {
     Value* old = ArrayAccess::value(*output.array);
     const auto is_old = [&](const auto& argument) { return argument.value.get() == old; };
+    const auto is_slice_of_old = [&](const auto& argument) {
+      return argument.value && argument.value->base.get() == old;
+    };
     const bool reuse =
         old != nullptr && *output.shape == call.result_shape && can_overwrite(*old) &&
         std::ranges::none_of(call.extras, is_old) &&
+        std::ranges::none_of(call.extras, is_slice_of_old) &&
+        std::ranges::none_of(call.inputs, is_slice_of_old) &&
         (in_place == InPlace::even_if_input || std::ranges::none_of(call.inputs, is_old));
     fresh_.push_back(reuse ? nullptr : Value::make(*output.type, call.result_shape.size()));
     results_.push_back(reuse ? old : fresh_.back().get());
@@ -109,9 +111,9 @@ void Execution::end() {
   for (std::size_t k = 0; k < outputs_.size(); ++k) {
     detail::Array& target = *outputs_[k].target;
     Value* old = ArrayAccess::value(target);
-    if (old != nullptr && old->loan) {
+    if (is_fixed(old)) {
       if (fresh_[k]) old->storage.copy(fresh_[k]->storage, {0, shapes_[k].size()});
-      old->return_loan(true);
+      old->loan ? old->return_loan(true) : old->close_host_access();
     } else if (fresh_[k] || results_[k] == nullptr) {
       ArrayAccess::replace(target, std::move(fresh_[k]), shapes_[k]);
     }

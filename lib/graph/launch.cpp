@@ -253,7 +253,7 @@ void run(std::span<Launch> launches) {
   try {
     // Every transfer goes first, so that no device waits behind another's kernel for its data.
     for_each_buffer([](Launch& launch, Binding& binding, Value& value) {
-      if (value.failure) std::rethrow_exception(value.failure);
+      value.check();
       binding.region =
           value.storage.prepare(launch.device_, binding.range, binding.access, binding.extent);
     });
@@ -261,9 +261,9 @@ void run(std::span<Launch> launches) {
   } catch (const Error&) {
     // What is half written is lost, unless it can be computed again.
     for_each_buffer([&](Launch& launch, Binding& binding, Value& value) {
-      if (enqueued > 0 && binding.access != Access::read && !value.recipe && !value.failure &&
-          !value.loan) {
-        value.lose(*launch.call_->devices);
+      if (enqueued > 0 && binding.access != Access::read && !value.recipe &&
+          !value.whole().failure && !value.loan) {
+        value.whole().lose(*launch.call_->devices);
       }
     });
     for_each_buffer(tidy);

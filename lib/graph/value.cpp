@@ -17,13 +17,27 @@ std::vector<Loss>& unreported() {
   return *losses;
 }
 
+Range borrowed_addresses(const Value& value) {
+  if (!value.loan) return {};
+  const Loan& loan = *value.loan;
+  const auto begin = reinterpret_cast<std::uintptr_t>(loan.data);
+  return {begin,
+          begin + (loan.rows - 1) * std::max(loan.pitch_bytes, loan.row_bytes) + loan.row_bytes};
+}
+
 }  // namespace
 
 Value::Value(storage::Storage elements) : storage(std::move(elements)) { all().push_back(*this); }
 
 Value::~Value() {
   drop_recipe();
+  if (base) std::erase(base->views, this);
   if (failure) std::erase_if(unreported(), [this](const Loss& loss) { return loss.value == this; });
+}
+
+bool Value::overlaps(const Value& other) const {
+  return &whole() == &other.whole() ? storage.place().overlaps(other.storage.place())
+                                    : borrowed_addresses(*this).overlaps(borrowed_addresses(other));
 }
 
 void Value::drop_recipe() {

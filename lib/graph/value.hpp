@@ -34,7 +34,7 @@ struct Loan {
 
 /// The contents of a container: stored, or still to be computed. Deferred calls share it with the
 /// container, so it outlives one that is destroyed or overwritten. All access needs the Lock.
-struct Value : detail::HostAccess, ListHook {
+struct Value : detail::HostAccess, ListHook, std::enable_shared_from_this<Value> {
   explicit Value(storage::Storage elements);
   Value(const Value&) = delete;
   Value& operator=(const Value&) = delete;
@@ -46,7 +46,18 @@ struct Value : detail::HostAccess, ListHook {
   /// Waits for the devices, and returns the host's copy of `range` for this kind of access.
   std::byte* on_host(Range range, Access access);
   /// Inline access must ask again.
-  void close_host_access() { readable = writable = nullptr; }
+  void close_host_access() { whole().readable = whole().writable = nullptr; }
+
+  /// Itself, unless it is a slice's. Readers, failure and host access are recorded there.
+  Value& whole() { return base ? *base : *this; }
+  const Value& whole() const { return base ? *base : *this; }
+  /// Whether two values have elements in common, through slices or borrowed memory.
+  bool overlaps(const Value& other) const;
+
+  /// Throws why the contents were lost, if they were.
+  void check() const {
+    if (whole().failure) std::rethrow_exception(whole().failure);
+  }
 
   /// Ends the deferral.
   void drop_recipe();
@@ -62,6 +73,9 @@ struct Value : detail::HostAccess, ListHook {
 
   storage::Storage storage;
   std::optional<Loan> loan;
+  /// For a slice: the stored value that it is part of, which lists it among its views.
+  std::shared_ptr<Value> base;
+  std::vector<Value*> views;
 
   /// Set while the value is deferred, as the result with this number.
   std::shared_ptr<Recipe> recipe;
@@ -90,6 +104,10 @@ class ArrayAccess {
   static std::shared_ptr<graph::Value> share(const Array& array) {
     return std::static_pointer_cast<graph::Value>(array.contents_);
   }
+
+  /// Gives a slice a Value and a distribution, from those that its container has now. Throws
+  /// ArgumentError if it no longer fits, or cannot be written.
+  static void attach(const Array& slice, std::size_t devices, bool writing);
 
   /// Gives the container other contents.
   static void replace(Array& array, std::shared_ptr<graph::Value> contents, const Shape& shape);

@@ -31,14 +31,20 @@ Storage::Storage(std::size_t element_size, std::size_t capacity, std::shared_ptr
   copies_[0].current.add({0, capacity});
 }
 
+Storage::Storage(Storage& whole, Range place)
+    : element_size_(whole.element_size_),
+      capacity_(place.size()),
+      whole_(&whole),
+      offset_(place.begin) {}
+
 Region Storage::region(const Copy& copy, Range range) const {
   const std::size_t begin = (range.begin - copy.extent.begin) * element_size_;
   return {copy.memory.get(), copy.device, {begin, begin + range.size() * element_size_}};
 }
 
 Storage::Copy& Storage::host_copy(Device* sharer) {
-  Copy& host = copies_[0];
-  const std::size_t bytes = capacity_ * element_size_;
+  Copy& host = copies()[0];
+  const std::size_t bytes = host.extent.size() * element_size_;
   // One charge a context, however many of its devices share the memory.
   const bool charge = sharer != nullptr && std::ranges::none_of(host.charges, [&](const auto& c) {
                         return c.device().stats() == sharer->stats();
@@ -54,14 +60,14 @@ Storage::Copy& Storage::host_copy(Device* sharer) {
 
 Storage::Copy& Storage::copy_for(Device* device, Range range) {
   if (device == nullptr || device->shares_host_memory()) return host_copy(device);
-  const auto newest = std::find_if(copies_.rbegin(), copies_.rend(), [&](const Copy& known) {
+  const auto newest = std::find_if(copies().rbegin(), copies().rend(), [&](const Copy& known) {
     return known.device == device && known.extent.contains(range);
   });
-  if (newest != copies_.rend()) return *newest;
+  if (newest != copies().rend()) return *newest;
   const std::size_t bytes = range.size() * element_size_;
   Copy copy{device, device->allocate(bytes), range, {}, {}};
   copy.charges.emplace_back(*device, bytes);
-  return copies_.emplace_back(std::move(copy));
+  return copies().emplace_back(std::move(copy));
 }
 
 // Nearest first: the same device, the same hardware, the host, then any other device.
@@ -73,7 +79,7 @@ void Storage::for_each_source(const Device* to, RangeSet wanted, const Visit& vi
     return &from.device->hardware() == &to->hardware() ? 1 : 3;
   };
   for (int nearest = 0; nearest <= 3; ++nearest) {
-    for (const Copy& from : copies_) {
+    for (const Copy& from : copies()) {
       if (distance(from) != nearest) continue;
       for (const Range& range : RangeSet(wanted)) {
         for (const Range& piece : from.current.within(range)) {
@@ -98,10 +104,11 @@ void Storage::fetch(Copy& to, Range range, runtime::Route route) {
 void Storage::receive(Device& device, Range extent, std::size_t first, Storage& source, Range range,
                       runtime::Route route) {
   if (range.empty()) return;
-  const Copy& copy = copy_for(&device, extent);
+  const Copy& copy = copy_for(&device, in_whole(extent));
+  range = source.in_whole(range);
   source.for_each_source(copy.device, RangeSet(range), [&](const Region& from, Range piece) {
     const Range place{piece.begin - range.begin + first, piece.end - range.begin + first};
-    const Region to = region(copy, place);
+    const Region to = region(copy, in_whole(place));
     runtime::transfer(from, to, route);
     wrote(to, place);
   });
@@ -109,25 +116,28 @@ void Storage::receive(Device& device, Range extent, std::size_t first, Storage& 
 
 Region Storage::prepare(Device* device, Range range, Access access, Range extent) {
   if (range.empty()) return {};
-  Copy& copy = copy_for(device, extent.empty() ? range : extent);
+  range = in_whole(range);
+  Copy& copy = copy_for(device, extent.empty() ? range : in_whole(extent));
   if (access != Access::overwrite) fetch(copy, range);
   return region(copy, range);
 }
 
 void Storage::prefetch(Device& device, Range range, Range extent) {
-  if (!range.empty()) fetch(copy_for(&device, extent), range, runtime::Route::aside);
+  if (range.empty()) return;
+  fetch(copy_for(&device, in_whole(extent)), in_whole(range), runtime::Route::aside);
 }
 
 bool Storage::is_current(const Device& device, Range range) const {
   const Device* owner = device.shares_host_memory() ? nullptr : &device;
-  return std::ranges::any_of(copies_, [&](const Copy& copy) {
-    return copy.device == owner && !copy.charges.empty() && copy.current.contains(range);
+  return std::ranges::any_of(copies(), [&](const Copy& copy) {
+    return copy.device == owner && !copy.charges.empty() && copy.current.contains(in_whole(range));
   });
 }
 
 std::unique_ptr<runtime::Peek> Storage::peek(Range range) {
-  if (!copies_[0].current.within(range).empty()) return nullptr;
-  for (const Copy& copy : copies_) {
+  range = in_whole(range);
+  if (!copies()[0].current.within(range).empty()) return nullptr;
+  for (const Copy& copy : copies()) {
     if (copy.current.contains(range))
       return std::make_unique<runtime::Peek>(copy.memory, region(copy, range));
   }
@@ -135,6 +145,7 @@ std::unique_ptr<runtime::Peek> Storage::peek(Range range) {
 }
 
 void Storage::accept(Range range, const std::byte* elements) {
+  range = in_whole(range);
   Copy& host = host_copy(nullptr);
   if (host.current.contains(range)) return;  // another thread was first
   const Region to = region(host, range);
@@ -144,8 +155,9 @@ void Storage::accept(Range range, const std::byte* elements) {
 }
 
 runtime::Fences Storage::host_conflicts(Range range, Access access) {
+  range = in_whole(range);
   runtime::Fences fences;
-  for (const Copy& copy : copies_) {
+  for (const Copy& copy : copies()) {
     const Range held = intersection(copy.extent, range);
     if (!copy.memory || held.empty()) continue;
     const runtime::Use use = copy.device == nullptr ? use_for(access) : runtime::Use::read;
@@ -156,12 +168,13 @@ runtime::Fences Storage::host_conflicts(Range range, Access access) {
 }
 
 void Storage::gather_on_host() {
-  if (copies_.size() > 1) prepare(nullptr, {0, capacity_}, Access::read);
+  if (copies().size() > 1) prepare(nullptr, {0, capacity_}, Access::read);
 }
 
 void Storage::wrote(const Region& region, Range range) {
   if (range.empty()) return;
-  for (Copy& copy : copies_) {
+  range = in_whole(range);
+  for (Copy& copy : copies()) {
     if (copy.memory.get() == region.memory) {
       copy.current.add(range);
     } else {
@@ -173,37 +186,42 @@ void Storage::wrote(const Region& region, Range range) {
 // A buffer goes if its device's newer ones have all that it holds. Once a device has several, it is
 // enough that the elements are current anywhere else.
 void Storage::tidy() {
-  for (auto copy = copies_.begin() + 1; copy != copies_.end();) {
+  for (auto copy = copies().begin() + 1; copy != copies().end();) {
     const auto same_device = [&](const Copy& other) { return other.device == copy->device; };
-    const auto newer = std::count_if(copy + 1, copies_.end(), same_device);
+    const auto newer = std::count_if(copy + 1, copies().end(), same_device);
     // Small buffers, such as those for halos, do not push out a large one.
-    const auto rivals = std::count_if(copy + 1, copies_.end(), [&](const Copy& other) {
+    const auto rivals = std::count_if(copy + 1, copies().end(), [&](const Copy& other) {
       return same_device(other) && other.extent.size() >= copy->extent.size() / 4;
     });
     bool needed = !copy->current.empty();
     if (needed && newer > 0) {
       RangeSet only_here = copy->current;
-      for (const Copy& other : copies_) {
+      for (const Copy& other : copies()) {
         const bool counts =
             rivals >= buffers_kept ? &other != &*copy : &other > &*copy && same_device(other);
         if (counts) only_here.remove(other.current);
       }
       needed = !only_here.empty();
     }
-    copy = needed ? copy + 1 : copies_.erase(copy);
+    copy = needed ? copy + 1 : copies().erase(copy);
   }
 }
 
 void Storage::copy(Storage& source, Range range) {
+  const auto own = [&](Range theirs) {
+    return Range{theirs.begin - source.offset_, theirs.end - source.offset_};
+  };
+  range = source.in_whole(range);
   RangeSet missing(range);
-  for (const Copy& from : source.copies_) {
+  for (const Copy& from : source.copies()) {
     // One buffer for the whole of each of the source's keeps the parts as they are.
     const Range extent = intersection(from.extent, range);
     for (const Range& wanted : RangeSet(missing)) {
       for (const Range& piece : from.current.within(wanted)) {
-        const Region to = region(copy_for(from.device, extent), piece);
+        const Region to =
+            region(copy_for(from.device, in_whole(own(extent))), in_whole(own(piece)));
         runtime::transfer(source.region(from, piece), to);
-        wrote(to, piece);
+        wrote(to, own(piece));
         missing.remove(piece);
       }
     }
@@ -211,12 +229,12 @@ void Storage::copy(Storage& source, Range range) {
 }
 
 void Storage::get(std::size_t index, void* element) {
-  const Range one{index, index + 1};
+  const Range one = in_whole({index, index + 1});
   const auto holds = [&](const Copy& copy) { return copy.current.contains(one); };
-  const auto from = std::ranges::find_if(copies_, holds);
+  const auto from = std::ranges::find_if(copies(), holds);
   const auto to = Memory::foreign(static_cast<std::byte*>(element), element_size_, nullptr);
   const Range bytes{0, element_size_};
-  if (from == copies_.end()) {
+  if (from == copies().end()) {
     std::fill_n(to->host(), element_size_, std::byte{});
   } else {
     runtime::transfer(region(*from, one), {to.get(), nullptr, bytes});
@@ -225,15 +243,15 @@ void Storage::get(std::size_t index, void* element) {
 }
 
 void Storage::set(std::size_t index, const void* element) {
-  const Range one{index, index + 1};
+  const Range one = in_whole({index, index + 1});
   const auto holds = [&](const Copy& copy) { return copy.current.contains(one); };
-  if (std::ranges::none_of(copies_, holds)) host_copy(nullptr).current.add(one);
+  if (std::ranges::none_of(copies(), holds)) host_copy(nullptr).current.add(one);
 
   const Range bytes{0, element_size_};
   const std::shared_ptr<Memory> from = runtime::allocate_on_host(element_size_);
   runtime::wait_for(from->conflicts(bytes, runtime::Use::write));
   std::copy_n(static_cast<const std::byte*>(element), element_size_, from->host());
-  for (const Copy& copy : copies_) {
+  for (const Copy& copy : copies()) {
     if (holds(copy)) runtime::transfer({from.get(), nullptr, bytes}, region(copy, one));
   }
 }

@@ -27,6 +27,11 @@ class Storage {
   /// With `host` as the host's copy, which is current.
   Storage(std::size_t element_size, std::size_t capacity, std::shared_ptr<runtime::Memory> host);
 
+  /// Stands for a range of `whole`, which must outlive it.
+  Storage(Storage& whole, Range place);
+
+  /// Where its elements are in the storage that holds them.
+  Range place() const { return {offset_, offset_ + capacity_}; }
   std::size_t element_size() const { return element_size_; }
   std::size_t capacity() const { return capacity_; }
 
@@ -78,6 +83,12 @@ class Storage {
     SmallVector<runtime::Charge, 1> charges;
   };
 
+  // Copies count from the beginning of the whole.
+  using Copies = SmallVector<Copy, 2>;
+  Copies& copies() { return whole_ != nullptr ? whole_->copies_ : copies_; }
+  const Copies& copies() const { return whole_ != nullptr ? whole_->copies_ : copies_; }
+  Range in_whole(Range range) const { return {range.begin + offset_, range.end + offset_}; }
+
   Copy& copy_for(runtime::Device* device, Range range);
   Copy& host_copy(runtime::Device* sharer);
   template <class Visit>
@@ -87,7 +98,9 @@ class Storage {
 
   std::size_t element_size_;
   std::size_t capacity_;
-  SmallVector<Copy, 2> copies_;  // the host's, then the devices' from old to new
+  Storage* whole_ = nullptr;
+  std::size_t offset_ = 0;
+  Copies copies_;  // the host's, then the devices' from old to new
 };
 
 }  // namespace ossicle::storage

@@ -60,7 +60,7 @@ class Fields {
       }
     } catch (const Error&) {
       for (Value* value : overwritten_) {
-        if (!value->loan && !value->failure) value->lose(*call_.devices);
+        if (!value->loan && !value->whole().failure) value->whole().lose(*call_.devices);
       }
       throw;
     }
@@ -70,7 +70,7 @@ class Fields {
 
   /// What the last pass read, in memory that the result will not replace.
   std::shared_ptr<Value> previous(std::size_t field) const {
-    if (!spares_[field]->loan) return spares_[field];
+    if (!spares_[field]->loan && !spares_[field]->base) return spares_[field];
     std::shared_ptr<Value> copy = fresh(field);
     copy->storage.copy(spares_[field]->storage, {0, call_.shape.size()});
     return copy;
@@ -86,7 +86,7 @@ class Fields {
     for (std::size_t k = 0; k < spares_.size(); ++k) {
       if (!spares_[k] || !graph::can_overwrite(*spares_[k])) spares_[k] = fresh(k);
       Value* output = outputs.emplace_back(spares_[k].get());
-      if (output->owned && std::ranges::count(overwritten_, output) == 0)
+      if (output->whole().owned && std::ranges::count(overwritten_, output) == 0)
         overwritten_.push_back(output);
     }
     stepper.pass({inputs_.data(), inputs_.size()}, {outputs.data(), outputs.size()}, steps);

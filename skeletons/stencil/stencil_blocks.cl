@@ -21,22 +21,28 @@
   OSC_WRITE_PACK(pack##k, osc_output##k, osc_output##k##_word, grid->out##k + target)
 #define OSC_OUTPUT_OFFSET(k) | out##k##_offset
 
+// See osc_share, for a block with its surroundings.
+typedef struct {
+  long x[OSC_WIDE], y[OSC_TALL], z[OSC_DEEP];
+} osc_shares;
+
 // `whole` is a constant at each call: all of the block is to be computed, and its packs are
 // aligned.
-OSC_INLINE void osc_block(OSC_PARAMETERS, const osc_grid* grid, long x, long y, long z,
-                          bool whole) {
+OSC_INLINE void osc_block(OSC_PARAMETERS, const osc_grid* grid, const osc_shares* shares, long x,
+                          long y, long z, bool whole) {
   const bool packed = whole && OSC_PACK > 1;
   OSC_EACH_INPUT(OSC_DECLARE_CELLS)
   OSC_UNROLL for (int dz = 0; dz < OSC_DEEP; ++dz) {
     OSC_UNROLL for (int dy = 0; dy < OSC_TALL; ++dy) {
       const long row = y + dy - OSC_UP, plane = z + dz - OSC_FRONT;
       osc_inputs line[OSC_WIDE];
-      if (packed) osc_load_pack(osc_source(grid, x, row, plane), line + OSC_LEFT);
+      const long start = shares->z[dz] + shares->y[dy];
+      if (packed) osc_load_pack(start + shares->x[OSC_LEFT], line + OSC_LEFT);
       OSC_UNROLL for (int dx = 0; dx < OSC_WIDE; ++dx) {
         const long column = x + dx - OSC_LEFT;
         const bool in_pack = packed && dx >= OSC_LEFT && dx < OSC_LEFT + OSC_PACK;
-        if (!in_pack) line[dx] = osc_load(osc_source(grid, column, row, plane));
-        const bool outside = osc_is_outside(grid, in_pack ? x : column, row, plane);
+        if (!in_pack) line[dx] = osc_load(start + shares->x[dx]);
+        const bool outside = OSC_FILLS && osc_is_outside(grid, in_pack ? x : column, row, plane);
         OSC_EACH_INPUT(OSC_KEEP)
       }
     }
@@ -79,13 +85,18 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_stencil(
   const long z = grid.z.begin + (long)group.z * OSC_BLOCK_Z;
   if (x >= grid.x.end || y >= grid.y.end) return;
 
+  osc_shares shares;
+  OSC_UNROLL for (int k = 0; k < OSC_WIDE; ++k) shares.x[k] = osc_share(&grid, 1, x + k - OSC_LEFT);
+  OSC_UNROLL for (int k = 0; k < OSC_TALL; ++k) shares.y[k] = osc_share(&grid, 2, y + k - OSC_UP);
+  OSC_UNROLL for (int k = 0; k < OSC_DEEP; ++k) shares.z[k] =
+      osc_share(&grid, 3, z + k - OSC_FRONT);
   const bool aligned =
       OSC_PACK == 1 || ((OSC_OFFSETS OSC_EACH_OUTPUT(OSC_OUTPUT_OFFSET)) % 16 == 0 &&
-                        (OSC_RANK == 1 ? osc_source(&grid, x, 0, 0) : columns) % OSC_PACK == 0);
+                        (OSC_RANK == 1 ? shares.x[OSC_LEFT] : columns) % OSC_PACK == 0);
   if (aligned && x + OSC_PACK <= grid.x.end && y + OSC_BLOCK_Y <= grid.y.end &&
       z + OSC_BLOCK_Z <= grid.z.end) {
-    osc_block(OSC_ARGUMENTS, &grid, x, y, z, true);
+    osc_block(OSC_ARGUMENTS, &grid, &shares, x, y, z, true);
   } else if (OSC_PACK * OSC_BLOCK_Y * OSC_BLOCK_Z > 1) {
-    osc_block(OSC_ARGUMENTS, &grid, x, y, z, false);
+    osc_block(OSC_ARGUMENTS, &grid, &shares, x, y, z, false);
   }
 }

@@ -52,11 +52,18 @@ OSC_INLINE long osc_place(osc_axis axis, long place) {
   return OSC_BORDER > osc_clamp_border ? osc_inside(place, axis.size, OSC_BORDER) : place;
 }
 
+// The share of one axis in a cell's index in the buffers. Axes are numbered from 1.
+OSC_INLINE long osc_share(const osc_grid* grid, int number, long place) {
+  if (number > OSC_RANK) return 0;
+  const long stride = number == 1 ? 1 : grid->x.size * (number == 2 ? 1 : grid->y.size);
+  const osc_axis axis = number == 1 ? grid->x : number == 2 ? grid->y : grid->z;
+  const long share = osc_place(axis, place) * stride - (number == OSC_RANK ? grid->first : 0);
+  return OSC_WRAPS && share < 0 ? share + axis.size * stride : share;
+}
+
 // The index in the buffers of the cell that stands for this one.
 OSC_INLINE long osc_source(const osc_grid* grid, long x, long y, long z) {
-  const long line = osc_place(grid->z, z) * grid->y.size + osc_place(grid->y, y);
-  const long index = line * grid->x.size - grid->first + osc_place(grid->x, x);
-  return OSC_WRAPS && index < 0 ? index + grid->z.size * grid->y.size * grid->x.size : index;
+  return osc_share(grid, 3, z) + osc_share(grid, 2, y) + osc_share(grid, 1, x);
 }
 
 OSC_INLINE long osc_target(const osc_grid* grid, long x, long y, long z) {

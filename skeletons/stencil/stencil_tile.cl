@@ -39,9 +39,9 @@ typedef struct {
 #define OSC_NEXT(k) ((local osc_output##k*)(tile->arrays->in##k + (OSC_CELLS - tile->latest)))
 #define OSC_KEEP(k) tile->arrays->in##k[cell] = OSC_OR_FILL(k, outside, OSC_INPUT(loaded, k));
 
-OSC_INLINE void osc_load_cell(OSC_PARAMETERS, const osc_grid* grid, const osc_tile* tile, int x,
-                              int y, int z) {
-  const osc_inputs loaded = osc_load(osc_source(grid, tile->x + x, tile->y + y, tile->z + z));
+OSC_INLINE void osc_load_cell(OSC_PARAMETERS, const osc_grid* grid, const osc_tile* tile,
+                              long source, int x, int y, int z) {
+  const osc_inputs loaded = osc_load(source);
   const bool outside = osc_is_outside(grid, tile->x + x, tile->y + y, tile->z + z);
   const int cell = OSC_INDEX(x, y, z);
   OSC_EACH_INPUT(OSC_KEEP)

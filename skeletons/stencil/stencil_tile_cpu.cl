@@ -4,12 +4,14 @@ OSC_INLINE void osc_load_tile(OSC_PARAMETERS, const osc_grid* grid, const osc_ti
                               int3 size) {
   for (int z = 0; z < size.z; ++z) {
     for (int y = 0; y < size.y; ++y) {
+      const long line = osc_share(grid, 3, tile->z + z) + osc_share(grid, 2, tile->y + y);
       const int begin = max(-tile->x, 0L);
       const int end = min(grid->x.size - tile->x, (long)size.x);
       OSC_SCALAR_LOOP for (int k = 0; k < size.x - (end - begin); ++k) {
-        osc_load_cell(OSC_ARGUMENTS, grid, tile, k < begin ? k : k - begin + end, y, z);
+        const int x = k < begin ? k : k - begin + end;
+        osc_load_cell(OSC_ARGUMENTS, grid, tile, line + osc_share(grid, 1, tile->x + x), x, y, z);
       }
-      const long first = osc_source(grid, tile->x + begin, tile->y + y, tile->z + z);
+      const long first = line + osc_share(grid, 1, tile->x + begin);
       const bool outside = osc_is_outside(grid, 0, tile->y + y, tile->z + z);
 #pragma clang loop interleave_count(4)
       for (long k = 0; k < end - begin; ++k) {

@@ -1,17 +1,29 @@
 // A work-item computes columns of OSC_BLOCK_Y cells, which share their reads.
 
+// A work-item loads from this many columns at once.
+#define OSC_SWEEP (OSC_TILE_X < 4 * OSC_LANES_X ? (OSC_TILE_X + OSC_LANES_X - 1) / OSC_LANES_X : 4)
+
 OSC_INLINE void osc_load_tile(OSC_PARAMETERS, const osc_grid* grid, const osc_tile* tile,
                               int3 size) {
-  for (int z = 0; z < size.z; ++z) {
-    // Constant bounds let many loads be in flight at once.
-#pragma unroll 8
-    for (int row = 0; row < OSC_TILE_Y; row += OSC_LANES_Y) {
+  OSC_SCALAR_LOOP for (int first_x = OSC_LANE_X; first_x < size.x;
+                       first_x += OSC_SWEEP * OSC_LANES_X) {
+    long shares[OSC_SWEEP];
+    OSC_UNROLL for (int k = 0; k < OSC_SWEEP; ++k) {
+      shares[k] = osc_share(grid, 1, tile->x + first_x + k * OSC_LANES_X);
+    }
+    OSC_SCALAR_LOOP for (int z = 0; z < size.z; ++z) {
+      const long plane = osc_share(grid, 3, tile->z + z);
+      // Constant bounds let many loads be in flight at once.
 #pragma unroll 4
-      for (int column = 0; column < OSC_TILE_X; column += OSC_LANES_X) {
-        const int x = column + OSC_LANE_X, y = row + OSC_LANE_Y;
-        if ((OSC_TILE_X % OSC_LANES_X == 0 || x < OSC_TILE_X) &&
-            (OSC_TILE_Y % OSC_LANES_Y == 0 || y < OSC_TILE_Y)) {
-          osc_load_cell(OSC_ARGUMENTS, grid, tile, x, y, z);
+      for (int row = 0; row < OSC_TILE_Y; row += OSC_LANES_Y) {
+        const int y = row + OSC_LANE_Y;
+        const long line = plane + osc_share(grid, 2, tile->y + y);
+        OSC_UNROLL for (int k = 0; k < OSC_SWEEP; ++k) {
+          const int x = first_x + k * OSC_LANES_X;
+          if ((OSC_TILE_X % (OSC_SWEEP * OSC_LANES_X) == 0 || x < OSC_TILE_X) &&
+              (OSC_TILE_Y % OSC_LANES_Y == 0 || y < OSC_TILE_Y)) {
+            osc_load_cell(OSC_ARGUMENTS, grid, tile, line + shares[k], x, y, z);
+          }
         }
       }
     }

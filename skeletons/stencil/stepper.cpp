@@ -102,7 +102,7 @@ void Stepper::add(graph::Launches& launches, const StencilPass& pass, const Piec
 
   const Range all{0, read.size()};
   for (const Operand& input : inputs) {
-    if (input.value->failure) std::rethrow_exception(input.value->failure);
+    input.value->check();
     Operand& seam = seams_.emplace_back(input);
     seam.value = graph::Value::make(*input.type, all.end);
     std::size_t place = 0;

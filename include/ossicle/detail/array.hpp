@@ -60,11 +60,12 @@ class OSSICLE_API Array {
   /// All elements, contiguous and up to date.
   const std::byte* read() const {
     const std::byte* data =
-        contents_ ? contents_->readable.load(std::memory_order_acquire) : nullptr;
+        !is_slice() && contents_ ? contents_->readable.load(std::memory_order_acquire) : nullptr;
     return data != nullptr ? data : fetch_for_reading();
   }
   std::byte* write() {
-    std::byte* data = contents_ ? contents_->writable.load(std::memory_order_acquire) : nullptr;
+    std::byte* data =
+        !is_slice() && contents_ ? contents_->writable.load(std::memory_order_acquire) : nullptr;
     return data != nullptr ? data : fetch_for_writing();
   }
 
@@ -91,6 +92,11 @@ class OSSICLE_API Array {
   void reset(Shape shape);
   void swap(Array& other) noexcept;
 
+  /// Refers to `count` slabs of this one. A copy of it has elements of its own.
+  Array slice(std::size_t first, std::size_t count, bool read_only) const;
+  /// Unless it works in borrowed memory, like its container.
+  bool is_slice() const { return origin_.whole != nullptr; }
+
   // See Container.
   void upload() const;
   bool is_on_host() const { return shape_.size() == 0 || contents_->readable != nullptr; }
@@ -106,6 +112,14 @@ class OSSICLE_API Array {
  private:
   friend class ArrayAccess;
 
+  struct Origin {
+    Array* whole = nullptr;
+    std::size_t first = 0;  // in slabs
+    bool read_only = false;
+  };
+
+  /// The index of a slice's first element. Throws ArgumentError if it cannot be used this way.
+  std::size_t first_in_whole(bool writing) const;
   const std::byte* fetch_for_reading() const;
   std::byte* fetch_for_writing();
   std::byte* pitched_row(std::size_t row, bool writing) const;
@@ -114,8 +128,10 @@ class OSSICLE_API Array {
   Shape shape_;
   std::size_t capacity_ = 0;
   std::size_t pitch_ = 0;
-  Placement placement_;
-  std::shared_ptr<HostAccess> contents_;  // null while the capacity is 0
+  // A slice gets these two anew at each call, under the library's lock.
+  mutable Placement placement_;
+  mutable std::shared_ptr<HostAccess> contents_;  // null while the capacity is 0
+  Origin origin_;
 };
 
 }  // namespace ossicle::detail
