@@ -6,8 +6,14 @@ set -euo pipefail
 source "$(dirname "$0")/common.sh"
 cd "$root"
 
-# Other versions format differently.
-if has_apt; then install_missing git clang-format-15 clang-tidy-15 libomp-15-dev shellcheck; fi
+# Other versions of clang-format format differently. clang-tidy 22 skips the system's headers, which
+# makes it three times as fast as older ones.
+tidy=clang-tidy
+if has_apt; then
+  choose_package clang-tidy-{22,15}
+  tidy=$chosen
+  install_missing git clang-format-15 "$tidy" "libomp-${tidy//[^0-9]/}-dev" shellcheck
+fi
 
 git ls-files -z '*.cpp' '*.hpp' '*.h' '*.cu' '*.cuh' '*.cl' | xargs -0 clang-format-15 --dry-run --Werror
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck --external-sources
@@ -18,6 +24,6 @@ mkdir -p "$commands"
 sed -E 's/ -Winvalid-pch -include [^ ]*cmake_pch\.hxx//' "$build/compile_commands.json" \
   >"$commands/compile_commands.json"
 git ls-files -z '*.cpp' |
-  xargs -0 -n 1 -P "$jobs" clang-tidy-15 -p "$commands" --quiet \
+  xargs -0 -n 1 -P "$jobs" "$tidy" -p "$commands" --quiet \
     --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics
 echo "Formatting, shellcheck and clang-tidy found nothing."

@@ -1,16 +1,22 @@
 #pragma once
 
+#include <ossicle/all_pairs.hpp>
 #include <ossicle/arguments.hpp>
 #include <ossicle/context.hpp>
 #include <ossicle/distribution.hpp>
 #include <ossicle/error.hpp>
+#include <ossicle/filter.hpp>
+#include <ossicle/histogram.hpp>
 #include <ossicle/index.hpp>
 #include <ossicle/map.hpp>
 #include <ossicle/matrix.hpp>
 #include <ossicle/reduce.hpp>
 #include <ossicle/scalar.hpp>
 #include <ossicle/scan.hpp>
+#include <ossicle/slice.hpp>
+#include <ossicle/sort.hpp>
 #include <ossicle/source.hpp>
+#include <ossicle/stencil.hpp>
 #include <ossicle/struct.hpp>
 #include <ossicle/vector.hpp>
 #include <ossicle/vector_types.hpp>

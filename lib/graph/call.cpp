@@ -81,6 +81,16 @@ void check_outputs(const Call& call, Arguments outputs, Arguments arguments) {
       refuse(*call.function, "a container that receives a result is passed as out(...) twice");
     }
   }
+  for (const Extra& extra : call.extras) {
+    const auto clashes = [&](const Extra& other) {
+      return other.target != nullptr && other.value && other.value != extra.value &&
+             &other.value->whole() == &extra.value->whole() && other.value->overlaps(*extra.value);
+    };
+    if (extra.target != nullptr && extra.value && std::ranges::any_of(call.extras, clashes)) {
+      refuse(*call.function,
+             text("the out(...) for `", extra.parameter->name, "` overlaps another"));
+    }
+  }
   for (const Arguments& list : {outputs, arguments}) {
     for (const Argument& argument : list) {
       const Value* value =

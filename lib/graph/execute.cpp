@@ -31,10 +31,15 @@ bool is_overwritten(const Value& value, const Call& call, Arguments outputs) {
          });
 }
 
-/// Lets the call read the old contents of what it also writes.
-void separate(std::shared_ptr<Value>& read, const Type& type, std::size_t size, const Call& call,
-              Arguments outputs) {
-  if (!read || size == 0 || !is_overwritten(*read, call, outputs)) return;
+/// A device's limit on `__constant` memory applies to the whole of a buffer.
+bool needs_own_buffer(const Extra& extra) {
+  return extra.parameter->kind == Parameter::Kind::constant &&
+         extra.value->whole().storage.capacity() > extra.shape.size();
+}
+
+/// Lets the call read a copy, and so the old contents of what it also writes.
+void separate(std::shared_ptr<Value>& read, const Type& type, std::size_t size) {
+  if (size == 0) return;
   std::shared_ptr<Value> copy = Value::make(type, size);
   compute(*read);
   copy->storage.copy(read->storage, {0, size});
@@ -56,11 +61,16 @@ Execution::Execution(Call& call, Arguments outputs, InPlace in_place)
   for_each_value(call, [](Value& value) {
     if (value.loan) value.take_loan();
   });
-  for (Operand& input : call.inputs)
-    separate(input.value, *input.type, input.shape.size(), call, outputs);
+  for (Operand& input : call.inputs) {
+    if (input.value && is_overwritten(*input.value, call, outputs)) {
+      separate(input.value, *input.type, input.shape.size());
+    }
+  }
   for (Extra& extra : call.extras) {
-    if (extra.kind != Extra::Kind::container || extra.target != nullptr) continue;
-    separate(extra.value, *extra.type, extra.shape.size(), call, outputs);
+    if (extra.kind != Extra::Kind::container || extra.target != nullptr || !extra.value) continue;
+    if (needs_own_buffer(extra) || is_overwritten(*extra.value, call, outputs)) {
+      separate(extra.value, *extra.type, extra.shape.size());
+    }
   }
   for (Extra& extra : call.extras) {
     if (extra.target == nullptr || !extra.value) continue;

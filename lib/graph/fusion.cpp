@@ -73,12 +73,9 @@ const char* reason_not_to_fuse(const Call& producer, const Call& consumer) {
 
 }  // namespace
 
-std::size_t deferred_cost(const Value& value) {
-  std::size_t cost = 0;
-  for (const Call* call : footprint(value.recipe->call).calls) {
-    cost += call->function->common().effects.cost;
-  }
-  return cost;
+std::vector<const Call*> deferred_calls(const Value& value) {
+  const Footprint taken = footprint(value.recipe->call);
+  return {taken.calls.begin(), taken.calls.end()};
 }
 
 void store(Value& value, const char* reason, const Call& consumer) {
@@ -130,13 +127,13 @@ void store_unfusable(const Call& call) {
       store(*input.value, reason, call);
     }
   }
-  const auto deferred_calls = [](const Operand& input) {
+  const auto depth = [](const Operand& input) {
     return input.value && input.value->recipe ? footprint(input.value->recipe->call).calls.size()
                                               : 0;
   };
   while (!fits_one_kernel(call)) {
-    const Operand& largest = *std::ranges::max_element(call.inputs, {}, deferred_calls);
-    if (deferred_calls(largest) == 0) break;
+    const Operand& largest = *std::ranges::max_element(call.inputs, {}, depth);
+    if (depth(largest) == 0) break;
     store(*largest.value, " would make too large a kernel with ", call);
   }
 }

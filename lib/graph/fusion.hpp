@@ -10,8 +10,8 @@ bool runs_item_by_item(const Call& call);
 /// Why an elementwise call must run at once, or null if it can be deferred. Completes "it ...".
 const char* reason_to_run_now(const Call& call, Arguments outputs);
 
-/// The work of computing one element of a deferred value; see `rewriter::Effects`.
-std::size_t deferred_cost(const Value& value);
+/// The calls that compute a deferred value.
+std::vector<const Call*> deferred_calls(const Value& value);
 
 /// Computes a value if it is deferred. For the log, `reason` completes "the producer ... the
 /// consumer".

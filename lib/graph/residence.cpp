@@ -14,8 +14,13 @@ using graph::Value;
 using runtime::Lock;
 using storage::Access;
 
+void refuse_slice(const Array& array) {
+  if (array.is_slice()) throw ArgumentError("a slice's container decides where its elements are");
+}
+
 /// Null if there are no elements, or each call reads them anew.
 Value* resident(const Array& array) {
+  refuse_slice(array);
   Value* value = ArrayAccess::value(array);
   return array.shape().size() == 0 || value->loan ? nullptr : value;
 }
@@ -91,6 +96,7 @@ void Array::devices_changed() {
 }
 
 void Array::adopt(std::size_t size, ForeignMemory memory) {
+  refuse_slice(*this);
   Shape shape = shape_;
   if (size != shape.size()) {
     const std::size_t slab = shape.slab_size();
@@ -108,6 +114,7 @@ void Array::adopt(std::size_t size, ForeignMemory memory) {
 }
 
 void Array::keep_in(ForeignMemory memory) {
+  refuse_slice(*this);
   const Lock lock;
   const Range all{0, shape_.size()};
   if (all.empty()) return ArrayAccess::replace(*this, nullptr, shape_);

@@ -53,7 +53,9 @@ Array Array::slice(std::size_t first, std::size_t count, bool read_only) const {
   (shape.rank == 1 ? shape.columns : shape.rank == 2 ? shape.rows : shape.planes) = count;
   const Value* value = is_slice() ? nullptr : ArrayAccess::value(*this);
   if (value != nullptr && value->loan && shape.size() > 0) {
-    std::byte* data = value->loan->data + first * std::max(pitch_, shape.slab_size()) * type_->size;
+    const std::size_t rows = shape.rank == 3 ? shape.rows : 1;
+    const std::size_t stride = pitch_ == 0 ? shape.slab_size() : pitch_ * rows;
+    std::byte* data = value->loan->data + first * stride * type_->size;
     Array borrowed(*type_, shape, {data, nullptr, pitch_, read_only || value->loan->read_only});
     borrowed.placement_ = placement_;
     return borrowed;

@@ -45,7 +45,7 @@ void add_type(const clang::Expr& expression, Effects& effects) {
 
 }  // namespace
 
-Effects find_effects(const Unit& unit, const Functions& functions) {
+Effects find_effects(const Unit& unit, const Functions& functions, const Loops& unrolled) {
   using llvm::dyn_cast;
   using llvm::isa;
   Effects effects;
@@ -56,7 +56,8 @@ Effects find_effects(const Unit& unit, const Functions& functions) {
       if (const auto* expression = dyn_cast<clang::Expr>(&node)) add_type(*expression, effects);
       effects.side_effects |= isa<clang::AsmStmt, clang::AtomicExpr>(node);
 
-      if (isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt, clang::GotoStmt>(node)) {
+      if (isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt, clang::GotoStmt>(node) &&
+          !unrolled.contains(&node)) {
         effects.loops = true;
         cost += loop_cost;
       } else if (const auto* operation = dyn_cast<clang::BinaryOperator>(&node)) {

@@ -19,8 +19,10 @@ void read_signature(const Unit& unit, const clang::FunctionDecl& entry, Module& 
 /// Refuses an OSSICLE_STRUCT whose layout on the device is not the host's.
 void check_layouts(const Unit& unit, const std::vector<const Type*>& visible);
 
-/// All effects but writes to global memory.
-Effects find_effects(const Unit& unit, const Functions& functions);
+using Loops = std::set<const clang::Stmt*>;
+
+/// All effects but writes to global memory. Loops that will be unrolled do not count as loops.
+Effects find_effects(const Unit& unit, const Functions& functions, const Loops& unrolled);
 
 /// For each of the entry's parameters, whether a write may reach what it points to.
 ///
@@ -41,7 +43,7 @@ bool is_window_read(const Unit& unit, const clang::FunctionDecl& function);
 ///
 ///   for (int k = -2; k <= 0; ++k) sum += at(w, k, 1);
 /// makes 3 reads, at most 2 cells to the left and 1 down.
-WindowReads find_reads(const Unit& unit, const Functions& functions, Edits& edits);
+WindowReads find_reads(const Unit& unit, const Functions& functions, Edits& edits, Loops& unrolled);
 
 /// Refuses the few names that the rewritten code needs for itself.
 void check_names(const Unit& unit);

@@ -108,7 +108,8 @@ class Walker {
       }
       const std::int64_t distance = k % 2 == 0 ? -offset->low : offset->high;
       if (side.bound) side.bound = std::max(*side.bound, distance);
-      if (offset->is_exact() && distance > side.known) side = {side.bound, distance, place};
+      if (offset->is_exact() && uncertain_rounds_ == 0 && distance > side.known)
+        side = {side.bound, distance, place};
     }
   }
 
@@ -199,8 +200,10 @@ class Walker {
       return kind == clang::UO_Plus ? operand : std::nullopt;
     }
     visit_children(expression);
+    const bool is_plain =
+        expression.children().empty() || isa<clang::UnaryExprOrTypeTraitExpr>(expression);
     Expr::EvalResult constant;
-    if (!expression.getType()->isIntegerType() || !expression.isPRValue() ||
+    if (!is_plain || !expression.getType()->isIntegerType() || !expression.isPRValue() ||
         !expression.EvaluateAsInt(constant, unit_.ast)) {
       return std::nullopt;
     }
@@ -273,8 +276,11 @@ class Walker {
     Exits exits = goes_on;
     for (Interval holds; (holds = condition(loop.getCond())).high != 0;) {
       if (work_ > most_work) return std::nullopt;
-      if (!holds.is_exact()) reads_.count.reset();
+      const int uncertain = holds.is_exact() ? 0 : 1;
+      if (uncertain != 0) reads_.count.reset();
+      uncertain_rounds_ += uncertain;
       const Exits round = run(loop.getBody());
+      uncertain_rounds_ -= uncertain;
       exits |= round & returns;
       if ((round & (goes_on | continues)) == 0) break;
       set_counters(loop.getInc(), counters);
@@ -365,6 +371,8 @@ class Walker {
   Frame frame_;
   WindowReads reads_;
   int uncounted_loops_ = 0;
+  /// How many of the rounds that are being run depend on a value at run time.
+  int uncertain_rounds_ = 0;
   std::int64_t work_ = 0;
 };
 
@@ -374,14 +382,16 @@ bool is_window_read(const Unit& unit, const FunctionDecl& function) {
   return function.getName() == "at" && unit.is_from_prelude(function);
 }
 
-WindowReads find_reads(const Unit& unit, const Functions& functions, Edits& edits) {
+WindowReads find_reads(const Unit& unit, const Functions& functions, Edits& edits,
+                       Loops& unrolled) {
   if (llvm::none_of(functions, [&](auto* function) { return is_window_read(unit, *function); }))
     return {};
   Walker walker(unit, functions);
   WindowReads reads = walker.reads_of(*functions.back());
   if (reads.count > most_unrolled_reads) reads.count.reset();
 
-  std::set<const Stmt*> loops = reads.count ? walker.counted_loops() : std::set<const Stmt*>();
+  if (reads.count) unrolled = walker.counted_loops();
+  Loops loops = unrolled;
   for (const FunctionDecl* reader : walker.readers()) {
     edits[reader->getBeginLoc()].before = "__attribute__((always_inline))";
     // A loop with a hint of its own keeps that.

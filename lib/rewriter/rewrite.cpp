@@ -15,7 +15,10 @@ void run_passes(const Unit& unit, const Source& source, const std::vector<const 
   read_signature(unit, entry, module);
   check_layouts(unit, visible);
 
-  module.effects = find_effects(unit, functions);
+  Edits edits;
+  Loops unrolled;
+  module.reads = find_reads(unit, functions, edits, unrolled);
+  module.effects = find_effects(unit, functions, unrolled);
   const std::vector<bool> written = find_writes(unit, entry);
   for (std::size_t k = 0; k < written.size(); ++k) {
     Parameter& parameter = module.parameters[k];
@@ -27,9 +30,7 @@ void run_passes(const Unit& unit, const Source& source, const std::vector<const 
   module.commutative =
       !module.effects.side_effects && !module.effects.work_items && is_commutative(unit, entry);
 
-  Edits edits;
   rename_symbols(unit, edits);
-  module.reads = find_reads(unit, functions, edits);
   module.takes_item = transfer_work_item(unit, functions, edits);
   simplify(unit, functions, edits);
   print(unit, edits, module);

@@ -24,6 +24,17 @@ const Expr* root_of(const Expr& lvalue) {
   return whole != nullptr ? root_of(*whole) : lvalue.IgnoreParens();
 }
 
+/// Clang does not always evaluate operations on vectors as OpenCL does: its true is 1, not -1.
+bool computes_with_vectors(const Expr& initialiser) {
+  bool found = false;
+  for_each_node(&initialiser, [&](const clang::Stmt& node) {
+    found |= llvm::isa<clang::BinaryOperator, clang::UnaryOperator,
+                       clang::AbstractConditionalOperator, clang::DeclRefExpr>(node) &&
+             !llvm::cast<Expr>(node).getType()->isScalarType();
+  });
+  return found;
+}
+
 /// The expressions that an lvalue may have been initialised with. Null stands for zeros.
 using Initialisers = std::optional<std::vector<const Expr*>>;
 
@@ -54,6 +65,7 @@ struct Lookup {
       if (list == nullptr && given != nullptr && !llvm::isa<clang::ImplicitValueInitExpr>(given)) {
         return std::nullopt;
       }
+      if (list != nullptr && list->isStringLiteralInit()) return std::nullopt;
       const std::int64_t count = list != nullptr ? list->getNumInits() : 0;
       const Interval wanted = places.value_or(Interval{0, count});
       for (std::int64_t k = std::max<std::int64_t>(wanted.low, 0); k <= wanted.high && k < count;
@@ -115,6 +127,7 @@ Possible initial_value(const clang::ASTContext& ast, const Expr& lvalue,
 
   const auto value_of = [&](const Expr* initialiser) -> Possible {
     if (initialiser == nullptr) return exactly(0);
+    if (computes_with_vectors(*initialiser)) return std::nullopt;
     Expr::EvalResult result;
     if (!initialiser->EvaluateAsRValue(result, ast) || result.HasSideEffects) return std::nullopt;
     const bool has_lane =

@@ -13,6 +13,7 @@ using runtime::Memory;
 using runtime::Region;
 
 constexpr int buffers_kept = 3;
+constexpr std::size_t most_scattered_buffers = 16;
 
 Storage::Storage(std::size_t element_size, std::size_t capacity)
     : element_size_(element_size), capacity_(capacity), copies_(1) {
@@ -183,9 +184,33 @@ void Storage::wrote(const Region& region, Range range) {
   }
 }
 
+// Work on slice after slice leaves a buffer for each. One buffer takes them all in, with room for
+// as much again on each side, so that this happens ever more rarely.
+void Storage::merge_buffers(Device& device) {
+  RangeSet held;
+  Range all = copies().back().extent;
+  std::size_t count = 0;
+  for (const Copy& copy : copies()) {
+    if (copy.device != &device) continue;
+    ++count;
+    all = hull(all, copy.extent);
+    for (const Range& range : copy.current) held.add(range);
+  }
+  if (count <= most_scattered_buffers) return;
+  const Range room{all.begin - std::min(all.begin, all.size()), all.end + all.size()};
+  try {
+    Copy& merged = copy_for(&device, intersection(room, copies()[0].extent));
+    for (const Range& range : held) fetch(merged, range);
+    if (&merged != &copies().back()) std::swap(merged, copies().back());
+  } catch (const OutOfMemory&) {
+    return;  // the buffers work as they are, if slowly
+  }
+}
+
 // A buffer goes if its device's newer ones have all that it holds. Once a device has several, it is
 // enough that the elements are current anywhere else.
 void Storage::tidy() {
+  if (copies().size() > most_scattered_buffers) merge_buffers(*copies().back().device);
   for (auto copy = copies().begin() + 1; copy != copies().end();) {
     const auto same_device = [&](const Copy& other) { return other.device == copy->device; };
     const auto newer = std::count_if(copy + 1, copies().end(), same_device);

@@ -90,6 +90,7 @@ class Storage {
   Range in_whole(Range range) const { return {range.begin + offset_, range.end + offset_}; }
 
   Copy& copy_for(runtime::Device* device, Range range);
+  void merge_buffers(runtime::Device& device);
   Copy& host_copy(runtime::Device* sharer);
   template <class Visit>
   void for_each_source(const runtime::Device* to, RangeSet wanted, const Visit& visit) const;

@@ -14,7 +14,7 @@ struct Tuning {
   std::size_t block_group = 128;
   std::array<std::size_t, 3> block_lanes{1024, 128, 32};
   /// The widths are those for 4-byte cells.
-  ByRank block{{{4, 1, 1}, {4, 4, 1}, {4, 4, 2}}};
+  ByRank block{{{4, 1, 1}, {4, 4, 1}, {4, 2, 4}}};
   ByRank narrow_block{{{1, 1, 1}, {1, 10, 1}, {1, 4, 3}}};
   /// Limits on what is unrolled for one block.
   std::size_t most_wide_block_reads = 16;
@@ -66,7 +66,7 @@ class Chooser {
         rank_index_(static_cast<std::size_t>(call.shape.rank) - 1),
         input_bytes_(bytes_of(function_.signature().inputs)),
         output_bytes_(bytes_of(function_.signature().results)),
-        cost_(function_.common().effects.cost + window.reads.value_or(0)) {}
+        cost_(function_.common().effects.cost + 2 * window.reads.value_or(0)) {}
 
   std::optional<StencilLayout> blocks() const {
     if (!gpu_ || !window_.reads) return std::nullopt;
@@ -90,8 +90,8 @@ class Chooser {
       return std::nullopt;
     StencilLayout layout = tiles(with_halo(given));
     if (gpu_ && function_.is_pure() && window_.reads && rank_index_ > 0 && output_bytes_ <= 16) {
-      layout.block[1] =
-          std::clamp<std::size_t>(tuning.most_block_cost / (cost_ + 1), 1, tuning.gpu_column);
+      layout.block[1] = std::bit_floor(
+          std::clamp<std::size_t>(tuning.most_block_cost / (cost_ + 1), 1, tuning.gpu_column));
       layout.block[1] = std::min(layout.block[1], divide_up(given[1], layout.group / layout.lanes));
     }
     if (layout.block[0] > 1) layout.rows_box = tuning.cpu_rows_box[rank_index_];

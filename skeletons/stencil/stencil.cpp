@@ -39,10 +39,16 @@ Call bind(const std::shared_ptr<const Function>& function, const Windows& window
   return call;
 }
 
-void check_fields(const Function& function, Arguments fields, Arguments others) {
-  for (const detail::Argument& other : others) {
-    if (std::ranges::count(fields, other.array, &detail::Argument::array) == 0) continue;
-    graph::refuse(function, "a container that iterate advances cannot also be another argument");
+void check_fields(const Call& call, std::size_t fields) {
+  for (const graph::Operand& field : std::span(call.inputs.data(), fields)) {
+    int uses = 0;
+    graph::for_each_value(call, [&](const Value& value) {
+      uses += field.value && field.value->overlaps(value) ? 1 : 0;
+    });
+    if (uses <= 1) continue;
+    graph::refuse(
+        *call.function,
+        "a container that iterate advances cannot also be another argument, even in part");
   }
 }
 
@@ -135,10 +141,10 @@ void Neighbourhoods::advance(Arguments fields, Arguments arguments, std::int64_t
                              std::span<Array* const> before) const {
   const runtime::Lock lock;
   if (steps < 0) graph::refuse(*function(), text("iterate cannot do ", steps, " steps"));
-  skeletons::check_fields(*function(), fields, arguments.subspan(fields.size()));
   // The caller wrote two arguments where `bind` sees each field twice. The count may wrap around.
   graph::Call call = skeletons::bind(function(), *windows_, fields, arguments,
                                      {.unlisted = 2 - 2 * fields.size()});
+  skeletons::check_fields(call, fields.size());
   if (steps == 0 || call.shape.size() == 0) {
     for (Array* earlier : before) earlier->reset(call.shape);
     return;

@@ -11,6 +11,28 @@ using graph::Pipeline;
 // Halos make a kernel compute a fused element up to about three times.
 constexpr std::size_t most_fused_cost = 32;
 
+/// Whether any device may stand in for another, to compute a cell of its halo.
+bool is_alike_everywhere(const graph::Call& call) {
+  return std::ranges::all_of(call.partition, [&](const storage::Part& part) {
+    const runtime::Device& first = *call.partition[0].device;
+    return part.device == &first ||
+           (call.function->on(*part.device).digest == call.function->on(first).digest &&
+            std::ranges::none_of(call.extras,
+                                 [](const graph::Extra& e) { return e.parts.has_value(); }));
+  });
+}
+
+/// Completes "the producer ... the consumer", or is null.
+const char* reason_to_store(const graph::Value& input) {
+  std::size_t cost = 0;
+  for (const graph::Call* call : graph::deferred_calls(input)) {
+    if (!is_alike_everywhere(*call)) return " differs between the devices of ";
+    cost += call->function->common().effects.cost;
+  }
+  return input.recipe->computed_before || cost > most_fused_cost ? " is worth storing before "
+                                                                 : nullptr;
+}
+
 }  // namespace
 
 Stepper::Stepper(const graph::Call& call, const Windows& windows, bool iterating)
@@ -27,7 +49,7 @@ Stepper::Stepper(const graph::Call& call, const Windows& windows, bool iterating
       most_steps_ = std::min(most_steps_, layout.steps);
     }
   };
-  choose(iterating);
+  choose(iterating && is_alike_everywhere(call));
   // The devices go in step, so one that cannot do several steps a pass decides for all.
   if (iterating && most_steps_ == 1) choose(false);
   store_inputs();
@@ -47,10 +69,8 @@ void Stepper::store_inputs() const {
   }
   for (const Operand& input : call_.inputs) {
     if (!input.value->recipe) continue;
-    const bool costly = input.value->recipe->computed_before ||
-                        graph::deferred_cost(*input.value) > most_fused_cost;
-    if (reason != nullptr || costly) {
-      graph::store(*input.value, reason != nullptr ? reason : " is worth storing before ", call_);
+    if (const char* why = reason != nullptr ? reason : reason_to_store(*input.value)) {
+      graph::store(*input.value, why, call_);
     }
   }
 }

@@ -1,5 +1,3 @@
-#include <ossicle/stencil.hpp>
-
 #include "support/support.hpp"
 
 namespace ossicle::test {
@@ -124,6 +122,44 @@ TEST_P(Slices, OfBorrowedMemoryWorkInThatMemory) {
   EXPECT_EQ(memory, (std::vector<int>{1, 2, -1, 10, 20, -1, 30, 40}));
 }
 
+TEST_P(Slices, OfABorrowedVolumeMindItsPitch) {
+  std::vector<int> memory = tabulate<int>(24, [](std::size_t i) { return i; });
+  Volume<int> g = Volume<int>::borrow(memory.data(), 3, 2, 3, 4);
+  EXPECT_TRUE(holds(affine(g.plane_range(1, 1), 1, 0), {8, 9, 10, 12, 13, 14}));
+}
+
+TEST_P(Slices, MayCoverAContainerOneByOne) {
+  const std::vector<int> data = numbers(3000);
+  Matrix<int> m(1000, 3, data);
+  for (std::size_t row = 0; row < m.rows(); ++row) {
+    affine(out(m.row_range(row, 1)), m.row_range(row, 1), 3, 1);
+  }
+  // What is left in a few large buffers is used without a further upload.
+  start_counting();
+  EXPECT_EQ(sum(m).value(), host::sum(host::affine(data, 3, 1)));
+  EXPECT_EQ(context.stats().bytes_uploaded, 0U);
+  EXPECT_TRUE(holds(m, host::affine(data, 3, 1)));
+}
+
+TEST_P(Slices, OfALargeContainerFitConstantMemory) {
+  const Map<int(int)> look_up{"int func(int k, __constant int* table) { return table[k]; }"};
+  const std::vector<int> data = numbers(1 << 20);
+  const Vector<int> large = on_devices(data);
+  EXPECT_TRUE(
+      holds(look_up(Vector<int>{3, 0}, large.slice(500'000, 4)), {data[500'003], data[500'000]}));
+}
+
+TEST_P(Slices, ThatAreWrittenMayNotOverlap) {
+  const Map<void(int)> both{"void func(int v, __global int* a, __global int* b) { *a = *b = v; }"};
+  const Stencil<int(int)> add{"int func(int v, __global const int* first) { return v + *first; }"};
+  Vector<int> x{1, 2, 3};
+  EXPECT_TRUE(throws<ArgumentError>([&] { both(Vector<int>{9}, out(x.slice(0, 2)), out(x)); },
+                                    {"`a`", "overlaps"}));
+  EXPECT_TRUE(
+      throws<ArgumentError>([&] { add.iterate(x, 2, x.slice(0, 1)); }, {"another argument"}));
+  EXPECT_TRUE(holds(x, {1, 2, 3}));
+}
+
 TEST_P(Slices, RefuseWhatDoesNotFit) {
   Vector<int> x{1, 2, 3};
   const Vector<int>& fixed = x;
@@ -133,6 +169,8 @@ TEST_P(Slices, RefuseWhatDoesNotFit) {
   EXPECT_TRUE(throws<ArgumentError>([&] { affine(out(x.slice(0, 0)), x, 1, 1); }, {"slice of 0"}));
   EXPECT_TRUE(throws<ArgumentError>([&] { affine(out(fixed.slice(0, 3)), x, 1, 1); }, {"const"}));
   EXPECT_TRUE(throws<ArgumentError>([&] { fixed.slice(0, 1).set(0, 9); }, {"const"}));
+  const Container<int, 1>& any = x.slice(0, 1);
+  EXPECT_TRUE(throws<ArgumentError>([&] { any.upload(); }, {"slice"}));
   EXPECT_TRUE(holds(x, {1, 2, 3}));
 }
 

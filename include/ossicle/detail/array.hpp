@@ -99,7 +99,10 @@ class OSSICLE_API Array {
 
   // See Container.
   void upload() const;
-  bool is_on_host() const { return shape_.size() == 0 || contents_->readable != nullptr; }
+  bool is_on_host() const {
+    return is_slice() ? origin_.whole->is_on_host()
+                      : shape_.size() == 0 || contents_->readable != nullptr;
+  }
   bool is_on_devices() const;
   void host_changed();
   void devices_changed();

@@ -47,6 +47,7 @@ struct Results<R, std::tuple<Rs...>> {
       run(Arguments(), all);
     } else if constexpr (outs > 0) {
       run(Arguments(all).first(outs), Arguments(all).subspan(outs));
+      // NOLINTNEXTLINE(bugprone-use-after-move): `argument` moves nothing.
       return given_containers<rank>(std::tie(given...), std::index_sequence_for<Rs...>{});
     } else {
       return new_containers<rank>(run, all);
