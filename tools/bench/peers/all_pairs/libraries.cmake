@@ -1,0 +1,1 @@
+target_link_libraries(ossicle-bench PRIVATE ${CMAKE_DL_LIBS})
