@@ -31,16 +31,14 @@
   OSC_FOR_SHARE(w, OSC_LEFT_WORDS) lefts[stage][w * OSC_GROUP + id] = next_left[w]; \
   OSC_FOR_SHARE(w, OSC_RIGHT_WORDS) rights[stage][w * OSC_GROUP + id] = next_right[w]
 
-#define OSC_FOLD_TILE(stage, k)                                                               \
-  {                                                                                           \
-    osc_input0 row[OSC_ROWS];                                                                 \
-    osc_input1 column[OSC_COLUMNS];                                                           \
-    OSC_FOR(i, OSC_ROWS)                                                                      \
-    row[i] = ((local const osc_input0*)lefts[stage])[k * OSC_HEIGHT + OSC_ROW_SLOT(i)];       \
-    OSC_FOR(j, OSC_COLUMNS)                                                                   \
-    column[j] = ((local const osc_input1*)rights[stage])[k * OSC_WIDTH + OSC_COLUMN_SLOT(j)]; \
-    OSC_FOR_TILE(i, j) totals[i][j] = osc_fold(totals[i][j], row[i], column[j]);              \
-  }
+#define OSC_FOLD_TILE(stage, k)                                                            \
+  local const osc_input0* row = (local const osc_input0*)lefts[stage] + k * OSC_HEIGHT;    \
+  local const osc_input1* column = (local const osc_input1*)rights[stage] + k * OSC_WIDTH; \
+  osc_input0 of_rows[OSC_ROWS];                                                            \
+  osc_input1 of_columns[OSC_COLUMNS];                                                      \
+  OSC_FOR(i, OSC_ROWS) of_rows[i] = row[OSC_ROW_SLOT(i)];                                  \
+  OSC_FOR(j, OSC_COLUMNS) of_columns[j] = column[OSC_COLUMN_SLOT(j)];                      \
+  OSC_FOR_TILE(i, j) totals[i][j] = osc_fold(totals[i][j], of_rows[i], of_columns[j])
 
 kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_all_pairs(
     OSC_PARAMETERS, OSC_BUFFER(left), OSC_BUFFER(right), OSC_BUFFER(result), ulong corner,
@@ -81,13 +79,14 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_all_pairs
   uint stage = 0, rest = depth - done;
   for (; rest > OSC_DEPTH; rest -= OSC_DEPTH) {
     OSC_FETCH();
-    OSC_FOR(k, OSC_DEPTH) OSC_FOLD_TILE(stage, k) stage ^= 1;
+    OSC_FOR(k, OSC_DEPTH) { OSC_FOLD_TILE(stage, k); }
+    stage ^= 1;
     OSC_PUBLISH(stage);
     barrier(CLK_LOCAL_MEM_FENCE);
   }
-  OSC_SCALAR_LOOP for (uint k = 0; k < rest; ++k) OSC_FOLD_TILE(stage, k)
+  OSC_SCALAR_LOOP for (uint k = 0; k < rest; ++k) { OSC_FOLD_TILE(stage, k); }
 
-      OSC_FOR_TILE(i, j) {
+  OSC_FOR_TILE(i, j) {
     const uint row = i * OSC_DOWN + y, column = j * OSC_ACROSS + x;
     if (row <= last_row && column <= last_column) to[row * pitch + column] = totals[i][j];
   }

@@ -12,26 +12,32 @@
 
 #if OSC_GPU
 
-// A work-item takes OSC_SLICE elements of one line. In the tile kernel, work-item x of `items` owns
-// the lines x, x + items and so on, so that neighbours store neighbouring results. Those lines lie
-// here in runs of `run` slots, which it reads as one word.
-kernel void osc_pack(OSC_PACK_PARAMETERS, ulong items, ulong run) {
-  const uint place = (uint)get_group_id(0) % (uint)across * OSC_GROUP + get_local_id(0);
-  const ulong begin = (uint)get_group_id(0) / (uint)across * OSC_SLICE;
-  const uint slot = place % (uint)width, panel = place - slot;
+// A work-item takes OSC_SLICE elements of one line. Where a line is contiguous, `spread` neighbours
+// take turns along it, so that both their reads and their writes touch few cache lines.
+//
+// In the tile kernel, work-item x of `items` owns the lines x, x + items and so on, so that
+// neighbours store neighbouring results. Those lines lie here in runs of `run` slots, which it
+// reads as one word.
+kernel void osc_pack(OSC_PACK_PARAMETERS, ulong items, ulong run, ulong spread) {
+  const uint item = (uint)get_group_id(0) % (uint)across * OSC_GROUP + get_local_id(0);
+  const ulong begin =
+      (uint)get_group_id(0) / (uint)across * OSC_SLICE * spread + item % (uint)spread;
+  const uint place = item / (uint)spread, slot = place % (uint)width, panel = place - slot;
   if (panel >= lines) return;
   const uint word = slot / (uint)run;
   const uint owned = word / (uint)items * run + slot % (uint)run;
   const ulong line = min(panel + owned * items + word % (uint)items, lines - 1);
 
-  const ulong from = first + line * line_step + begin * depth_step;
-  global osc_input0* to = OSC_AT(osc_input0, panels) + panel * depth + begin * width + slot;
-  if (begin + OSC_SLICE <= depth) {
+  const ulong from = first + line * line_step;
+  global osc_input0* to = OSC_AT(osc_input0, panels) + panel * depth + slot;
+  if (begin + (OSC_SLICE - 1) * spread < depth) {
     osc_input0 slice[OSC_SLICE];
-    OSC_UNROLL for (uint k = 0; k < OSC_SLICE; ++k) slice[k] = osc_load(from + k * depth_step);
-    OSC_UNROLL for (uint k = 0; k < OSC_SLICE; ++k) to[k * width] = slice[k];
+    OSC_UNROLL for (uint s = 0; s < OSC_SLICE; ++s) {
+      slice[s] = osc_load(from + (begin + s * spread) * depth_step);
+    }
+    OSC_UNROLL for (uint s = 0; s < OSC_SLICE; ++s) to[(begin + s * spread) * width] = slice[s];
   } else {
-    OSC_SCALAR_LOOP for (uint k = 0; k < depth - begin; ++k) {
+    OSC_SCALAR_LOOP for (ulong k = begin; k < depth; k += spread) {
       to[k * width] = osc_load(from + k * depth_step);
     }
   }

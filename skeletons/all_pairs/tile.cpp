@@ -36,7 +36,8 @@ struct Tuning {
   std::size_t look_up_cost = 16;
 
   /// The small one is for results that are thin, or too few to keep the device busy.
-  std::array<Candidate, 2> gpu{{{{{8, 4}, {8, 4}, 16}, 0.5}, {{{16, 8}, {16, 8}, 8}, 1}}};
+  std::array<Candidate, 2> gpu{{{{{16, 4}, {16, 4}, 16}, 0.85}, {{{8, 8}, {16, 8}, 16}, 1}}};
+  std::size_t gpu_least_group = 64;
   std::size_t gpu_total_bytes = 512;
   std::size_t gpu_operand_bytes = 192;
   std::size_t gpu_local_bytes = 32768;
@@ -85,6 +86,9 @@ std::size_t run_for(const Tile::Side& side, std::size_t element_size) {
 std::optional<Tile> fitted(Tile tile, const Demands& demands, const DeviceInfo& info) {
   const Unrolling most =
       info.kind == DeviceKind::gpu ? tuning.unrolling : tuning.stand_in_unrolling;
+  while (tile.group() > std::max(info.max_work_group_size, tuning.gpu_least_group)) {
+    (tile.rows.items >= tile.columns.items ? tile.rows : tile.columns).items /= 2;
+  }
   std::size_t& rows = tile.rows.lines;
   std::size_t& columns = tile.columns.lines;
   while (rows * columns > 1 &&
@@ -131,14 +135,17 @@ std::optional<Tile> choose_tile(const Pairs& pairs, const storage::Part& part) {
   double best_time = 0;
   for (const Candidate& candidate : tuning.gpu) {
     const std::optional<Tile> tile = fitted(candidate.tile, demands, info);
-    if (!tile) continue;
+    // One that had to shrink to the other's size is not worth a build.
+    if (!tile || (best && tile->share() <= best->share())) continue;
     const graph::Launch built(part, tile->spec(pairs, *part.device));
     if (built.max_work_group_size() < tile->group()) continue;
 
     const std::size_t tiles = divide_up(pairs.rows(part), tile->rows.size()) *
                               divide_up(pairs.columns(), tile->columns.size());
+    // A unit takes as long for one group as for two, since it then has little to hide latency with.
     const std::size_t results_a_unit =
-        divide_up(tiles, info.compute_units) * tile->rows.size() * tile->columns.size();
+        std::max<std::size_t>(divide_up(tiles, info.compute_units), 2) * tile->rows.size() *
+        tile->columns.size();
     const double time = static_cast<double>(results_a_unit) / candidate.speed;
     if (!best || time < best_time) {
       best = tile;

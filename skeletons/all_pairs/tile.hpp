@@ -23,6 +23,8 @@ struct Tile {
   std::size_t depth = 0;
 
   std::size_t group() const { return rows.items * columns.items; }
+  /// The results of one work-item.
+  std::size_t share() const { return rows.lines * columns.lines; }
   graph::KernelSpec spec(const Pairs& pairs, const runtime::Device& device) const;
 };
 

@@ -22,6 +22,7 @@ struct Tuning {
   std::size_t gpu_scratch_bytes = std::size_t{256} << 20;
   std::size_t gpu_pack_group = 256;
   std::size_t gpu_pack_slice = 8;
+  std::size_t gpu_pack_spread = 4;
 
   /// Small enough for the last cache.
   std::size_t cpu_scratch_bytes = std::size_t{16} << 20;
@@ -90,16 +91,18 @@ class Packer {
     const std::size_t group =
         add_grouped(launches, part, {&pack_kernel, &call_, &pipeline_, 1, {{"OSC_SLICE", slice}}},
                     gpu ? tuning.gpu_pack_group : 1);
+    const std::size_t spread =
+        gpu && lines.depth_step == 1 && lines.depth >= slice ? tuning.gpu_pack_spread : 1;
     const std::size_t span = gpu ? group : tuning.cpu_pack_panels * side.size();
-    const std::size_t across = divide_up(round_up(lines.count, side.size()), span);
+    const std::size_t across = divide_up(round_up(lines.count, side.size()) * spread, span);
     graph::Launch& launch = launches.back();
     launch.buffer(&panels, {0, panels.storage.capacity()}, Access::overwrite);
     for (const std::size_t number : {lines.first, lines.count, lines.depth, lines.line_step,
                                      lines.depth_step, side.size(), across}) {
       launch.number(number);
     }
-    gpu ? launch.number(side.items).number(side.run) : launch.number(span);
-    launch.grid(across * divide_up(lines.depth, slice), group);
+    gpu ? launch.number(side.items).number(side.run).number(spread) : launch.number(span);
+    launch.grid(across * divide_up(lines.depth, slice * spread), group);
   }
 
   void commit() const { pipeline_.commit(); }

@@ -6,6 +6,7 @@ namespace ossicle::test {
 namespace {
 
 SUITE_ON_EVERY_SETUP(AllPairsKernelShapes);
+using AllPairsBlockKernelShapes = OnFirstSetup;
 
 // An element that is not in the inputs would be read outside the table.
 TEST_P(AllPairsKernelShapes, TilesSeeNoPadding) {
@@ -25,9 +26,9 @@ TEST_P(AllPairsKernelShapes, TilesSeeNoPadding) {
   }
 }
 
-TEST_P(AllPairsKernelShapes, BothTilesAndResumedBlocks) {
-  const Context::Scope use{first_device(1, {.max_memory = 128 << 10})};
-  for (const Extents& e : {Extents{3, 200, 2}, Extents{100, device_count() * 6, 99}}) {
+TEST_F(AllPairsBlockKernelShapes, BlocksThatResume) {
+  const Context::Scope use{same_devices({.max_memory = 64 << 10})};
+  for (const Extents& e : {Extents{3, 110, 2}, Extents{65, 2, 67}}) {
     const Matrix<int> a = number_matrix(e.n, e.d, 1);
     const Matrix<int> b = number_matrix(e.d, e.m, 2);
     EXPECT_TRUE(holds(Horner::skeletons().unstarted(a, b, Horner::factor, Horner::weight),
