@@ -5,6 +5,7 @@
 
 #include "common/scratch.hpp"
 #include "common/tiling.hpp"
+#include "embedded/counting_cl.hpp"
 #include "embedded/radix_count_cpu_cl.hpp"
 #include "embedded/radix_count_gpu_cl.hpp"
 #include "embedded/radix_cpu_cl.hpp"
@@ -26,10 +27,11 @@ constexpr KernelFile count_gpu{"osc_count_digits",
                                {&sort_records_cl, &embedded::radix_count_gpu_cl}};
 constexpr KernelFile move_cpu{"osc_sort_by_digit", {&sort_records_cl, &embedded::radix_cpu_cl}};
 constexpr KernelFile move_gpu{
-    "osc_sort_by_digit", {&sort_records_cl, &embedded::radix_tile_cl, &embedded::radix_gpu_cl}};
-constexpr KernelFile move_single_pass{
     "osc_sort_by_digit",
-    {&sort_records_cl, &embedded::radix_tile_cl, &embedded::radix_single_pass_cl}};
+    {&sort_records_cl, &embedded::counting_cl, &embedded::radix_tile_cl, &embedded::radix_gpu_cl}};
+constexpr KernelFile move_single_pass{"osc_sort_by_digit",
+                                      {&sort_records_cl, &embedded::counting_cl,
+                                       &embedded::radix_tile_cl, &embedded::radix_single_pass_cl}};
 
 constexpr std::size_t digits = 256;
 // A share is counted in 32 bits, and a launch that looks back in 30.
@@ -51,6 +53,8 @@ struct Tuning {
   Tile portable_tile{128, 16, 16384};
   std::size_t gpu_least_share = 4096;
   std::size_t gpu_shares_per_unit = 8;
+  std::size_t cpu_pack_bytes = 128;
+  std::size_t cpu_streamed_bytes = 8 << 20;
   std::size_t cpu_least_share = 32768;
   std::size_t cpu_shares_per_core = 4;
 };
@@ -142,18 +146,20 @@ class RadixSort {
     const std::size_t shares = divide_up(size_, share);
     const Range counts{0, shares * digits};
     Value* table = plan_.table(counts.size());
-    const std::size_t items = items_in(tuning.portable_tile);
+    graph::KernelSpec spec =
+        gpu ? tile_spec(move_gpu, items_in(tuning.portable_tile)) : job_.spec(move_cpu);
+    if (!gpu) spec.pack = cpu_pack();
 
     for (std::size_t pass = 0; pass < passes_; ++pass) {
       add_count(pass, table, counts, share);
-      const std::size_t group =
-          add(gpu ? tile_spec(move_gpu, items) : job_.spec(move_cpu), tuning.portable_tile.group);
+      const std::size_t group = add(spec, tuning.portable_tile.group);
       plan_.bind(source(pass), Access::read);
       plan_.bind(target(pass), Access::overwrite)
           .buffer(table, counts, Access::read)
           .number(share)
           .number(8 * pass)
           .grid(shares, group);
+      if (!gpu) plan_.launches.back().number(size_ * passes_ >= tuning.cpu_streamed_bytes ? 1 : 0);
     }
   }
 
@@ -168,10 +174,16 @@ class RadixSort {
     return std::min(round_up(divide_up(size_, shares), tuning.gpu_least_share), largest_share);
   }
 
+  std::size_t widest() const { return std::max(job_.key().size, job_.small_value()); }
+
+  /// The keys of a pack fill whole cache lines.
+  std::size_t cpu_pack() const {
+    return std::max(std::bit_floor(tuning.cpu_pack_bytes / widest()), 64 / job_.key().size);
+  }
+
   /// How many records a work-item takes.
   std::size_t items_in(const Tile& tile) const {
-    const std::size_t widest = std::max(job_.key().size, job_.small_value());
-    return std::min(tile.most_items, tile.most_bytes / tile.group / widest);
+    return std::min(tile.most_items, tile.most_bytes / tile.group / widest());
   }
 
   graph::KernelSpec tile_spec(const KernelFile& file, std::size_t items,

@@ -1,19 +1,22 @@
 // A group moves a share's records to their places by one digit, tile by tile. `table` has a row of
 // counts for each share.
 
-#define OSC_FOR_DIGITS(d) for (uint d = get_local_id(0); d < OSC_DIGITS; d += OSC_GROUP)
+// A work-item looks after some neighbouring digits.
+#define OSC_OWN_DIGITS (OSC_DIGITS / OSC_GROUP)
+#define OSC_FOR_DIGITS(d)                                                                    \
+  OSC_SCALAR_LOOP for (uint k = 0, d = get_local_id(0) * OSC_OWN_DIGITS; k < OSC_OWN_DIGITS; \
+                       ++k, ++d)
 
 OSC_KERNEL(OSC_GROUP)
 osc_sort_by_digit(OSC_PARAMETERS, OSC_RECORDS(from), OSC_RECORDS(to), OSC_BUFFER(table),
                   ulong share, ulong shift) {
   local osc_tile tile;
   local ulong next[OSC_DIGITS];  // the place in the result of the share's next key with each digit
-  local uint counts[OSC_DIGITS];
-  local uint sixteens[OSC_DIGITS / 16];
+  local uint counting[OSC_COUNTING_WORDS];
 
   OSC_FOR_DIGITS(d) {
     ulong total = 0;
-    for (uint row = 0; row < get_num_groups(0); ++row) {
+    OSC_SCALAR_LOOP for (uint row = 0; row < get_num_groups(0); ++row) {
       if (row == get_group_id(0)) next[d] = total;
       total += OSC_AT(ulong, table)[row * OSC_DIGITS + d];
     }
@@ -37,21 +40,14 @@ osc_sort_by_digit(OSC_PARAMETERS, OSC_RECORDS(from), OSC_RECORDS(to), OSC_BUFFER
     osc_clear_tile(&tile);
     barrier(CLK_LOCAL_MEM_FENCE);
     osc_count_tile(&tile, &held, from.keys + first, count, shift);
-    OSC_FOR_DIGITS(d) counts[d] = osc_count_of(&tile, d);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint s = get_local_id(0); s < OSC_DIGITS / 16; s += OSC_GROUP) {
-      uint total = 0;
-      for (uint k = 0; k < 16; ++k) total += counts[16 * s + k];
-      sixteens[s] = total;
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    uint own = 0, all;
+    OSC_FOR_DIGITS(d) own += osc_count_of(&tile, d);
+    uint place = osc_count_before(own, counting, &all);
     OSC_FOR_DIGITS(d) {
-      uint place = 0;
-      for (uint s = 0; s < d / 16; ++s) place += sixteens[s];
-      for (uint lower = d / 16 * 16; lower < d; ++lower) place += counts[lower];
-      osc_begin_digit(&tile, d, place);
+      const uint after = osc_begin_digit(&tile, d, place);
       tile.offsets[d] = next[d] - place;
-      next[d] += counts[d];
+      next[d] += after - place;
+      place = after;
     }
     osc_sort_tile(&tile, &held, from.values + first, count, shift);
     osc_store_tile(&tile, &held, from.values + first, OSC_RECORDS_AT(to), count, shift);

@@ -10,7 +10,7 @@
 
 // `cells` are those of one digit. Several are read at once, since the nearest running count is
 // usually some tiles away.
-OSC_INLINE uint osc_count_before(volatile global uint* cells, uint tile, uint flip) {
+OSC_INLINE uint osc_look_back(volatile global uint* cells, uint tile, uint flip) {
   uint total = 0;
   for (bool done = false; !done;) {
     uint seen[OSC_LOOKS];
@@ -30,24 +30,6 @@ OSC_INLINE uint osc_count_before(volatile global uint* cells, uint tile, uint fl
   return total % OSC_OWN_COUNT;
 }
 
-// The sum of the counts of the work-items before this one, among the first OSC_DIGITS.
-OSC_INLINE uint osc_sum_before(uint count, local uint* warp_totals) {
-  uint total = count;
-  OSC_UNROLL for (uint distance = 1; distance < 32; distance *= 2) {
-    __asm__ __volatile__(
-        "{ .reg .pred p; .reg .u32 below; shfl.sync.up.b32 below|p, %0, %1, 0, -1;"
-        "  @p add.u32 %0, %0, below; }"
-        : "+r"(total)
-        : "r"(distance));
-  }
-  if (OSC_LANE == 31) warp_totals[OSC_WARP] = total;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  OSC_UNROLL for (uint w = 0; w + 1 < OSC_DIGITS / 32; ++w) {
-    if (w < OSC_WARP) total += warp_totals[w];
-  }
-  return total - count;
-}
-
 typedef struct {
   osc_records from;
   osc_records to;
@@ -57,7 +39,7 @@ typedef struct {
   uint shift;
 } osc_pass;
 
-OSC_INLINE void osc_move_tile(osc_pass pass, local osc_tile* tile, local uint* warp_totals,
+OSC_INLINE void osc_move_tile(osc_pass pass, local osc_tile* tile, local uint* counting,
                               uint number, uint count) {
   const uint first = number * OSC_TILE;
   const uint digit = get_local_id(0);
@@ -69,12 +51,13 @@ OSC_INLINE void osc_move_tile(osc_pass pass, local osc_tile* tile, local uint* w
   osc_count_tile(tile, &held, pass.from.keys + first, count, pass.shift);
   const uint own = has_digit ? osc_count_of(tile, digit) : 0;
   if (has_digit) *cell = (OSC_OWN_COUNT | own) ^ flip;
-  const uint place = osc_sum_before(own, warp_totals);
+  uint all;
+  const uint place = osc_count_before(own, counting, &all);
   if (has_digit) osc_begin_digit(tile, digit, place);
   osc_sort_tile(tile, &held, pass.from.values + first, count, pass.shift);
   if (has_digit) {
     const ulong start = pass.starts[digit];
-    const uint before = osc_count_before(pass.cells + digit, number, flip);
+    const uint before = osc_look_back(pass.cells + digit, number, flip);
     *cell = (OSC_RUNNING_COUNT | (before + own)) ^ flip;
     tile->offsets[digit] = start + before - place;
     if (number + 1 == get_num_groups(0)) pass.ends[digit] = start + before + own;
@@ -88,7 +71,7 @@ OSC_KERNEL(OSC_GROUP)
 osc_sort_by_digit(OSC_PARAMETERS, OSC_RECORDS(from), OSC_RECORDS(to), OSC_BUFFER(starts),
                   OSC_BUFFER(ends), OSC_BUFFER(counter), OSC_BUFFER(cells), ulong shift) {
   local osc_tile tile;
-  local uint warp_totals[OSC_WARPS];
+  local uint counting[OSC_COUNTING_WORDS];
   local uint taken;
   if (get_local_id(0) == 0) taken = atomic_inc(OSC_AT(uint, counter));
   osc_clear_tile(&tile);
@@ -99,8 +82,8 @@ osc_sort_by_digit(OSC_PARAMETERS, OSC_RECORDS(from), OSC_RECORDS(to), OSC_BUFFER
   const uint number = taken;
   const uint left = osc_count - number * OSC_TILE;
   if (left >= OSC_TILE) {
-    osc_move_tile(pass, &tile, warp_totals, number, OSC_TILE);
+    osc_move_tile(pass, &tile, counting, number, OSC_TILE);
   } else {
-    osc_move_tile(pass, &tile, warp_totals, number, left);
+    osc_move_tile(pass, &tile, counting, number, left);
   }
 }

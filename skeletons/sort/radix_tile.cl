@@ -106,13 +106,14 @@ OSC_INLINE uint osc_count_of(local osc_tile* tile, uint digit) {
   return count;
 }
 
-// Makes `place` that of the tile's first key with this digit.
-OSC_INLINE void osc_begin_digit(local osc_tile* tile, uint digit, uint place) {
+// Makes `place` that of the tile's first key with this digit, and returns the one after its last.
+OSC_INLINE uint osc_begin_digit(local osc_tile* tile, uint digit, uint place) {
   OSC_UNROLL for (uint w = 0; w < OSC_WARPS; ++w) {
     const uint count = tile->places[w][digit];
     tile->places[w][digit] = place;
     place += count;
   }
+  return place;
 }
 
 // Follows osc_begin_digit for every digit.

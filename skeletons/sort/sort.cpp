@@ -1,5 +1,6 @@
 #include <ossicle/sort.hpp>
 
+#include "common/checks.hpp"
 #include "embedded/key_order_cl.hpp"
 #include "graph/execute.hpp"
 #include "runtime/process.hpp"
@@ -81,14 +82,9 @@ std::shared_ptr<const graph::Function> key_order(const Type& number, bool descen
                                                  detail::Signature{{&bits}, false, {&number}});
 }
 
-/// A call checks again, for what a device's macros brought in.
 void check_comparator(const graph::Function& function) {
   const graph::Module& module = function.common();
-  if (module.effects.work_items) {
-    rewriter::refuse(module.place,
-                     function.description() +
-                         ": the function cannot use work-item functions, barriers or local memory");
-  }
+  refuse_work_items(function);
   if (module.parameters[0].code != module.parameters[1].code) {
     rewriter::refuse(module.place, function.description() + ": the two keys must have one type");
   }

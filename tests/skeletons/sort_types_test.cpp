@@ -62,11 +62,28 @@ TEST_F(SortKeys, ZerosAreEqualAndNaNsGoLast) {
 
 TEST_F(SortKeys, TakesOtherIntegers) {
   const Context::Scope use{first_device(1)};
-  EXPECT_TRUE(sorts_numbers<std::uint16_t>(false));
   EXPECT_TRUE(sorts_numbers<std::int64_t>(true));
   const Vector<bool> flags = Sort<bool>()(Vector<bool>{true, false, true, false, false});
   EXPECT_EQ(std::vector<bool>(flags.begin(), flags.end()),
             (std::vector<bool>{false, false, false, true, true}));
+}
+
+TEST_F(SortKeys, TakesValuesOfAnOddSize) {
+  struct Triple {
+    int words[3];
+
+    bool operator==(const Triple&) const = default;
+  };
+  const Context::Scope use{first_device(1)};
+  const std::vector<ushort> keys = any_values<ushort>(70'001);
+  const std::vector<int> data = numbers(keys.size());
+  const auto values = tabulate<Triple>(keys.size(), [&](std::size_t i) {
+    return Triple{{data[i], static_cast<int>(i), ~data[i]}};
+  });
+  const std::vector<int> order = stable_order(keys, std::less());
+  const auto [moved, carried] = Sort<ushort>().by_key(Vector<ushort>(keys), Vector<Triple>(values));
+  EXPECT_TRUE(holds(moved, in_order(keys, order)));
+  EXPECT_TRUE(holds(carried, in_order(values, order)));
 }
 
 struct Page {
@@ -113,6 +130,25 @@ TEST_P(SortTypes, AComparatorSeesNoPaddingAndMayAnswerAtRandom) {
     EXPECT_EQ(sorted({result.begin(), result.end()}), keys);
     EXPECT_EQ(counts.get(0), 0);
   }
+}
+
+class SortLargeSizes : public OnFirstSetup {};
+
+TEST_F(SortLargeSizes, ReachesTheLastElements) {
+  constexpr std::size_t size = (std::size_t{1} << 32) + 5;
+  const DeviceInfo& device = context.devices().front();
+  if (device.kind != DeviceKind::gpu || device.max_allocation < size * sizeof(ushort)) {
+    GTEST_SKIP() << "this needs a GPU with buffers of 8 GiB";
+  }
+  // With a prime period, the first `size % period` keys occur once more than the others.
+  const Map<ushort(Index)> pattern{"ushort func(Index i) { return i % 65521; }"};
+  const Zip<int(ushort, Index)> misplaced{R"(int func(ushort key, Index i, long size) {
+    const long times = size / 65521, more = size % 65521;
+    return key != (i < more * (times + 1) ? i / (times + 1) : (i - more) / times);
+  })"};
+  const Vector<ushort> result = Sort<ushort>()(pattern(indices(size)));
+  EXPECT_EQ(sum(misplaced(result, indices(size), size)).value(), 0);
+  EXPECT_EQ(result.get(size - 1), 65520);
 }
 
 }  // namespace
