@@ -73,6 +73,17 @@ TEST_P(SortTest, WritesIntoItsInputs) {
   EXPECT_EQ(own, sorted(keys));
 }
 
+TEST_P(SortTest, TakesSlicesThatOverlap) {
+  std::vector<int> keys = sort_keys(9001, 9001);
+  Vector<int> x(keys);
+  ascending(out(x.slice(1, 5000)), x.slice(1, 5000));
+  std::sort(keys.begin() + 1, keys.begin() + 5001);
+  EXPECT_TRUE(holds(x, keys));
+  ascending(out(x.slice(3003, 4000)), x.slice(4001, 4000));
+  std::ranges::copy(sorted({keys.begin() + 4001, keys.begin() + 8001}), keys.begin() + 3003);
+  EXPECT_TRUE(holds(x, keys));
+}
+
 TEST_P(SortTest, NeedsOneSpareCopyAndOneExchange) {
   // A fixed permutation, so that the result is known. More than one group finds the merges' splits.
   const std::size_t size = 1'200'007;
