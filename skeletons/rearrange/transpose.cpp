@@ -1,0 +1,134 @@
+// Each device makes its own rows of the result, which are columns of the whole input.
+
+#include <ossicle/rearrange.hpp>
+
+#include <bit>
+
+#include "common/tiling.hpp"
+#include "embedded/transpose_cpu_cl.hpp"
+#include "embedded/transpose_gpu_cl.hpp"
+#include "graph/execute.hpp"
+#include "rearrange/rearrange.hpp"
+#include "runtime/process.hpp"
+
+namespace ossicle::skeletons {
+namespace {
+
+using graph::Call;
+using graph::Launches;
+using graph::Pipeline;
+using graph::Value;
+using storage::Part;
+
+constexpr graph::KernelFile cpu_kernel{"osc_transpose", {&embedded::transpose_cpu_cl}};
+constexpr graph::KernelFile gpu_kernel{"osc_transpose", {&embedded::transpose_gpu_cl}};
+
+struct Tuning {
+  std::size_t gpu_group = 256;
+  std::size_t gpu_tile_bytes = 16384;
+  std::size_t gpu_most_cells = 4096;
+  /// Larger elements fill whole memory transactions, and need no tile.
+  std::size_t gpu_largest_tiled = 64;
+  std::size_t cpu_row_bytes = 512;
+  std::size_t cpu_tile_rows = 256;
+  std::size_t cpu_chunks_per_core = 8;
+};
+constexpr Tuning tuning;
+
+class Transposer {
+ public:
+  Transposer(const Call& call, const Pipeline& pipeline, Value& result)
+      : call_(call), pipeline_(pipeline), result_(result), size_(call.inputs[0].type->size) {}
+
+  void add_gpu(Launches& launches, const Part& part) const {
+    const bool tiled = size_ <= tuning.gpu_largest_tiled;
+    const std::size_t cells =
+        tiled ? std::bit_floor(std::min(tuning.gpu_tile_bytes / size_, tuning.gpu_most_cells))
+              : tuning.gpu_group;
+    const std::size_t side = std::size_t{1} << std::countr_zero(cells) / 2;
+    const std::size_t group = add_grouped(launches, whole(part),
+                                          {&gpu_kernel,
+                                           &call_,
+                                           &pipeline_,
+                                           1,
+                                           {{"OSC_TILED", tiled ? 1U : 0U},
+                                            {"OSC_CELLS", cells},
+                                            {"OSC_SHIFT", std::bit_width(side) - 1}}},
+                                          tuning.gpu_group);
+    // A narrow or flat matrix gets tiles of its own shape.
+    const std::size_t width = std::min(std::bit_ceil(columns(part)),
+                                       std::max(side, cells / std::bit_ceil(call_.shape.rows)));
+    bind(launches.back(), part)
+        .number(std::countr_zero(width))
+        .grid(tiles(part, cells / width, width), group);
+  }
+
+  void add_cpu(Launches& launches, const Part& part) const {
+    const std::size_t width = std::max<std::size_t>(tuning.cpu_row_bytes / size_, 1);
+    const std::size_t height = size_ > tuning.cpu_row_bytes ? 1 : tuning.cpu_tile_rows;
+    const std::size_t count = tiles(part, height, width);
+    const std::size_t chunk =
+        cpu_chunk({part.device, {0, count}}, 1, 1, tuning.cpu_chunks_per_core);
+    const graph::KernelSpec spec{&cpu_kernel,
+                                 &call_,
+                                 &pipeline_,
+                                 64 % size_ == 0 ? 64 / size_ : 1,
+                                 {{"OSC_WIDTH", width}, {"OSC_HEIGHT", height}}};
+    bind(launches.emplace_back(whole(part), spec), part)
+        .number(chunk)
+        .number(graph::should_stream(pipeline_, result_, part.range) ? 1 : 0)
+        .grid(divide_up(count, chunk), 1);
+  }
+
+ private:
+  Part whole(const Part& part) const { return {part.device, {0, call_.shape.size()}}; }
+  std::size_t columns(const Part& part) const { return part.range.size() / call_.shape.rows; }
+
+  std::size_t tiles(const Part& part, std::size_t height, std::size_t width) const {
+    return divide_up(call_.shape.rows, height) * divide_up(columns(part), width);
+  }
+
+  graph::Launch& bind(graph::Launch& launch, const Part& part) const {
+    return launch.buffer(&result_, part.range, graph::Access::overwrite)
+        .number(call_.shape.rows)
+        .number(columns(part))
+        .number(part.range.begin / call_.shape.rows)
+        .number(call_.shape.columns);
+  }
+
+  const Call& call_;
+  const Pipeline& pipeline_;
+  Value& result_;
+  std::size_t size_;
+};
+
+}  // namespace
+}  // namespace ossicle::skeletons
+
+namespace ossicle::detail {
+
+void transpose(const Argument& result, const Argument& matrix) {
+  static const auto* const operation =
+      new auto(std::make_shared<const graph::Function>("transpose"));
+  const runtime::Lock lock;
+  const Arguments outputs(&result, 1);
+  graph::Call call =
+      graph::bind(*operation, outputs, {&matrix, 1}, 1, 0,
+                  {.result_shape = Shape{2, 1, matrix.shape->columns, matrix.shape->rows}});
+  const storage::Partition parts = skeletons::result_parts(call);
+  graph::Execution execution(call, outputs, graph::InPlace::unless_input);
+  if (call.shape.size() > 0) {
+    const graph::Pipeline pipeline(call, call.inputs[0]);
+    const skeletons::Transposer transposer(call, pipeline, *execution.results()[0]);
+    graph::Launches launches;
+    for (const storage::Part& part : parts) {
+      part.device->wants_gpu_shapes() ? transposer.add_gpu(launches, part)
+                                      : transposer.add_cpu(launches, part);
+    }
+    launches.run();
+    pipeline.commit();
+  }
+  execution.end();
+}
+
+}  // namespace ossicle::detail
