@@ -32,8 +32,11 @@ struct Shape {
 Shape gpu_shape(Problem problem) {
   const bool volume = problem.planes > 1;
   const std::size_t width = problem.columns % 4 == 0 ? 4 : 1;
-  const std::size_t height = volume ? 2 : 4, depth = volume ? 4 : 1, lanes = volume ? 32 : 128,
-                    group = 128;
+  const bool deep = volume && width == 4;
+  const std::size_t height = deep ? 2 : 4;
+  const std::size_t depth = deep ? 4 : volume ? 2 : 1;
+  const std::size_t lanes = deep ? 32 : 128;
+  constexpr std::size_t group = 128;
   const std::size_t across = divide_up(problem.columns, lanes * width);
   const std::size_t down = divide_up(problem.rows, group / lanes * height);
   return {define("WIDTH", width) + define("HEIGHT", height) + define("DEPTH", depth) +
