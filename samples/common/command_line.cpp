@@ -15,6 +15,10 @@ namespace {
 
 using Options = std::span<const Option>;
 
+struct Mistake : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 std::string program_name(int argc, char** argv) {
   const std::string path = argc > 0 ? argv[0] : "sample";
   return path.substr(path.rfind('/') + 1);
@@ -49,7 +53,7 @@ bool read_number(std::string_view text, T& number) {
 
 void assign(const Option& option, const std::string& value) {
   const auto refuse = [&](const std::string& wanted) {
-    throw std::invalid_argument(option.name + (" needs " + wanted) + ", not '" + value + "'");
+    throw Mistake(option.name + (" needs " + wanted) + ", not '" + value + "'");
   };
   if (option.count && (!read_number(value, *option.count) || *option.count < option.least)) {
     refuse("a whole number of at least " + std::to_string(option.least));
@@ -68,7 +72,7 @@ void assign_all(std::span<char*> words, Options options) {
   for (std::size_t i = 0; i < words.size(); ++i) {
     const std::string word = words[i];
     if (!word.starts_with('-')) {
-      if (operand == options.end()) throw std::invalid_argument("unexpected '" + word + "'");
+      if (operand == options.end()) throw Mistake("unexpected '" + word + "'");
       assign(*operand, word);
       operand = std::find_if(operand + 1, options.end(), is_operand);
       continue;
@@ -77,14 +81,14 @@ void assign_all(std::span<char*> words, Options options) {
     const std::string name = word.substr(0, equals);
     const auto option = std::find_if(options.begin(), options.end(),
                                      [&](const Option& each) { return each.name == name; });
-    if (option == options.end()) throw std::invalid_argument("unknown option '" + name + "'");
+    if (option == options.end()) throw Mistake("unknown option '" + name + "'");
     if (equals == std::string::npos && ++i == words.size()) {
-      throw std::invalid_argument(name + " needs a value");
+      throw Mistake(name + " needs a value");
     }
     assign(*option, equals == std::string::npos ? words[i] : word.substr(equals + 1));
   }
   if (operand != options.end() && operand->name[0] != '[') {
-    throw std::invalid_argument(std::string(operand->name) + " is missing");
+    throw Mistake(std::string(operand->name) + " is missing");
   }
 }
 
@@ -98,19 +102,22 @@ void parse(int argc, char** argv, const char* summary, std::initializer_list<Opt
     print_help(program, summary, options);
     std::exit(0);
   }
-  try {
-    assign_all(words, options);
-  } catch (const std::invalid_argument& error) {
-    std::fprintf(stderr, "%s: %s\nTry '%s --help'.\n", program.c_str(), error.what(),
-                 program.c_str());
-    std::exit(2);
-  }
+  assign_all(words, options);
+}
+
+void require(bool condition, const char* mistake) {
+  if (!condition) throw Mistake(mistake);
 }
 
 int run(void (*sample)(int argc, char** argv), int argc, char** argv) {
   try {
     sample(argc, argv);
     return 0;
+  } catch (const Mistake& error) {
+    const std::string program = program_name(argc, argv);
+    std::fprintf(stderr, "%s: %s\nTry '%s --help'.\n", program.c_str(), error.what(),
+                 program.c_str());
+    return 2;
   } catch (const std::exception& error) {
     std::fflush(stdout);
     std::fprintf(stderr, "%s: %s\n", program_name(argc, argv).c_str(), error.what());

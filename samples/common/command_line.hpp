@@ -24,8 +24,11 @@ struct Option {
   std::string* text = nullptr;
 };
 
-/// Fills the options' variables. Exits with 0 after `--help`, and with 2 after a mistake.
+/// Fills the options' variables. Exits with 0 after `--help`; after a mistake, `run` returns 2.
 void parse(int argc, char** argv, const char* summary, std::initializer_list<Option> options);
+
+/// For a condition on the options: a mistake ends the sample like one that `parse` finds.
+void require(bool condition, const char* mistake);
 
 /// Calls `sample`, and turns an exception into a message and the exit status 1.
 int run(void (*sample)(int argc, char** argv), int argc, char** argv);
