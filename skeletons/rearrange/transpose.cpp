@@ -26,7 +26,8 @@ constexpr graph::KernelFile gpu_kernel{"osc_transpose", {&embedded::transpose_gp
 struct Tuning {
   std::size_t gpu_group = 256;
   std::size_t gpu_tile_bytes = 16384;
-  std::size_t gpu_most_cells = 4096;
+  /// For elements of four bytes or more; smaller ones get as many bytes.
+  std::size_t gpu_tile_cells = 1024;
   /// Larger elements fill whole memory transactions, and need no tile.
   std::size_t gpu_largest_tiled = 64;
   std::size_t cpu_row_bytes = 512;
@@ -42,9 +43,9 @@ class Transposer {
 
   void add_gpu(Launches& launches, const Part& part) const {
     const bool tiled = size_ <= tuning.gpu_largest_tiled;
+    const std::size_t wanted = tuning.gpu_tile_cells * divide_up(4, size_);
     const std::size_t cells =
-        tiled ? std::bit_floor(std::min(tuning.gpu_tile_bytes / size_, tuning.gpu_most_cells))
-              : tuning.gpu_group;
+        tiled ? std::bit_floor(std::min(tuning.gpu_tile_bytes / size_, wanted)) : tuning.gpu_group;
     const std::size_t side = std::size_t{1} << std::countr_zero(cells) / 2;
     const std::size_t group = add_grouped(launches, whole(part),
                                           {&gpu_kernel,

@@ -21,8 +21,8 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_transpose
 #if OSC_TILED
   enum { side = 1 << OSC_SHIFT, tall = OSC_CELLS / side };
   local osc_element tile[OSC_SLOT(OSC_CELLS)];
-  const bool plain = OSC_GROUP % tall == 0 && OSC_CELLS % OSC_GROUP == 0 && used_rows == tall &&
-                     used_columns == side;
+  const bool even = OSC_GROUP % tall + OSC_CELLS % OSC_GROUP == 0;
+  const bool plain = even && used_rows == tall && used_columns == side;
   if (plain) {
     const uint y = item / side, x = item % side;
     OSC_UNROLL for (uint step = 0; step < tall; step += (OSC_GROUP + side - 1) / side) {

@@ -216,6 +216,23 @@ TEST_P(Rearranging, WorksInBorrowedMemory) {
       throws<ArgumentError>([&] { transpose(out(matrix), Matrix<int>(1, 4)); }, {"borrows"}));
 }
 
+TEST_P(Rearranging, WorksOnSlices) {
+  Vector<int> x = on_devices({10, 11, 12, 13, 14, 2, 0});
+  auto middle = x.slice(1, 3);
+  scatter(out(middle), x.slice(3, 2), x.slice(5, 2));
+  EXPECT_TRUE(holds(x, {10, 14, 12, 13, 14, 2, 0}));
+  scatter(out(x), x.slice(0, 2), x.slice(5, 2));
+  EXPECT_TRUE(holds(x, {14, 14, 10, 13, 14, 2, 0}));
+  auto front = x.slice(0, 2);
+  ossicle::gather(out(front), middle, x.slice(5, 2));
+  EXPECT_TRUE(holds(x, {13, 14, 10, 13, 14, 2, 0}));
+
+  Matrix<int> m{{1, 2}, {3, 4}, {5, 6}};
+  auto lower = m.row_range(1, 2);
+  transpose(out(lower), m.row_range(0, 2));
+  EXPECT_TRUE(holds(m, {1, 2, 1, 3, 2, 4}));
+}
+
 TEST_F(RearrangeCalls, FuseWithTheirNeighbours) {
   const Context one = first_device(1);
   const Context::Scope scope(one);

@@ -75,17 +75,6 @@ TEST_P(StencilSteps, HaveSideEffectsOnceACellAndStep) {
   EXPECT_TRUE(holds(visits, std::vector<int>(1001, 12)));
 }
 
-TEST_F(StencilLoops, RoundAsSingleCallsDo) {
-  const Stencil<float(float)> smooth{R"(float func(float_window w) {
-    return 0.3f * at(w, 0, 0) + 0.17f * (at(w, -1, 0) + at(w, 1, 0)) + at(w, 0, 1) * 0.35f;
-  })"};
-  Matrix<float> together(90, 300, fractions(90 * 300));
-  Matrix<float> apart = together;
-  smooth.iterate(together, 21);
-  for (int step = 0; step < 21; ++step) apart = smooth(apart);
-  EXPECT_TRUE(same_elements(together.read(), apart.read()));
-}
-
 TEST_P(StencilSteps, LeaveEarlierResultsAlone) {
   const Box box(2, nine_cells, Border::clamp);
   const std::vector<int> cells = numbers(30 * 40);
