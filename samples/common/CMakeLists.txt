@@ -6,7 +6,7 @@ if(NOT OSSICLE_STB_INCLUDE OR NOT OSSICLE_STB_LIBRARY)
 endif()
 
 add_library(ossicle-sample-common STATIC
-  command_line.cpp files.cpp image.cpp integrity.cpp netpbm.cpp)
+  command_line.cpp edge_list.cpp files.cpp image.cpp integrity.cpp netpbm.cpp text.cpp)
 target_include_directories(ossicle-sample-common SYSTEM PRIVATE ${OSSICLE_STB_INCLUDE})
 target_link_libraries(ossicle-sample-common PUBLIC Ossicle::ossicle PRIVATE ${OSSICLE_STB_LIBRARY})
 ossicle_warnings(ossicle-sample-common)

@@ -1,0 +1,71 @@
+// PageRank by power iteration. With the edges sorted by target, a step is a gather, a
+// Reduce::by_key and a scatter.
+
+#include <cstdio>
+
+#include <ossicle/histogram.hpp>
+#include <ossicle/ossicle.hpp>
+#include <ossicle/rearrange.hpp>
+#include <ossicle/sort.hpp>
+
+#include "common/command_line.hpp"
+#include "common/edge_list.hpp"
+
+using namespace ossicle;
+using Node = std::uint32_t;
+
+const Histogram<Node> count{"long func(uint node) { return node; }"};
+const Zip<float(float, std::uint64_t)> share{
+    "float func(float rank, ulong links) { return links > 0 ? rank / links : 0; }"};
+// What did not arrive over a link, from nodes without links too, is spread evenly.
+const Map<float(float)> damp{R"(
+  float func(float received, float all_received, float damping, float nodes) {
+    return damping * received + (1 - damping * all_received) / nodes;
+  })"};
+const Zip<float(float, float)> difference{"float func(float a, float b) { return fabs(a - b); }"};
+const Reduce<float(float)> sum{"float func(float a, float b) { return a + b; }"};
+
+Vector<float> page_rank(const samples::EdgeList& graph, float damping) {
+  const std::size_t nodes = graph.names.size();
+  const Vector<std::uint64_t> links = count(graph.from, nodes);
+  const auto [to, from] = Sort<Node>().by_key(graph.to, graph.from);
+
+  Vector<float> ranks(nodes, 1 / static_cast<float>(nodes)), received(nodes);
+  // Each step shrinks the error by `damping` at least.
+  for (double error = 2; error > 1e-6;) {
+    const auto [receivers, sums] = sum.by_key(to, gather(share(ranks, links), from));
+    scatter(out(received), sums, receivers);
+    Vector<float> next = damp(received, sum(sums), damping, nodes);
+    const double change = sum(difference(next, ranks)).value();
+    error = damping * std::min(error, change / (1 - damping));
+    ranks = std::move(next);
+  }
+  return ranks;
+}
+
+void sample(int argc, char** argv) {
+  std::string path;
+  std::size_t top = 10, skip = 0;
+  float damping = 0.85f;
+  samples::parse(
+      argc, argv,
+      "Ranks the nodes of a directed graph. Each line of the file is an edge: two names or\n"
+      "numbers, separated by spaces, a tab, a comma or a semicolon. Lines that begin with\n"
+      "# or % are comments. An edge that is repeated counts each time.",
+      {{"FILE", path, "the edge list"},
+       {"--top", top, "nodes to list, or 0 for all", 0},
+       {"--skip", skip, "lines of title or header to leave out", 0},
+       {"--damping", damping, "the chance of following a link"}});
+  samples::require(damping >= 0 && damping <= 0.999f, "--damping must be from 0 to 0.999");
+
+  const samples::EdgeList graph = samples::read_edge_list(path, skip);
+  const auto [ranks, nodes] = Sort<float>({.descending = true})
+                                  .by_key(page_rank(graph, damping), indices(graph.names.size()));
+
+  std::printf("%zu nodes, %zu edges\n", nodes.size(), graph.from.size());
+  for (std::size_t k = 0; k < nodes.size() && (top == 0 || k < top); ++k) {
+    std::printf("%.4e %s\n", ranks[k], graph.names[nodes[k]].c_str());
+  }
+}
+
+int main(int argc, char** argv) { return samples::run(sample, argc, argv); }
