@@ -50,8 +50,10 @@ struct Tuning {
   std::size_t gpu_group = 256;
   std::size_t gpu_bytes_per_item = 32;
   std::size_t gpu_local_bytes = 40960;
-  std::size_t gpu_groups_per_unit = 64;
-  std::size_t gpu_join_group = 512;
+  std::size_t gpu_groups_per_unit = 48;
+  /// Fewer and longer shares leave the one group of the join less to do.
+  std::size_t gpu_least_tiles = 4;
+  std::size_t gpu_join_group = 1024;
   std::size_t cpu_least_chunk = 16384;
   std::size_t cpu_chunks_per_core = 16;
   std::size_t scratch_bytes = std::size_t{1} << 20;
@@ -136,7 +138,7 @@ std::pair<std::size_t, std::size_t> Runs::add(Launches& launches, const Part& pa
   spec.defines.push_back(small_elements(element_));
   const std::size_t group = add_grouped(
       launches, part, spec, fitting_group(*part.device, bytes_per_item(), tuning.gpu_group));
-  return {group, group * loads * spec.pack};
+  return {group, group * loads * spec.pack * tuning.gpu_least_tiles};
 }
 
 void Runs::summarise(bool counted) {
@@ -185,7 +187,12 @@ std::size_t Runs::count() {
   runs_before_.assign(1, 0);
   for (const Shares& shares : shares_) {
     std::uint64_t runs = 0;
-    summaries_->storage.get(shares.summaries.end, summary.data());
+    const std::size_t after = shares.summaries.end;
+    if (const auto peek = summaries_->storage.peek({after, after + 1})) {
+      peek->read(summary.data());
+    } else {
+      summaries_->storage.get(after, summary.data());
+    }
     std::memcpy(&runs, summary.data(), sizeof runs);
     runs_before_.push_back(runs);
   }

@@ -30,7 +30,8 @@ class Runs {
   };
 
   graph::KernelSpec spec(const graph::KernelFile& file, const graph::Extra* start) const;
-  /// Adds a launch of one of two kernels. Returns its group size and the elements in a step.
+  /// Adds a launch of one of two kernels. Returns its group size and a size of which
+  /// its shares are a multiple.
   std::pair<std::size_t, std::size_t> add(graph::Launches& launches, const storage::Part& part,
                                           graph::KernelSpec spec,
                                           const graph::KernelFile& cpu_file) const;

@@ -1,5 +1,5 @@
 // One work-item folds a band of rows within a strip of `line_count` columns, at most OSC_STRIP.
-// Their running totals stay in the first-level cache.
+// Their running totals stay in the nearest caches.
 
 // Extends the totals of a strip by the row from element i on, or else begins them with it.
 OSC_INLINE void osc_add_row(OSC_PARAMETERS, ulong i, ulong columns, osc_element* sums,
@@ -18,8 +18,9 @@ OSC_INLINE void osc_add_row(OSC_PARAMETERS, ulong i, ulong columns, osc_element*
 }
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_fold_lines(OSC_LINE_PARAMETERS) {
-  const ulong band = get_group_id(0) % pieces;
-  const ulong first = get_group_id(0) / pieces * line_count;
+  const ulong strips = get_num_groups(0) / pieces;
+  const ulong band = get_group_id(0) / strips;
+  const ulong first = get_group_id(0) % strips * line_count;
   const ulong columns = min(line_count, width - first);
   const ulong rows = min(piece, height - band * piece);
   const ulong begin = band * piece * width + first;

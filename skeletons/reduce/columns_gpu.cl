@@ -1,13 +1,12 @@
 // Folds the columns of a matrix that is too wide for a tile. `line_count` work-items share a band
-// of rows, and each runs down OSC_PACK columns: side by side if they can be loaded as a pack, else
-// `line_count` apart, so that neighbours still read neighbouring words.
+// of rows, and each runs down OSC_PACK neighbouring columns.
 
 // `packed` is a constant at each call. It does not change the order, and so never a result.
 OSC_INLINE void osc_fold_band(OSC_LINE_PARAMETERS, ulong band, ulong place, bool packed) {
   const uint rows = min(piece, height - band * piece);
-  const ulong column = packed ? place * OSC_PACK : place;
-#define OSC_FOR_COLUMNS(k) \
-  OSC_UNROLL for (uint k = 0; k < OSC_PACK; ++k) if (packed || place + k * line_count < width)
+  const ulong column = place * OSC_PACK;
+  const uint columns = packed ? OSC_PACK : min(width - column, (ulong)OSC_PACK);
+#define OSC_FOR_COLUMNS(k) OSC_UNROLL for (uint k = 0; k < OSC_PACK; ++k) if (k < columns)
 
   OSC_DECLARE_PACK(sums, osc_element, osc_word)
   ulong i = band * piece * width + column;
@@ -18,7 +17,7 @@ OSC_INLINE void osc_fold_band(OSC_LINE_PARAMETERS, ulong band, ulong place, bool
       if (packed) {
         osc_load_pack(i, items[load]);
       } else {
-        OSC_FOR_COLUMNS(k) items[load][k] = osc_load(i + k * line_count);
+        OSC_FOR_COLUMNS(k) items[load][k] = osc_load(i + k);
       }
     }
     OSC_FOR_COLUMNS(k) {
@@ -35,7 +34,7 @@ OSC_INLINE void osc_fold_band(OSC_LINE_PARAMETERS, ulong band, ulong place, bool
   if (packed) {
     OSC_WRITE_PACK(sums, osc_element, osc_word, to)
   } else {
-    OSC_FOR_COLUMNS(k) to[k * line_count] = sums.item[k];
+    OSC_FOR_COLUMNS(k) to[k] = sums.item[k];
   }
 }
 

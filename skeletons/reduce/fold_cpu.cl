@@ -33,7 +33,7 @@ osc_element osc_fold_block(OSC_PARAMETERS, ulong begin, ulong end) {
   }
   // Indexing `totals` by a variable would keep it out of the registers.
   OSC_FOR_PACK(k) items[k] = totals[k];
-  for (uint width = OSC_PACK / 2; width > 0; width /= 2) {
+  OSC_UNROLL for (uint width = OSC_PACK / 2; width > 0; width /= 2) {
     for (uint k = 0; k < width; ++k) items[k] = osc_function(items[k], items[k + width]);
   }
   total = items[0];
@@ -52,6 +52,12 @@ OSC_INLINE osc_element osc_fold_range(OSC_PARAMETERS, ulong first, ulong end) {
   if (i == first) {
     total = osc_operand(i);
     ++i;
+  }
+  // Four at a time, so that fewer steps of a short range wait for each other.
+  OSC_SCALAR_LOOP for (; OSC_PACK > 4 && i + 4 <= end; i += 4) {
+    const osc_element a = osc_operand(i), b = osc_operand(i + 1);
+    const osc_element c = osc_operand(i + 2), d = osc_operand(i + 3);
+    total = osc_function(total, osc_function(osc_function(a, b), osc_function(c, d)));
   }
   OSC_SCALAR_LOOP for (; i < end; ++i) {
     const osc_element item = osc_operand(i);

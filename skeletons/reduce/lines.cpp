@@ -40,12 +40,12 @@ struct Tuning {
   std::size_t widest_tiled = 512;
   std::size_t gpu_items_per_unit = 4096;
   std::size_t gpu_least_band = 32;
-  /// A band is one running total, so its length also bounds the rounding error of a float sum.
-  std::size_t gpu_most_band = 128;
-  std::size_t gpu_band_bytes = 64;
+  /// A band's length also bounds the rounding error of a float sum.
+  std::size_t gpu_most_band = 256;
+  std::size_t gpu_band_bytes = 128;
   std::size_t cpu_least_band = 128;
   std::size_t cpu_most_band = 1024;
-  std::size_t cpu_strip_bytes = 16384;
+  std::size_t cpu_strip_bytes = 32768;
   std::size_t cpu_least_chunk = 16384;
   std::size_t cpu_chunks_per_core = 16;
 };
@@ -179,9 +179,10 @@ class LineFolder {
   Cut plan_cpu_columns(Launches& launches, KernelSpec spec, const Job& job) const {
     spec.file = &cpu_columns_kernel;
     spec.pack = cpu_folding_pack(type_.size, true);
+    const std::size_t widest = round_up(divide_up(tuning.cpu_strip_bytes, type_.size), spec.pack);
+    spec.defines = {{"OSC_STRIP", widest}};
     const std::size_t strip =
-        round_up(std::max<std::size_t>(tuning.cpu_strip_bytes / type_.size, 1), spec.pack);
-    spec.defines = {{"OSC_STRIP", strip}};
+        round_up(divide_up(job.width, divide_up(job.width, widest)), spec.pack);
     const std::size_t chunk =
         cpu_chunk(job.part, 1, tuning.cpu_least_chunk, tuning.cpu_chunks_per_core);
     const std::size_t band =

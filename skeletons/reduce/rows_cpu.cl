@@ -1,13 +1,28 @@
 // One work-item folds `line_count` whole rows, or a piece of one.
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_fold_lines(OSC_LINE_PARAMETERS) {
+  global osc_element* to = OSC_AT(osc_element, totals);
   const ulong cut = get_group_id(0) % pieces;
-  const ulong first = get_group_id(0) / pieces * line_count;
-  const ulong end = min(first + line_count, height);
+  ulong row = get_group_id(0) / pieces * line_count;
+  const ulong end = min(row + line_count, height);
+
+  // Rows that are shorter than a pack go side by side, so that fewer steps wait for each other.
+  for (; OSC_PACK > 4 && width < OSC_PACK && row + 4 <= end; row += 4) {
+    osc_element four[4];
+    OSC_UNROLL for (uint k = 0; k < 4; ++k) four[k] = osc_load((row + k) * width);
+    OSC_SCALAR_LOOP for (ulong column = 1; column < width; ++column) {
+      OSC_UNROLL for (uint k = 0; k < 4; ++k) {
+        const osc_element next = osc_load((row + k) * width + column);
+        four[k] = osc_function(four[k], next);
+      }
+    }
+    OSC_UNROLL for (uint k = 0; k < 4; ++k) to[row + k] = OSC_FINISHED(four[k]);
+  }
+
   const ulong length = min(piece, width - cut * piece);
-  for (ulong row = first; row < end; ++row) {
+  for (; row < end; ++row) {
     const ulong begin = row * width + cut * piece;
     const osc_element total = osc_fold_range(OSC_ARGUMENTS, begin, begin + length);
-    OSC_AT(osc_element, totals)[row * pieces + cut] = OSC_FINISHED(total);
+    to[row * pieces + cut] = OSC_FINISHED(total);
   }
   OSC_END_STREAMING();
 }
