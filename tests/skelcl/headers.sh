@@ -1,6 +1,6 @@
 #!/bin/sh
 # Compiles each header of include/SkelCL alone, before `using namespace skelcl` and OpenCL's header,
-# and then all of them after OpenCL's C++ bindings.
+# and then all of them beside OpenCL's C++ bindings.
 #
 #   headers.sh COMPILER INCLUDE_FOLDER [FLAG...]
 set -eu
@@ -34,4 +34,4 @@ for header in SkelCL/*.h SkelCL/detail/Device*.h SkelCL/detail/Util.h; do
     compile "$@" -fsyntax-only "$work/one.cpp"
   fi
 done
-compile "$@" -fsyntax-only "$work/all.cpp"
+compile "$@" -fsyntax-only -include "$work/base.h" "$work/all.cpp"
