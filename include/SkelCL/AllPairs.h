@@ -43,8 +43,9 @@ class AllPairs<R(A, B)> : public detail::Skeleton {
   template <detail::MatrixOf<A> Left, detail::MatrixOf<B> Right, class... Extras>
   Matrix<R>& operator()(Out<Matrix<R>> result, Left&& left, Right&& right,
                         Extras&&... extras) const {
+    const MatrixSize size(left.rowCount(), right.columnCount());
     return detail::Call(function(), layout(left, right))
-        .write(result.container(), {left.rowCount(), right.columnCount()}, native_,
+        .write(result.container(), size, native_,
                std::forward_as_tuple(std::forward<Left>(left), std::forward<Right>(right)),
                extras...);
   }

@@ -55,8 +55,9 @@ class Map<R(T)> : public detail::Elementwise<ossicle::Map<R(detail::NativeInput<
 
   template <detail::ContainerOf<R> C, detail::ContainerOf<T> Input, class... Extras>
   C& operator()(Out<C> result, Input&& input, Extras&&... extras) const {
+    const auto size = input.size();
     return detail::Call(this->function(), layout(input))
-        .write(result.container(), input.size(), this->native(),
+        .write(result.container(), size, this->native(),
                std::forward_as_tuple(std::forward<Input>(input)), extras...);
   }
 

@@ -41,9 +41,10 @@ class MapOverlap<R(T)> : public detail::Skeleton {
 
   template <detail::MatrixOf<T> Input, class... Extras>
   Matrix<R>& operator()(Out<Matrix<R>> result, Input&& input, Extras&&... extras) const {
+    const MatrixSize size = input.size();
     return detail::Call(function(), layout(input))
-        .write(result.container(), input.size(), native_,
-               std::forward_as_tuple(std::forward<Input>(input)), extras...);
+        .write(result.container(), size, native_, std::forward_as_tuple(std::forward<Input>(input)),
+               extras...);
   }
 
  private:

@@ -38,23 +38,22 @@ class Reduce<T(T)> : public detail::Skeleton {
     using Kind = detail::Layout::Kind;
     const detail::Layout layout = detail::layout_or(Kind::single, input);
     Vector<T>& target = result.container();
-    std::optional<T> total;
+    std::optional<ossicle::Scalar<T>> total;
     const auto fold = [&](auto&& elements, auto&... rest) {
-      total.emplace(elements.empty()
-                        ? detail::value_of<T>(id_, function())
-                        : native_(std::forward<decltype(elements)>(elements), rest...).value());
+      total = elements.empty() ? ossicle::Scalar<T>(detail::value_of<T>(id_, function()))
+                               : native_(std::forward<decltype(elements)>(elements), rest...);
     };
     detail::Call(function(), layout)
         .spread()
         .run(fold, std::forward_as_tuple(std::forward<Input>(input)), extras...);
-    if (target.empty()) {
-      target.assign(1, *total);
-    } else {
-      target[0] = *total;
-    }
-    // In blocks, only the last device would see the result as an extra argument.
+
+    // The result is made ready while the devices work. In blocks, only the last of them would see
+    // it as an extra argument.
+    if (target.empty()) target.assign(1, T());
     target.setDistribution(layout.devices().size() == 1 ? layout
                                                         : detail::Layout::implied(Kind::single));
+    T& first = target.front();
+    first = total->value();
     return target;
   }
 

@@ -31,9 +31,10 @@ class Scan<T(T)> : public detail::Skeleton {
 
   template <detail::ContainerOf<T> C, detail::ContainerOf<T> Input, class... Extras>
   C& operator()(Out<C> result, Input&& input, Extras&&... extras) const {
+    const auto size = input.size();
     return detail::Call(function(), detail::layout_or(detail::Layout::Kind::single, input))
         .spread()
-        .write(result.container(), input.size(), exclusive_,
+        .write(result.container(), size, exclusive_,
                std::forward_as_tuple(std::forward<Input>(input)), extras...);
   }
 

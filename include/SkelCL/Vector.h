@@ -34,7 +34,8 @@ class Vector : public detail::Container<Vector<T>, detail::NativeVector<T>> {
   Vector(size_type count, const T& value = T(), const Initial& initial = {})
       : Base(Native(count, value), initial) {}
   template <detail::Iterator I>
-  Vector(I first, I last, const Initial& initial = {}) : Base(from(first, last), initial) {}
+  Vector(I first, I last, const Initial& initial = {})
+      : Base(from(std::move(first), std::move(last)), initial) {}
   /// One that is moved in keeps its place on the devices, and stays deferred.
   template <std::same_as<ossicle::Vector<T>> Given>
   Vector(Given contents) : Base(std::move(contents)) {}
@@ -107,9 +108,9 @@ class Vector : public detail::Container<Vector<T>, detail::NativeVector<T>> {
   template <class I>
   static Native from(I first, I last) {
     if constexpr (std::input_iterator<I>) {
-      return Native(first, last);
+      return Native(std::move(first), std::move(last));
     } else {
-      return Native(std::vector<T>(first, last));
+      return Native(std::vector<T>(std::move(first), std::move(last)));
     }
   }
 

@@ -30,8 +30,9 @@ class Zip<R(A, B)> : public detail::Elementwise<ossicle::Zip<R(A, B)>> {
   template <detail::ContainerOf<R> C, detail::ContainerOf<A> Left, detail::ContainerOf<B> Right,
             class... Extras>
   C& operator()(Out<C> result, Left&& left, Right&& right, Extras&&... extras) const {
+    const auto size = left.size();
     return detail::Call(this->function(), layout(left, right))
-        .write(result.container(), left.size(), this->native(),
+        .write(result.container(), size, this->native(),
                std::forward_as_tuple(std::forward<Left>(left), std::forward<Right>(right)),
                extras...);
   }

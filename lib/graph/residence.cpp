@@ -40,6 +40,14 @@ storage::Partition wanted_parts(const Array& array) {
   return copies;
 }
 
+void require_own_memory(const Array& array) {
+  refuse_slice(array);
+  const Value* value = ArrayAccess::value(array);
+  if (value != nullptr && value->loan) {
+    throw ArgumentError("a container that borrows memory cannot move to a HostVector");
+  }
+}
+
 }  // namespace
 
 void Array::upload() const {
@@ -96,7 +104,7 @@ void Array::devices_changed() {
 }
 
 void Array::adopt(std::size_t size, ForeignMemory memory) {
-  refuse_slice(*this);
+  require_own_memory(*this);
   Shape shape = shape_;
   if (size != shape.size()) {
     const std::size_t slab = shape.slab_size();
@@ -107,24 +115,24 @@ void Array::adopt(std::size_t size, ForeignMemory memory) {
     }
     (shape.rank == 1 ? shape.columns : shape.rank == 2 ? shape.rows : shape.planes) = size / slab;
   }
-  Array adopted(*type_, shape, memory);
-  if (adopted.contents_) adopted.contents_->exposed = memory.data;
+  std::byte* const data = memory.data;
+  Array adopted(*type_, shape, std::move(memory));
+  if (adopted.contents_) adopted.contents_->exposed = data;
   adopted.placement_ = placement_;
   swap(adopted);
 }
 
 void Array::keep_in(ForeignMemory memory) {
-  refuse_slice(*this);
+  require_own_memory(*this);
   const Lock lock;
   const Range all{0, shape_.size()};
   if (all.empty()) return ArrayAccess::replace(*this, nullptr, shape_);
   Value* value = ArrayAccess::value(*this);
-  if (value->loan) throw ArgumentError("a container that borrows memory cannot move to another");
-  if (value->exposed != memory.data) {
+  if (std::byte* const data = memory.data; value->exposed != data) {
     graph::compute(*value);
-    Array moved(*type_, shape_, memory);
+    Array moved(*type_, shape_, std::move(memory));
     Value& fresh = *ArrayAccess::value(moved);
-    fresh.exposed = memory.data;
+    fresh.exposed = data;
     fresh.storage.copy(value->storage, all);
     if (value->readable == nullptr) fresh.close_host_access();
     moved.placement_ = placement_;

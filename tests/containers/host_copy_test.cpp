@@ -121,6 +121,8 @@ TEST_P(Residence, AResizedHostVectorBecomesTheContents) {
 
   host.elements().pop_back();
   EXPECT_TRUE(throws<ArgumentError>([&] { host.link(m); }, {"2859", "whole rows"}));
+  Slice<int, 2> rows = m.row_range(1, 2);
+  EXPECT_TRUE(throws<ArgumentError>([&] { HostVector<int>().link(rows); }, {"slice"}));
 }
 
 TEST_P(Residence, ReplicasStayApartFromCallToCall) {

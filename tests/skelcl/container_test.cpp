@@ -152,9 +152,9 @@ TEST_P(SkelclContainers, VectorsAreConstructedAsInSkelcl) {
   EXPECT_EQ(contents(Vector<int>{3}), Ints(3, 0));
   EXPECT_EQ(contents(Vector<int>(3, 5)), Ints(3, 5));
   EXPECT_EQ(contents(Vector<bool>(2, true)), std::vector<bool>(2, true));
-  std::istringstream stream("4 5");
-  EXPECT_EQ(contents(Vector<int>(std::istream_iterator<int>(stream), std::istream_iterator<int>())),
-            (Ints{4, 5}));
+  const std::string digits = "45";
+  std::istringstream stream(digits);
+  EXPECT_EQ(contents(Vector<int>(std::istreambuf_iterator<char>(stream), {})), (Ints{'4', '5'}));
 
   const std::list<int> list{1, 2, 3};
   Vector<int> v(list.begin(), list.end(), detail::CopyDistribution<Vector<int>>());
@@ -319,7 +319,8 @@ TEST_P(SkelclContainers, PositionsNeedNoStorage) {
   const std::size_t huge = std::size_t{1} << 40;
   IndexVector v(huge);
   distribution::setCopy(v);
-  Vector<Index> copy = v;
+  Vector<Index> copy = v;  // NOLINT(performance-unnecessary-copy-initialization)
+  distribution::setBlock(v);
   EXPECT_TRUE(copy.size() == huge && v[7] == 7 && v.at(8) == 8 && v.front() == 0 &&
               v.back() == huge - 1);
   EXPECT_EQ(kind_of(copy), Kind::copy);

@@ -81,6 +81,8 @@ TEST_P(SkelclSkeletons, AnOutGrowsButNeverShrinks) {
   const Matrix<int> m(Ints{1, 2, 3, 4}, 2);
   Matrix<int> tall({5, 1});
   Matrix<int> wide({2, 3}, 9);
+  Matrix<int> longer({3, 2}, 9);
+  EXPECT_EQ(contents(scale(out(longer), m, 1, 0)), (Ints{1, 2, 3, 4, 9, 9}));
   EXPECT_TRUE(scale(out(tall), m, 1, 0).size() == m.size());
   EXPECT_EQ(contents(scale(out(wide), m, 1, 0)), (Ints{1, 2, 9, 3, 4, 9}));
 }
@@ -336,6 +338,12 @@ TEST_P(SkelclCoherence, HostWritesAreTrackedAndResultsStayOnTheDevices) {
   for (int step = 0; step < 3; ++step) scale(out(v), v, 1, 1);
   EXPECT_LE(bytes_moved(context.stats()), 50 * sizeof(int));
   EXPECT_EQ((Ints{first[49], v[0], v[49]}), (Ints{2, 4, 8}));
+
+  Vector<int> larger(60, 3);
+  start_counting();
+  scale(out(larger), v, 1, 1);
+  EXPECT_EQ(context.stats().bytes_downloaded, 0U);
+  EXPECT_EQ((Ints{larger[0], larger[49], larger[50]}), (Ints{5, 9, 3}));
 }
 
 TEST_P(SkelclCoherence, TheHostBufferOutlastsCalls) {

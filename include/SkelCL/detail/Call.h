@@ -78,22 +78,29 @@ class Call {
   template <class C, class Skeleton, class Inputs, class... Extras>
   C& write(C& target, typename C::size_type size, const Skeleton& skeleton, Inputs inputs,
            Extras&... extras) {
-    if (target.size() >= size && target.size() != size) {
-      copy_corner(make<C>(skeleton, std::move(inputs), extras...), target);
-      target.setDistribution(layout_);
-      return target;
+    const bool is_larger = target.size() >= size && target.size() != size;
+    if constexpr (AnyMatrix<C>) {
+      if (is_larger && target.columnCount() != size.columnCount()) {
+        const C corner = make<C>(skeleton, std::move(inputs), extras...);
+        for (std::size_t row = 0; row < corner.rowCount(); ++row) {
+          std::copy(corner.row_begin(row), corner.row_end(row), target.row_begin(row));
+        }
+        target.setDistribution(layout_);
+        return target;
+      }
     }
     auto& native = target.elements_.without_copies();
     native.reset_distribution();
-    run(
-        [&](auto&&... all) {
-          if (round_ == 0) {
-            skeleton(ossicle::out(native), std::forward<decltype(all)>(all)...);
-          } else {
-            skeleton(all...);
-          }
-        },
-        std::move(inputs), extras...);
+    const auto into_target = [&](auto&&... all) {
+      if (round_ > 0) {
+        skeleton(all...);
+      } else if (is_larger) {
+        skeleton(ossicle::out(beginning(native, size)), std::forward<decltype(all)>(all)...);
+      } else {
+        skeleton(ossicle::out(native), std::forward<decltype(all)>(all)...);
+      }
+    };
+    run(into_target, std::move(inputs), extras...);
     target.elements_.link();
     target.distribution() = layout_;
     return target;
@@ -109,14 +116,12 @@ class Call {
     const bool on_each = layout_.kind() == Layout::Kind::copy && has_parts_ && writes_;
     const std::size_t slabs = std::get<0>(inputs).slabs();
     for (round_ = on_each ? layout_.devices().size() : 1; round_-- > 0;) {
-      const auto with_inputs = [&](auto&&... given) {
+      const auto with_inputs = [&](auto&... given) {
         std::apply(
-            [&](auto&... rest) {
-              use(input(std::forward<decltype(given)>(given), slabs)..., rest...);
-            },
+            [&](auto&... rest) { use(input(std::forward<Inputs>(given), slabs)..., rest...); },
             natives);
       };
-      std::apply(with_inputs, std::tuple<Inputs...>(std::move(inputs)));
+      std::apply(with_inputs, inputs);
     }
     std::apply([](const auto&... given) { (link(given), ...); }, inputs);
     (link(unwrapped(extras)), ...);
@@ -124,14 +129,12 @@ class Call {
 
  private:
   template <class T>
-  static void copy_corner(const Vector<T>& from, Vector<T>& to) {
-    std::ranges::copy(from, to.begin());
+  static auto beginning(ossicle::Vector<T>& vector, std::size_t size) {
+    return vector.slice(0, size);
   }
   template <class T>
-  static void copy_corner(const Matrix<T>& from, Matrix<T>& to) {
-    for (std::size_t row = 0; row < from.rowCount(); ++row) {
-      std::copy(from.row_begin(row), from.row_end(row), to.row_begin(row));
-    }
+  static auto beginning(ossicle::Matrix<T>& matrix, MatrixSize size) {
+    return matrix.row_range(0, size.rowCount());
   }
 
   template <class A>

@@ -16,6 +16,8 @@ namespace skelcl::detail {
 
 class Call;
 
+// NOLINTBEGIN(bugprone-crtp-constructor-accessibility): C derives from these at second hand.
+
 /// What all containers have, with or without elements.
 template <class C>
 class Distributed {
@@ -206,5 +208,7 @@ class Container : public Distributed<C> {
 
   mutable Elements<Native> elements_;
 };
+
+// NOLINTEND(bugprone-crtp-constructor-accessibility)
 
 }  // namespace skelcl::detail

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <istream>
 #include <ostream>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include <ossicle/context.hpp>
@@ -16,7 +18,7 @@ namespace detail {
 class Device {
  public:
   using id_type = std::size_t;
-  enum Type { ALL, CPU, GPU, ACCELERATOR, DEFAULT, ANY = ALL };
+  enum Type : std::uint8_t { ALL, CPU, GPU, ACCELERATOR, DEFAULT, ANY = ALL };
 
   Device(id_type id, ossicle::DeviceInfo info) : id_(id), info_(std::move(info)) {}
 

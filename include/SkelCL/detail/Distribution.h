@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <utility>
@@ -20,12 +21,12 @@ class Matrix;
 
 namespace detail {
 
-enum class Padding { NEUTRAL, NEAREST };
+enum class Padding : std::uint8_t { NEUTRAL, NEAREST };
 
 /// The part of a distribution that does not depend on the container's type.
 class Layout {
  public:
-  enum class Kind { unset, single, block, copy, overlap };
+  enum class Kind : std::uint8_t { unset, single, block, copy, overlap };
 
   Layout() = default;
   Layout(Kind kind, DeviceList devices) : kind_(kind), devices_(std::move(devices)) {}

@@ -50,6 +50,7 @@ class Skeleton {
 template <class Native>
 class Elementwise : public Skeleton {
  public:
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   void setWorkGroupSize(std::size_t size) {
     Skeleton::setWorkGroupSize(size);
     if (!native_.facts().uses_work_items) return;
