@@ -3,7 +3,6 @@
 #include <cstdio>
 
 #include <ossicle/ossicle.hpp>
-#include <ossicle/stencil.hpp>
 
 #include "common/command_line.hpp"
 #include "common/image.hpp"

@@ -3,10 +3,8 @@
 
 #include <cstdio>
 
-#include <ossicle/histogram.hpp>
 #include <ossicle/ossicle.hpp>
 #include <ossicle/rearrange.hpp>
-#include <ossicle/sort.hpp>
 
 #include "common/command_line.hpp"
 #include "common/edge_list.hpp"

@@ -2,9 +2,7 @@
 
 #include <cstdio>
 
-#include <ossicle/filter.hpp>
 #include <ossicle/ossicle.hpp>
-#include <ossicle/sort.hpp>
 
 #include "common/command_line.hpp"
 #include "common/text.hpp"

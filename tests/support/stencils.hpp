@@ -8,7 +8,6 @@
 
 #include <gtest/gtest.h>
 #include <ossicle/ossicle.hpp>
-#include <ossicle/stencil.hpp>
 
 #include "support/data.hpp"
 
