@@ -32,13 +32,14 @@ foreach(target ossicle-tests ossicle-test-probe ossicle-test-globals)
   ossicle_warnings(${target})
 endforeach()
 
-# Registers a test whose caches lie in the build folder. It takes add_test's COMMAND.
+# Registers a test whose caches lie in the build folder. It takes add_test's COMMAND. Ossicle's own
+# cache is off unless a test says otherwise, because PoCL compiles a kernel again to fill it.
 function(ossicle_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "COMMAND;ENVIRONMENT")
   add_test(NAME ${name} COMMAND ${test_COMMAND})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900)
   set_property(TEST ${name} PROPERTY ENVIRONMENT
-    OSSICLE_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache/ossicle
+    OSSICLE_CACHE_DIR=off
     POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache/pocl
     ${test_ENVIRONMENT})
 endfunction()
@@ -54,6 +55,12 @@ endfunction()
 
 ossicle_test_group(fusion Fus* Deferral RandomPrograms)
 ossicle_test_group(sources Source* *Proofs Struct* ElementTypes Philox RandomNumbers)
+ossicle_test_group(stencil Stencil*)
+ossicle_test_group(sort SortCalls SortKe* SortT*)
+ossicle_test_group(folds *Lines* Key*)
+ossicle_test_group(all_pairs AllPair*)
+ossicle_test_group(filter FilterCalls FilterKernelShapes Filters Histogram*)
+ossicle_test_group(skelcl Skelcl*)
 ossicle_test_group(processes DiskCache Processes)
 ossicle_test_group(large *LargeSizes)
 set_tests_properties(large PROPERTIES LABELS large RUN_SERIAL ON)
@@ -63,11 +70,12 @@ set_property(TEST large APPEND PROPERTY ENVIRONMENT POCL_MEMORY_LIMIT=32)
 list(JOIN grouped ":" filter)
 ossicle_test(other COMMAND ossicle-tests --gtest_brief=1 --gtest_filter=-${filter})
 # The longest start first.
-set_tests_properties(other fusion PROPERTIES COST 100)
+set_tests_properties(other fusion stencil sort folds PROPERTIES COST 100)
 
 ossicle_test(treat_as_variable
   COMMAND ossicle-tests --gtest_brief=1 --gtest_filter=ContextChanges.*:KernelShapes.*:Transfers.*
-  ENVIRONMENT OSSICLE_TREAT_AS=gpu OSSICLE_TEST_DEVICES=cpu,cpu,cpu)
+  ENVIRONMENT OSSICLE_TREAT_AS=gpu OSSICLE_TEST_DEVICES=cpu,cpu,cpu
+              OSSICLE_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache/ossicle)
 
 ossicle_test(install
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check.sh ${CMAKE_COMMAND} ${CMAKE_CXX_COMPILER}
