@@ -22,9 +22,10 @@ constexpr graph::KernelFile kernel{
      &embedded::filter_common_cl, &embedded::filter_single_pass_cl}};
 
 struct Tuning {
-  std::size_t group = 256;
-  std::size_t registers = 64;
-  std::size_t windows = 2;
+  std::size_t group = 128;
+  /// For each work-item. A tile then takes up to 40 KiB of local memory.
+  std::size_t registers = 80;
+  std::size_t cell_step = 4;
   std::size_t batch_bytes = 64;
   std::size_t largest_element = 16;
 };
@@ -78,9 +79,10 @@ bool select_in_one_pass(const graph::Call& call, Sides sides) {
                                                      {"OSC_GROUP", tuning.group},
                                                      {"OSC_ROWS", rows},
                                                      {"OSC_BATCHES", batches},
-                                                     {"OSC_WINDOWS", tuning.windows}}});
-  const std::shared_ptr<Value> scratch = zeros(device, detail::type_of<std::uint64_t>(), 1 + tiles);
-  launch.buffer(scratch.get(), {0, 1 + tiles}, Access::update)
+                                                     {"OSC_CELL_STEP", tuning.cell_step}}});
+  const std::size_t last = 1 + (tiles - 1) * tuning.cell_step;
+  const std::shared_ptr<Value> scratch = zeros(device, detail::type_of<std::uint64_t>(), last + 1);
+  launch.buffer(scratch.get(), {0, last + 1}, Access::update)
       .buffer(sides[0].value.get(), part.range, Access::overwrite)
       .buffer(sides.size() > 1 ? sides[1].value.get() : nullptr, part.range, Access::overwrite)
       .grid(tiles, tuning.group);
@@ -88,7 +90,7 @@ bool select_in_one_pass(const graph::Call& call, Sides sides) {
   pipeline.commit();
 
   std::uint64_t last_cell = 0;
-  scratch->storage.get(tiles, &last_cell);
+  scratch->storage.get(last, &last_cell);
   sides[0].count = last_cell - running_count;
   if (sides.size() > 1) sides[1].count = part.range.size() - sides[0].count;
   return true;

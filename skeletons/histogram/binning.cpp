@@ -5,6 +5,7 @@
 
 #include "common/tiling.hpp"
 #include "embedded/histogram_cpu_cl.hpp"
+#include "embedded/histogram_floats_cl.hpp"
 #include "embedded/histogram_gpu_cl.hpp"
 #include "embedded/histogram_share_cl.hpp"
 #include "embedded/histogram_span_cl.hpp"
@@ -22,27 +23,31 @@ using graph::Pipeline;
 using graph::Value;
 using storage::Part;
 
-constexpr KernelFile span_kernel{
-    "osc_span",
-    {&embedded::histogram_weights_cl, &embedded::histogram_share_cl, &embedded::histogram_span_cl}};
-constexpr KernelFile gpu_kernel{"osc_histogram",
-                                {&embedded::histogram_weights_cl, &embedded::histogram_share_cl,
-                                 &embedded::histogram_sums_cl, &embedded::histogram_gpu_cl}};
-constexpr KernelFile cpu_kernel{"osc_histogram",
-                                {&embedded::histogram_weights_cl, &embedded::histogram_share_cl,
-                                 &embedded::histogram_sums_cl, &embedded::histogram_cpu_cl}};
+constexpr KernelFile span_kernel{"osc_span",
+                                 {&embedded::histogram_floats_cl, &embedded::histogram_weights_cl,
+                                  &embedded::histogram_share_cl, &embedded::histogram_span_cl}};
+constexpr KernelFile gpu_kernel{
+    "osc_histogram",
+    {&embedded::histogram_floats_cl, &embedded::histogram_weights_cl, &embedded::histogram_share_cl,
+     &embedded::histogram_sums_cl, &embedded::histogram_gpu_cl}};
+constexpr KernelFile cpu_kernel{
+    "osc_histogram",
+    {&embedded::histogram_floats_cl, &embedded::histogram_weights_cl, &embedded::histogram_share_cl,
+     &embedded::histogram_sums_cl, &embedded::histogram_cpu_cl}};
 
 struct Tuning {
   std::size_t gpu_group = 512;
-  std::size_t gpu_bytes_per_item = 32;
-  std::size_t gpu_shares_per_unit = 8;
+  std::size_t gpu_bytes_per_item = 64;
+  std::size_t gpu_shares_per_unit = 4;
   std::size_t gpu_local_bytes = 32768;
-  std::size_t cpu_copies = 8;
+  std::size_t cpu_pack = 64;
+  std::size_t cpu_pack_bytes = 1024;
+  std::size_t cpu_copies = 4;
   std::size_t cpu_shares_per_unit = 4;
   std::size_t least_share = 8192;
   /// A CPU copies only tables up to this size, since larger ones would crowd its cache.
   std::size_t cpu_copied_words = 4096;
-  /// Keeps tables out of each other's cache lines.
+  /// With a spare word, keeps tables out of each other's cache lines and sets.
   std::size_t table_alignment = 32;
 };
 constexpr Tuning tuning;
@@ -62,7 +67,9 @@ Split add_shares(Launches& launches, const Part& part, graph::KernelSpec spec,
   std::size_t widest = 0;
   for (const graph::Operand& input : spec.call->inputs) widest = std::max(widest, input.type->size);
   const bool gpu = part.device->wants_gpu_shapes();
-  spec.pack = gpu ? gpu_pack(widest) : widest <= 64 ? tuning.cpu_copies : 1;
+  spec.pack = gpu ? gpu_pack(widest)
+                  : std::bit_floor(std::clamp<std::size_t>(tuning.cpu_pack_bytes / widest, 1,
+                                                           tuning.cpu_pack));
   const std::size_t bytes = spec.pack * spec.call->inputs.size() * std::max<std::size_t>(widest, 4);
   const std::size_t loads = gpu ? std::max<std::size_t>(tuning.gpu_bytes_per_item / bytes, 1) : 1;
   spec.defines.push_back({"OSC_LOADS", loads});
@@ -145,6 +152,7 @@ Plan plan(Launches& launches, const Part& part, graph::KernelSpec spec, const Ta
     return {{tables.count, tables.count + divide_up(split.groups, sharing)}, split.share, sharing};
   }
   spec.file = &cpu_kernel;
+  spec.defines.push_back({"OSC_COPIES", tuning.cpu_copies});
   const std::size_t copies = tables.table_words <= tuning.cpu_copied_words ? tuning.cpu_copies : 1;
   // Clearing and adding up a group's tables should not take longer than filling them.
   const Split split = add_shares(launches, part, spec, 2 * copies * tables.table_words);

@@ -2,8 +2,8 @@
 
 #include "common/checks.hpp"
 #include "common/tiling.hpp"
+#include "embedded/histogram_floats_cl.hpp"
 #include "embedded/histogram_totals_cl.hpp"
-#include "embedded/histogram_weights_cl.hpp"
 #include "graph/execute.hpp"
 #include "graph/extras.hpp"
 #include "histogram/binning.hpp"
@@ -17,7 +17,7 @@ namespace {
 using graph::Access;
 
 constexpr graph::KernelFile totals_kernel{
-    "osc_totals", {&embedded::histogram_weights_cl, &embedded::histogram_totals_cl}};
+    "osc_totals", {&embedded::histogram_floats_cl, &embedded::histogram_totals_cl}};
 constexpr std::size_t totals_group = 64;
 
 std::size_t bin_count(const graph::Function& function, const Argument& bins) {

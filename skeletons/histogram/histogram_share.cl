@@ -1,26 +1,29 @@
-// Runs a statement for each element of the group's share, as `item`. `k` tells apart the elements
-// that a work-item has at one time. On a CPU, a group is one work-item.
+// Calls `visit(OSC_ARGUMENTS, items, count, state)` for all elements of the group's share, with a
+// constant count: OSC_BLOCK, or 1. On a CPU, a group is one work-item.
 
-#define OSC_TILE (OSC_GROUP * OSC_LOADS * OSC_PACK)
+#define OSC_BLOCK (OSC_LOADS * OSC_PACK)
 
-#define OSC_FOR_SHARE(share, statement)                                                \
+#if OSC_GPU
+#define OSC_FOR_ITEMS(k) OSC_UNROLL for (uint k = 0; k < count; ++k)
+#else
+#define OSC_FOR_ITEMS(k) for (ulong k = 0; k < count; ++k)
+#endif
+
+#define OSC_FOR_SHARE(share, visit, state)                                             \
   {                                                                                    \
     ulong begin = get_group_id(0) * share;                                             \
     const ulong end = min(begin + share, osc_count);                                   \
-    for (; OSC_PACKS_ALLOWED && begin + OSC_TILE <= end; begin += OSC_TILE) {          \
-      osc_inputs items[OSC_LOADS * OSC_PACK];                                          \
+    for (; OSC_PACKS_ALLOWED && begin + OSC_GROUP * OSC_BLOCK <= end;                  \
+         begin += OSC_GROUP * OSC_BLOCK) {                                             \
+      osc_inputs items[OSC_BLOCK];                                                     \
       OSC_UNROLL for (uint load = 0; load < OSC_LOADS; ++load) {                       \
         osc_load_pack(begin + (load * OSC_GROUP + get_local_id(0)) * OSC_PACK,         \
                       items + load * OSC_PACK);                                        \
       }                                                                                \
-      OSC_UNROLL for (uint k = 0; k < OSC_LOADS * OSC_PACK; ++k) {                     \
-        const osc_inputs item = items[k];                                              \
-        statement;                                                                     \
-      }                                                                                \
+      visit(OSC_ARGUMENTS, items, OSC_BLOCK, state);                                   \
     }                                                                                  \
     OSC_SCALAR_LOOP for (ulong i = begin + get_local_id(0); i < end; i += OSC_GROUP) { \
       const osc_inputs item = osc_load(i);                                             \
-      const uint k = 0;                                                                \
-      statement;                                                                       \
+      visit(OSC_ARGUMENTS, &item, 1, state);                                           \
     }                                                                                  \
   }

@@ -13,24 +13,26 @@ typedef struct {
   uint lowest;
 } osc_format;
 
-// What an element adds: `low` from digit `first` on, `high` from the next on, and flags.
+// What an element adds: `low` from digit `first` on, `high` from the next on, and flags. With
+// OSC_ROUNDING it adds `weight` instead.
 typedef struct {
   long low;
   long high;
   uint first;
   uint flags;
+  float weight;
 } osc_term;
 
 OSC_INLINE osc_term osc_term_of(osc_inputs item, osc_format format) {
 #if OSC_FRACTION
-  const osc_parts parts = osc_take_apart(OSC_WEIGHT_BITS(item));
+  const osc_parts parts = osc_weight_parts(item);
   const uint place = parts.place - format.lowest;
   const long low = (ulong)(uint)parts.mantissa << place % 32;
   const long high = (ulong)parts.mantissa >> 32 << place % 32;
   return (osc_term){parts.negative ? -low : low, parts.negative ? -high : high, place / 32,
                     parts.flags};
 #elif OSC_ROUNDING
-  return (osc_term){as_uint(OSC_INPUT(item, 1))};
+  return (osc_term){.weight = OSC_INPUT(item, 1)};
 #elif OSC_WEIGHTED
   return (osc_term){OSC_INPUT(item, 1)};
 #else
@@ -60,7 +62,14 @@ OSC_INLINE osc_term osc_term_of(osc_inputs item, osc_format format) {
     weight = as_float(atomic_xchg(sum, as_uint(weight))); \
   }
 
-void osc_add_float_local(local uint* sum, float weight) { OSC_EXCHANGE_FLOAT(sum, weight) }
+void osc_add_float_local(local uint* sum, float weight) {
+#if OSC_PTX
+  __asm__ __volatile__("red.shared.add.f32 [%0], %1;" ::"r"((uint)(size_t)sum), "f"(weight)
+                       : "memory");
+#else
+  OSC_EXCHANGE_FLOAT(sum, weight)
+#endif
+}
 
 void osc_add_float_global(global uint* sum, float weight) {
 #if OSC_PTX
@@ -83,7 +92,7 @@ void osc_add_float_global(global uint* sum, float weight) {
     if (!OSC_WEIGHTED) {                                                                          \
       osc_increment(sum);                                                                         \
     } else if (OSC_ROUNDING) {                                                                    \
-      osc_add_float_##space(sum, as_float((uint)term.low));                                       \
+      osc_add_float_##space(sum, term.weight);                                                    \
     } else {                                                                                      \
       osc_carry_##space(sum, step, term.first, format.digits, term.low);                          \
       if (OSC_FRACTION > 32)                                                                      \
