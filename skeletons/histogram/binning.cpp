@@ -37,8 +37,9 @@ constexpr KernelFile cpu_kernel{
 
 struct Tuning {
   std::size_t gpu_group = 512;
-  std::size_t gpu_bytes_per_item = 64;
-  std::size_t gpu_shares_per_unit = 4;
+  std::size_t gpu_bytes_per_item = 32;
+  /// Whole waves, whether two or three groups fit a unit.
+  std::size_t gpu_shares_per_unit = 6;
   std::size_t gpu_local_bytes = 32768;
   std::size_t cpu_pack = 64;
   std::size_t cpu_pack_bytes = 1024;

@@ -4,11 +4,12 @@
 #define OSC_BLOCK (OSC_LOADS * OSC_PACK)
 
 #if OSC_GPU
-#define OSC_FOR_ITEMS(k) OSC_UNROLL for (uint k = 0; k < count; ++k)
+#define OSC_FOR_ITEMS(k) OSC_UNROLL for (uint k = 0; k < OSC_BLOCK; ++k) if (k < count)
 #else
 #define OSC_FOR_ITEMS(k) for (ulong k = 0; k < count; ++k)
 #endif
 
+// The last loop copies its element, since Oclgrind rejects what Clang makes of a pointer to it.
 #define OSC_FOR_SHARE(share, visit, state)                                             \
   {                                                                                    \
     ulong begin = get_group_id(0) * share;                                             \
@@ -24,6 +25,7 @@
     }                                                                                  \
     OSC_SCALAR_LOOP for (ulong i = begin + get_local_id(0); i < end; i += OSC_GROUP) { \
       const osc_inputs item = osc_load(i);                                             \
-      visit(OSC_ARGUMENTS, &item, 1, state);                                           \
+      const osc_inputs items[1] = {item};                                              \
+      visit(OSC_ARGUMENTS, items, 1, state);                                           \
     }                                                                                  \
   }

@@ -3,7 +3,8 @@
 
 OSC_INLINE void osc_inspect(OSC_PARAMETERS, const osc_inputs* items, uint count, uint* found) {
   OSC_FOR_ITEMS(k) {
-    const osc_parts parts = osc_weight_parts(items[k]);
+    osc_parts parts;
+    osc_take_apart(OSC_INPUT(items[k], 1), &parts);
     found[0] = max(found[0], parts.mantissa != 0 ? ~parts.place : 0);
     found[1] = max(found[1], parts.place);
     found[2] = max(found[2], parts.flags);

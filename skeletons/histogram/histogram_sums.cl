@@ -25,7 +25,8 @@ typedef struct {
 
 OSC_INLINE osc_term osc_term_of(osc_inputs item, osc_format format) {
 #if OSC_FRACTION
-  const osc_parts parts = osc_weight_parts(item);
+  osc_parts parts;
+  osc_take_apart(OSC_INPUT(item, 1), &parts);
   const uint place = parts.place - format.lowest;
   const long low = (ulong)(uint)parts.mantissa << place % 32;
   const long high = (ulong)parts.mantissa >> 32 << place % 32;

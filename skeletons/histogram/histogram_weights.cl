@@ -10,20 +10,20 @@ typedef struct {
   bool negative;
 } osc_parts;
 
-OSC_INLINE osc_parts osc_weight_parts(osc_inputs item) {
+OSC_INLINE void osc_take_apart(osc_input1 weight, osc_parts* parts) {
   // A weight is plain bytes on a device without doubles.
   union {
     osc_input1 weight;
     osc_bits bits;
-  } both = {OSC_INPUT(item, 1)};
+  } both = {weight};
   const osc_bits size = both.bits & ~OSC_SIGN;
   const bool negative = size != both.bits;
   const bool finite = size < OSC_INFINITY;
   const uint place = finite ? max((uint)(size >> OSC_FRACTION), 1u) - 1 : 0;
   const uint infinity = negative ? OSC_MINUS_INFINITY : OSC_PLUS_INFINITY;
   const uint flags = size == OSC_INFINITY ? infinity : OSC_PLUS_INFINITY | OSC_MINUS_INFINITY;
-  return (osc_parts){finite ? size - ((osc_bits)place << OSC_FRACTION) : 0, place,
-                     finite ? 0 : flags, negative};
+  *parts = (osc_parts){finite ? size - ((osc_bits)place << OSC_FRACTION) : 0, place,
+                       finite ? 0 : flags, negative};
 }
 
 #endif

@@ -24,6 +24,13 @@ struct Page {
 };
 OSSICLE_STRUCT(Page, words)
 
+struct Triple {
+  int a, b, c;
+
+  bool operator==(const Triple&) const = default;
+};
+OSSICLE_STRUCT(Triple, a, b, c)
+
 struct Undescribed {
   int hidden;
 };
@@ -103,6 +110,17 @@ TEST_P(Filters, WorkInPlace) {
   EXPECT_TRUE(holds(x, those_below(before, 0)));
   EXPECT_TRUE(holds(rest, those_from(before, 0)));
   EXPECT_TRUE(holds(deferred, host::affine(data, 2, 1)));
+}
+
+TEST_P(Filters, ReadAndWriteSlices) {
+  const std::vector<int> data = numbers(30'001);
+  const std::vector<int> kept = those_below({data.begin() + 1, data.end()}, 0);
+  Vector<int> x = on_devices(data);
+  auto target = x.slice(3, kept.size());
+  below()(out(target), x.slice(1, 30'000), 0);
+  std::vector<int> expected = data;
+  std::ranges::copy(kept, expected.begin() + 3);
+  EXPECT_TRUE(holds(x, expected));
 }
 
 TEST_P(Filters, CallThePredicateOnceAnElement) {
@@ -224,6 +242,14 @@ TEST_F(FilterCalls, UniqueComparesMembersAndNotPadding) {
   ASSERT_EQ(firsts.size(), 6);
   for (std::size_t k = 0; k < 4; ++k) EXPECT_EQ(firsts[k], (points[std::array{0, 2, 3, 5}[k]]));
   EXPECT_TRUE(std::isnan(firsts[4].place.y));
+}
+
+TEST_F(FilterCalls, ElementsNeedNotDivideAWord) {
+  const std::vector<int> data = runs(40'003, 2);
+  const auto triples = tabulate<Triple>(data.size(), [&](std::size_t i) {
+    return Triple{1, static_cast<int>(i / 9), data[i]};
+  });
+  EXPECT_TRUE(holds(unique(Vector<Triple>(triples)), without_repeats(triples)));
 }
 
 TEST_F(FilterCalls, AnExpensiveInputWithANameIsStoredWhole) {

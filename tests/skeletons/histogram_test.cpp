@@ -170,6 +170,13 @@ TEST_P(Histograms, AgreeWithExactSumsOnOneToFourDevices) {
   }
 }
 
+TEST_P(Histograms, CountASlice) {
+  const std::vector<int> data = in_bins(30'001, 10);
+  const Vector<int> x = on_devices(data);
+  EXPECT_TRUE(
+      holds(shifted()(x.slice(1, 30'000), 10, 0), counts({data.begin() + 1, data.end()}, 10)));
+}
+
 TEST_P(Histograms, AddWeightsInManyBins) {
   const std::vector<int> data = in_bins(100'003, 20'000, 30);
   EXPECT_TRUE(adds_exactly<float>(data, 20'000));
