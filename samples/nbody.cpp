@@ -4,7 +4,6 @@
 #include <cmath>
 #include <cstdio>
 
-#include <ossicle/all_pairs.hpp>
 #include <ossicle/ossicle.hpp>
 
 #include "common/command_line.hpp"

@@ -22,6 +22,14 @@ show dot_product
 show mandelbrot --output mandelbrot.png
 show mandelbrot --output coarse.png --iterations 100
 show image_stats mandelbrot.png coarse.png
+show gaussian_blur --output blurred.png mandelbrot.png
+show canny --output edges.png mandelbrot.png
+show heat --output heat.png
+show game_of_life --output life.png
+show matrix_multiply
+show nbody
+show word_count "$root/README.md"
+show skelcl_dot_product
 show conjugate_gradient
 show monte_carlo
 printf '\nThe pictures are in %s, the programs in %s.\n' "$build/demo" "$build/samples"

@@ -26,11 +26,10 @@ class MapOverlap<R(T)> : public detail::Skeleton {
              detail::Padding padding = detail::Padding::NEAREST, T neutral = T(),
              const std::string& name = "func")
       : Skeleton(text, name, convention()),
-        native_(build<Native>(ossicle::StencilOptions<T>{
-            .border = padding == detail::Padding::NEAREST ? ossicle::Border::clamp
-                                                          : ossicle::Border::constant,
-            .reach = static_cast<int>(std::min<unsigned>(range, INT_MAX)),
-            .fill = neutral})) {}
+        native_(stencil({.border = padding == detail::Padding::NEAREST ? ossicle::Border::clamp
+                                                                       : ossicle::Border::constant,
+                         .reach = static_cast<int>(std::min<unsigned>(range, INT_MAX)),
+                         .fill = neutral})) {}
 
   template <detail::MatrixOf<T> Input, class... Extras>
   Matrix<R> operator()(Input&& input, Extras&&... extras) const {
@@ -49,6 +48,20 @@ class MapOverlap<R(T)> : public detail::Skeleton {
 
  private:
   using Native = ossicle::Stencil<R(T)>;
+
+  /// A source that serves several ranges may read beyond this one under a condition.
+  Native stencil(ossicle::StencilOptions<T> options) {
+    try {
+      return build<Native>(options);
+    } catch (const ossicle::SourceError& first) {
+      options.reach.reset();
+      try {
+        return build<Native>(options);
+      } catch (const ossicle::SourceError&) {
+        throw first;
+      }
+    }
+  }
 
   static detail::Convention convention() {
     using Read = std::conditional_t<std::is_arithmetic_v<R> && std::is_arithmetic_v<T>, R, T>;

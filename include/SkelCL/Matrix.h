@@ -32,7 +32,7 @@ class Matrix : public detail::Container<Matrix<T>, ossicle::Matrix<T>> {
       : Base(Native(extents.rowCount(), extents.columnCount(), value), initial) {}
 
   // These are templates so that `{rows, columns}` cannot be taken for a vector.
-  template <std::same_as<std::vector<T>> Items>
+  template <std::same_as<std::vector<T>> Items = std::vector<T>>
   Matrix(const Items& items, size_type extents, const Initial& initial = {})
       : Base(fitted(items, extents), initial) {}
   template <std::same_as<std::vector<T>> Items>

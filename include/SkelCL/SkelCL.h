@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <iostream>  // programs print without including it
 #include <memory>
 #include <string>
 #include <utility>

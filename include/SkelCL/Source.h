@@ -17,7 +17,7 @@ class Source {
   Source(std::istream&& stream) : Source(stream) {}
 
   operator std::string() const { return text_; }
-  void append(const std::string& text) { text_ += text; }
+  void append(const std::string& text) { text_ += '\n' + text; }
 
  private:
   std::string text_;

@@ -43,7 +43,8 @@ class Vector : public Container<T, 1> {
   }
   template <class Range>
   static Vector borrow(Range&& elements) {
-    return borrow(std::span(std::forward<Range>(elements)).data(), std::size(elements));
+    const std::span all(std::forward<Range>(elements));
+    return borrow(all.data(), all.size());
   }
 
   const T& operator[](std::size_t index) const { return this->data()[index]; }

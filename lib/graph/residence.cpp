@@ -48,6 +48,18 @@ void require_own_memory(const Array& array) {
   }
 }
 
+/// Whether a deferred call would read the host's copy of a value, not a device's own.
+bool sees_host(const graph::Recipe& reader, const Value& value) {
+  const graph::Call& call = reader.call;
+  const auto is_value = [&](const graph::Operand& input) { return input.value.get() == &value; };
+  return std::ranges::any_of(call.partition, [&](const storage::Part& part) {
+    const Range read = std::ranges::any_of(call.inputs, is_value)
+                           ? part.range
+                           : Range{0, value.storage.capacity()};
+    return part.device->shares_host_memory() || !value.storage.is_current(*part.device, read);
+  });
+}
+
 }  // namespace
 
 void Array::upload() const {
@@ -83,6 +95,13 @@ void Array::host_changed() {
   if (value == nullptr) return;
   if (value->exposed != nullptr && value->writable == nullptr) {
     const Lock lock;
+    if (std::ranges::any_of(value->readers,
+                            [&](auto* reader) { return sees_host(*reader, *value); })) {
+      throw ArgumentError(
+          "the container was changed through a pointer that was kept across a call, and that call "
+          "has not read it yet. Access the container again before the first write, as with "
+          "begin()");
+    }
     graph::compute_readers(*value);
     value->on_host({0, shape_.size()}, Access::overwrite);
   }

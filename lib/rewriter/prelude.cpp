@@ -66,7 +66,8 @@ constexpr Accessor accessors[] = {
      "const long i = osc_cell(w.osc_frame, dx, dy, dz); "
      "if (w.osc_frame.space == osc_in_local) return w.osc_local[i]; "
      "if (w.osc_frame.space == osc_in_private) return w.osc_private[i]; "
-     "if (w.osc_frame.space == osc_in_global && i < 0) return *w.osc_private; "
+     "if (w.osc_frame.space == osc_in_global && w.osc_frame.border == osc_constant_border && i < "
+     "0) return *w.osc_private; "
      "return w.osc_global[i]; } "
      "__attribute__((overloadable)) @ at(@_window w, int dx, int dy) { return at(w, dx, dy, 0); } "
      "__attribute__((overloadable)) @ at(@_window w, int dx) { return at(w, dx, 0, 0); }"},

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "common/checks.hpp"
 #include "common/tiling.hpp"
 #include "embedded/fold_cpu_cl.hpp"
 #include "embedded/group_reduce_cl.hpp"
@@ -135,11 +136,7 @@ void build_fold_pass(const Call& call, const Type& type, const Pipeline& pipelin
 
 void check_folding_function(const graph::Function& function) {
   const graph::Module& module = function.common();
-  if (module.effects.work_items) {
-    rewriter::refuse(module.place,
-                     function.description() +
-                         ": the function cannot use work-item functions, barriers or local memory");
-  }
+  refuse_work_items(function);
   if (module.parameters[0].code != module.result.code ||
       module.parameters[1].code != module.result.code) {
     rewriter::refuse(module.place, function.description() +

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <ossicle/all_pairs.hpp>
-
 #include "support/support.hpp"
 
 // What the tests of AllPairs share.

@@ -1,8 +1,5 @@
 // Sizes past 2^32. These need about 9 GiB of memory, so CTest labels them `large`.
 
-#include <ossicle/filter.hpp>
-#include <ossicle/histogram.hpp>
-
 #include "support/support.hpp"
 
 namespace ossicle::test {

@@ -126,7 +126,7 @@ TEST(SkelclSource, ComesFromTextOrAStream) {
   Source source = stream;
   source.append(" c");
   const std::string text = source;
-  EXPECT_EQ(text, "a\nb c");
+  EXPECT_EQ(text, "a\nb\n c");
   EXPECT_EQ(std::string(Source(std::istringstream("d"))), "d");
   EXPECT_TRUE(
       throws<ossicle::SourceError>([] { Source(std::ifstream("/no/such/file")); }, {"opened"}));

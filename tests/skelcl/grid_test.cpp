@@ -70,6 +70,23 @@ TEST_P(SkelclGrids, GetDataTakesTheColumnFirstAndPads) {
       [] { MapOverlap<int(int)>(source, 1, Padding::NEAREST, 0, "shifted"); }, {"reach"}));
 }
 
+TEST_P(SkelclGrids, GetDataMayPassTheRangeUnderACondition) {
+  const MapOverlap<int(int)> next(
+      "int func(input_matrix_t m, int far) { return far ? getData(m, 2, 0) : getData(m, 1, 0); }",
+      1);
+  EXPECT_EQ(contents(next(Matrix<int>({1, 2, 3, 4}, {1, 4}), 0)), (Ints{2, 3, 4, 4}));
+}
+
+TEST_P(SkelclGrids, AllPairsSeesAllOfARightMatrixThatIsAlsoAnExtra) {
+  const AllPairs<int(int, int)> pick(R"(
+    int func(lmatrix_t* l, rmatrix_t* r, const unsigned int d, int_matrix_t b) {
+      return get(b, getElementFromRow(l, 0), 0);
+    })");
+  Matrix<int> rows({2, 0, 0, 1, 0, 0, 0, 0, 0}, {3, 3});
+  Matrix<int> right({7, 8, 9}, {3, 1});
+  EXPECT_EQ(contents(pick(rows, right, right)), (Ints{9, 8, 7}));
+}
+
 TEST_P(SkelclGrids, GetDataHasTheResultsTypeAndWorkItemsCountColumnsFirst) {
   const MapOverlap<float(unsigned char)> half(R"(float func(input_matrix_t m) {
     return getData(m, 1, 0) / 2 + 10 * get_global_id(0) + 100 * get_global_id(1);

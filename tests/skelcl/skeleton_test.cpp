@@ -346,6 +346,43 @@ TEST_P(SkelclCoherence, HostWritesAreTrackedAndResultsStayOnTheDevices) {
   EXPECT_EQ((Ints{larger[0], larger[49], larger[50]}), (Ints{5, 9, 3}));
 }
 
+TEST_P(SkelclCoherence, AKeptPointerNeverChangesAResultInSilence) {
+  const Map<int(int)> scale(scale_source, "scale");
+  Vector<int> v(3, 1);
+  int* kept = &v[0];
+  const Vector<int> pending = scale(v, 2, 0);
+  kept[0] = 5;
+  EXPECT_TRUE(throws<ArgumentError>([&] { v.dataOnHostModified(); }, {"kept across a call"}));
+}
+
+TEST_P(SkelclCoherence, ACopyKeepsItsCombineAndEachDevicesCounts) {
+  const Map<int(int)> scale(scale_source, "scale");
+  const Map<void(int)> count("void func(int v, __global uint* bins) { atomic_inc(bins + v); }");
+  struct Votes : Vector<int> {
+    Votes() : Vector<int>(6, 1) {}
+  };
+  const Votes votes;
+  Vector<int> bins(2, 9);
+  distribution::setCopy(bins, std::plus<int>());
+  scale(out(bins), bins, 0, 0);
+  count(votes, out(bins));
+  distribution::setCopy(bins, std::plus<int>());
+  count(votes, out(bins));
+  EXPECT_EQ(contents(bins), (Ints{0, 12}));
+
+  Vector<float> wrong(2);
+  EXPECT_TRUE(throws<ArgumentError>([&] { count(votes, out(wrong)); }, {"`bins`", "float"}));
+}
+
+TEST_P(SkelclCoherence, AnIncludedFileMayUseMatrices) {
+  const TemporaryFolder folder;
+  const std::string file =
+      folder.write("corner.cl", "int func(int v, int_matrix_t m) { return v + get(m, 1, 0); }");
+  const Map<int(int)> corner("#include \"" + file + "\"\n");
+  Matrix<int> m({1, 2, 3, 4}, {2, 2});
+  EXPECT_EQ(contents(corner(Vector<int>(2, 10), m)), Ints(2, 13));
+}
+
 TEST_P(SkelclCoherence, TheHostBufferOutlastsCalls) {
   const Map<int(int)> scale(scale_source, "scale");
   Vector<int> v;
@@ -425,6 +462,7 @@ TEST_P(SkelclCoherence, CopiesStayApartAndCombineInSkelclsOrder) {
   step(bins);
   EXPECT_EQ(contents(bins), copies[0]);
 
+  distribution::setSingle(bins);
   distribution::setCopy(bins, std::plus<int>());
   bins.copyDataToDevices();
   bins.dataOnDeviceModified();

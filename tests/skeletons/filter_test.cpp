@@ -1,4 +1,3 @@
-#include <ossicle/filter.hpp>
 
 #include "support/support.hpp"
 

@@ -1,7 +1,5 @@
 #include <map>
 
-#include <ossicle/histogram.hpp>
-
 #include "support/support.hpp"
 
 namespace ossicle::test {

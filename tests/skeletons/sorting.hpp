@@ -1,7 +1,5 @@
 #pragma once
 
-#include <ossicle/sort.hpp>
-
 #include "support/support.hpp"
 
 // What the tests of Sort share.

@@ -21,14 +21,14 @@ namespace skelcl::detail {
 
 /// A Vector or Matrix of T, or of positions.
 template <class A, class T>
-concept ContainerOf = std::is_same_v<std::remove_cvref_t<A>, Vector<T>> ||
-                      std::is_same_v<std::remove_cvref_t<A>, Matrix<T>>;
+concept ContainerOf = std::is_base_of_v<Vector<T>, std::remove_cvref_t<A>> ||
+                      std::is_base_of_v<Matrix<T>, std::remove_cvref_t<A>>;
 
 template <class A>
 concept Stored = ContainerOf<A, Element<A>> && requires(A a) { a.hostBuffer(); };
 
 template <class A, class T>
-concept MatrixOf = std::is_same_v<std::remove_cvref_t<A>, Matrix<T>>;
+concept MatrixOf = std::is_base_of_v<Matrix<T>, std::remove_cvref_t<A>>;
 
 template <class A>
 concept AnyMatrix = MatrixOf<A, Element<A>>;
@@ -65,12 +65,13 @@ class Call {
   template <class C, class Skeleton, class Inputs, class... Extras>
   C make(const Skeleton& skeleton, Inputs inputs, Extras&... extras) {
     C result;
+    const Distribution<C> inherited = for_result<C>(std::get<0>(inputs));
     run(
         [&](auto&&... all) {
           result.elements_.sized() = skeleton(std::forward<decltype(all)>(all)...);
         },
         std::move(inputs), extras...);
-    result.distribution() = layout_;
+    result.distribution() = inherited;
     return result;
   }
 
@@ -78,6 +79,7 @@ class Call {
   template <class C, class Skeleton, class Inputs, class... Extras>
   C& write(C& target, typename C::size_type size, const Skeleton& skeleton, Inputs inputs,
            Extras&... extras) {
+    const Distribution<C> inherited = for_result<C>(std::get<0>(inputs));
     const bool is_larger = target.size() >= size && target.size() != size;
     if constexpr (AnyMatrix<C>) {
       if (is_larger && target.columnCount() != size.columnCount()) {
@@ -85,7 +87,7 @@ class Call {
         for (std::size_t row = 0; row < corner.rowCount(); ++row) {
           std::copy(corner.row_begin(row), corner.row_end(row), target.row_begin(row));
         }
-        target.setDistribution(layout_);
+        target.setDistribution(inherited);
         return target;
       }
     }
@@ -102,7 +104,7 @@ class Call {
     };
     run(into_target, std::move(inputs), extras...);
     target.elements_.link();
-    target.distribution() = layout_;
+    target.distribution() = inherited;
     return target;
   }
 
@@ -128,6 +130,15 @@ class Call {
   }
 
  private:
+  /// A Copy's `combine` passes on to a result with the same elements.
+  template <class C, class Input>
+  Distribution<C> for_result(const Input& input) const {
+    if constexpr (std::is_same_v<Element<C>, Element<Input>>) {
+      if (input.distribution() == layout_) return {layout_, input.distribution().combine()};
+    }
+    return layout_;
+  }
+
   template <class T>
   static auto beginning(ossicle::Vector<T>& vector, std::size_t size) {
     return vector.slice(0, size);
@@ -170,7 +181,9 @@ class Call {
                   "Elements that go to a device must be trivially copyable");
     if constexpr (Stored<C>) {
       auto& native = container.elements_.current();
-      if (!has_several_devices()) {
+      // An input that is seen whole may be an extra too, which must not get the first one's blocks.
+      if (!has_several_devices() ||
+          (layout_.is_in_blocks() && !container.distribution().is_in_blocks())) {
         native.reset_distribution();
       } else if (!spread_) {
         native.distribute(work(slabs));
@@ -214,6 +227,12 @@ class Call {
           (parameter.is_matrix ? "`, which needs a Matrix" : "`, but a Matrix needs a T_matrix_t"));
     }
     if constexpr (Stored<A>) {
+      if (parameter.points_to_integers &&
+          (!(std::is_integral_v<Element<A>> || std::is_enum_v<Element<A>>) ||
+           sizeof(Element<A>) != parameter.integer_size)) {
+        refuse("parameter `" + parameter.name + "` is `" + parameter.type +
+               "`, but its container holds " + ossicle::device_name<Element<A>>());
+      }
       const Layout& own = layout_or(Layout::Kind::copy, extra);
       const bool written_copy =
           own.kind() == Layout::Kind::copy && !own.is_implied() && parameter.written;

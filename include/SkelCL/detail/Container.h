@@ -191,9 +191,15 @@ class Container : public Distributed<C> {
     }
   }
 
-  void redistribute(const Layout& layout) const {
+  void redistribute(const Distribution<C>& given) const {
+    if constexpr (!is_host_only<T>) {
+      if (given.kind() == Layout::Kind::copy &&
+          elements_.keep_copies(given.devices(), given.combine())) {
+        return;
+      }
+    }
     elements_.without_copies();
-    place(layout);
+    place(given);
   }
 
   void place(const Layout& layout) const {

@@ -78,8 +78,15 @@ class Layout {
   DeviceList devices_;
 };
 
+/// A program's own class may derive from a container.
 template <class C>
-struct ElementOf;
+struct Inherited {};
+template <class C>
+  requires requires { typename C::host_buffer_type; }
+struct Inherited<C> : std::type_identity<typename C::value_type> {};
+
+template <class C>
+struct ElementOf : Inherited<C> {};
 template <template <class> class C, class T>
 struct ElementOf<C<T>> : std::type_identity<T> {};
 template <class C>

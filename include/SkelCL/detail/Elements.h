@@ -134,6 +134,17 @@ class Elements {
     return copies_ != nullptr;
   }
 
+  /// From one Copy to another on the same devices, each device goes on with the copy that it has.
+  bool keep_copies(const DeviceList& devices, const Combine<T>& merge) {
+    if (!has_copies() || !std::equal(devices.begin(), devices.end(), copies_->devices.begin(),
+                                     copies_->devices.end())) {
+      return false;
+    }
+    copies_->merge = merge;
+    copies_->combined.reset();
+    return true;
+  }
+
   /// Those copies, as the extra argument of a call.
   Native& copies(const DeviceList& devices, const Combine<T>& merge) {
     if (!has_copies()) copies_.reset(new Copies{ossicle::Replicas(native_), devices, merge, {}});

@@ -51,9 +51,10 @@ struct Parameter {
   std::string type;
   bool is_matrix = false;
   bool written = false;
-  /// In bytes; 0 unless it is an integer.
+  /// In bytes; 0 unless it is an integer, or points to global ones.
   std::size_t integer_size = 0;
   bool is_signed = false;
+  bool points_to_integers = false;
 };
 
 /// Makes a source for Ossicle from one for SkelCL, by putting the device-side names before it and
@@ -174,6 +175,9 @@ class Function {
         append(parameters, "__global " + Preamble::element_of(own.resolved_type) + "* " + own.name);
         append(parameters, "uint " + own.name + "_col_count");
         body += own.type + " skelcl_matrix_" + own.name + " = {" + both + "}; ";
+      } else if (extra.points_to_integers) {
+        // The container's elements may have the other sign.
+        append(parameters, "__global void* " + own.name);
       } else {
         // The host hands over every integer as a signed one of 64 bits.
         append(parameters, extra.integer_size == 8 ? "long " + own.name : own.declaration);
@@ -189,13 +193,19 @@ class Function {
 
   Parameter describe(const ossicle::Prototype::Parameter& own) const {
     Parameter extra{own.name, own.type, preamble_.is_matrix(own.resolved_type)};
+    std::string type = own.resolved_type;
+    const bool is_global = type.ends_with(" *") && type.find("__global ") != std::string::npos;
+    for (const std::string word : {"__global ", "const ", "volatile ", " *"}) {
+      const std::size_t place = type.find(word);
+      if (is_global && place != std::string::npos) type.erase(place, word.size());
+    }
     std::size_t size = 1;
     for (const std::string integer : {"char", "short", "int", "long"}) {
-      const std::string& type = own.resolved_type;
       const bool is_signed = type == integer || type == "signed " + integer;
       if (is_signed || type == "unsigned " + integer) {
         extra.integer_size = size;
         extra.is_signed = is_signed;
+        extra.points_to_integers = is_global;
       }
       size *= 2;
     }

@@ -28,6 +28,11 @@ class Preamble {
       const std::size_t next = source.find_first_not_of(" \t\r\n", end - source.begin());
       matrices_[element] |= is_being_defined && next < source.size() && source[next] == ';';
     }
+    if (source.find("#include") == std::string_view::npos) return;
+    // An included file may name any of them.
+    for (const auto& [element, uses] : definitions_.matrices) {
+      if (is_built_in(element)) matrices_.try_emplace(element, false);
+    }
   }
 
   /// `float` for `float_matrix_t`; empty for any other kind of name.

@@ -3,8 +3,6 @@
 #include <limits>
 #include <random>
 
-#include <ossicle/all_pairs.hpp>
-
 #include "peers/all_pairs/peers.hpp"
 #include "rows/ours.hpp"
 #include "rows/rows.hpp"

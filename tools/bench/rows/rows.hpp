@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <vector>
 
@@ -9,7 +10,7 @@
 namespace bench {
 
 struct Row {
-  enum Kind {
+  enum Kind : std::uint8_t {
     ceiling,     ///< At each size; its fastest peer is the yardstick for `bandwidth` rows.
     bandwidth,   ///< At each size, with its share of the ceiling.
     throughput,  ///< At each size, bound by something other than the device's memory.

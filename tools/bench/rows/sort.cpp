@@ -1,7 +1,5 @@
 #include <stdexcept>
 
-#include <ossicle/sort.hpp>
-
 #include "peers/opencl.hpp"
 #include "peers/sort/peers.hpp"
 #include "rows/ours.hpp"

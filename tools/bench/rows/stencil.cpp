@@ -1,7 +1,5 @@
 #include "peers/stencil/stencil.hpp"
 
-#include <ossicle/stencil.hpp>
-
 #include "grids.hpp"
 #include "rows/ours.hpp"
 #include "rows/rows.hpp"
