@@ -55,7 +55,8 @@ OSC_INLINE osc_element osc_fold_stretch(OSC_PARAMETERS, ulong begin, local const
 kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_fold_lines(
     OSC_LINE_PARAMETERS, ulong lane_count, ulong stretch) {
   local osc_element shared[OSC_GROUP];
-  const uint item = get_local_id(0);
+  // Without the zero, PoCL 5 gives every work-item the same place in `shared`.
+  const uint item = (uint)get_local_id(0) + (OSC_PTX ? 0 : (uint)osc_zero);
   const uint group = get_group_id(0);
   const uint lanes = lane_count;
 #if OSC_ROWS

@@ -12,7 +12,7 @@ constexpr int weight = Horner::weight;
 
 const Horner& horner() { return Horner::skeletons(); }
 
-void expect_horner(const Extents& e, const Matrix<int>& a, const Matrix<int>& b) {
+void expect_horner(const PairExtents& e, const Matrix<int>& a, const Matrix<int>& b) {
   SCOPED_TRACE(e);
   const std::vector<int> expected = Horner::from_start(a, b);
   for (const auto* pairs : horner().forms()) {
@@ -22,21 +22,21 @@ void expect_horner(const Extents& e, const Matrix<int>& a, const Matrix<int>& b)
   EXPECT_TRUE(is_matrix(horner().unstarted(a, b, factor, weight), e, Horner::from_first(a, b)));
 }
 
-void expect_horner(const Extents& e) {
+void expect_horner(const PairExtents& e) {
   expect_horner(e, number_matrix(e.n, e.d, 1), number_matrix(e.d, e.m, 2));
 }
 
 TEST_P(AllPairing, FoldsInOrderAtAwkwardSizes) {
-  for (const Extents& e : std::vector<Extents>{{1, 1, 1},
-                                               {2, 2, 2},
-                                               {1, 1000, 1},
-                                               {700, 33, 1},
-                                               {1, 33, 700},
-                                               {6, 16, 16},
-                                               {32, 17, 32},
-                                               {384, 8, 256},
-                                               {383, 18, 255},
-                                               {385, 1, 257}}) {
+  for (const PairExtents& e : std::vector<PairExtents>{{1, 1, 1},
+                                                       {2, 2, 2},
+                                                       {1, 1000, 1},
+                                                       {700, 33, 1},
+                                                       {1, 33, 700},
+                                                       {6, 16, 16},
+                                                       {32, 17, 32},
+                                                       {384, 8, 256},
+                                                       {383, 18, 255},
+                                                       {385, 1, 257}}) {
     expect_horner(e);
   }
 }
@@ -51,14 +51,15 @@ TEST_P(AllPairing, RandomShapesOnRandomDeviceCounts) {
 }
 
 TEST_P(AllPairing, EmptyLinesGiveTheStartValueAndEmptyResultsKeepTheirShape) {
-  for (const Extents& e : std::vector<Extents>{{5, 0, 40}, {0, 3, 4}, {3, 4, 0}, {0, 0, 0}}) {
+  for (const PairExtents& e :
+       std::vector<PairExtents>{{5, 0, 40}, {0, 3, 4}, {3, 4, 0}, {0, 0, 0}}) {
     expect_horner(e);
   }
   EXPECT_EQ(horner().unstarted(Matrix<int>(0, 0), Matrix<int>(0, 3), 1, 1).columns(), 3U);
 }
 
 TEST_P(AllPairing, TakesEveryDistribution) {
-  const Extents e{41, 9, 35};
+  const PairExtents e{41, 9, 35};
   for (const Distribution& left : distributions()) {
     for (const Distribution& right : distributions()) {
       SCOPED_TRACE(describe(left) + " and " + describe(right));
@@ -101,7 +102,7 @@ TEST_P(AllPairing, WorksInBorrowedMemory) {
 }
 
 TEST_P(AllPairing, TakesInDeferredInputs) {
-  const Extents e{37, 37, 37};
+  const PairExtents e{37, 37, 37};
   const Matrix<int> a = number_matrix(e.n, e.d, 1);
   const Matrix<int> b = number_matrix(e.d, e.m, 2);
   const Matrix<int> left(e.n, e.d, host::affine(numbers(a.size(), 1), 3, 1));
@@ -117,7 +118,7 @@ TEST_P(AllPairing, TakesInDeferredInputs) {
 }
 
 TEST_F(AllPairsFusion, ADeferredInputThatIsStoredOnTheWayStaysRight) {
-  const Extents e{37, 37, 37};
+  const PairExtents e{37, 37, 37};
   const Matrix<int> stored(e.n, e.d, host::subtract(numbers(e.n * e.d, 1), numbers(e.n * e.d, 2)));
   const Matrix<int> named = subtract(number_matrix(e.n, e.d, 1), number_matrix(e.n, e.d, 2));
   for (int use = 0; use < 3; ++use) {
@@ -132,7 +133,8 @@ TEST_P(AllPairing, LittleMemoryIsEnoughForTheScratch) {
   const Context small = same_devices({.max_memory = memory});
   const Context::Scope use{small};
   // Packed whole, these would not fit.
-  for (const Extents& e : std::vector<Extents>{{1, 40'000, 2}, {300, 270, 17}, {3, 270, 300}}) {
+  for (const PairExtents& e :
+       std::vector<PairExtents>{{1, 40'000, 2}, {300, 270, 17}, {3, 270, 300}}) {
     expect_horner(e);
   }
   EXPECT_LE(small.stats().peak_bytes_allocated, memory * device_count());
@@ -141,7 +143,7 @@ TEST_P(AllPairing, LittleMemoryIsEnoughForTheScratch) {
 TEST_P(AllPairing, SmallWorkGroupsGiveTheSameResults) {
   for (const std::size_t limit : {1, 12, 64}) {
     const Context::Scope use{same_devices({.max_work_group_size = limit})};
-    for (const Extents& e : std::vector<Extents>{{1, 33, 1}, {33, 17, 129}, {257, 2, 5}}) {
+    for (const PairExtents& e : std::vector<PairExtents>{{1, 33, 1}, {33, 17, 129}, {257, 2, 5}}) {
       const Matrix<int> a = number_matrix(e.n, e.d, 1);
       const Matrix<int> b = number_matrix(e.d, e.m, 2);
       EXPECT_TRUE(holds(horner().started(a, b, factor, weight), Horner::from_start(a, b))) << e;

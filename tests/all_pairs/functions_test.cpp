@@ -27,7 +27,7 @@ using AllPairsTypes = OnFirstSetup;
 TEST_P(AllPairsFunctions, FloatProductsAreCloseAndRepeatBitForBit) {
   const Zip<float(float, double)> times{"float func(float a, double b) { return a * (float)b; }"};
   const AllPairs<float(float, double)> product{float_sum, times};
-  const Extents e{67, 300, 45};
+  const PairExtents e{67, 300, 45};
   const Matrix<float> a(e.n, e.d, fractions(e.n * e.d, 1));
   const std::vector<float> right = fractions(e.d * e.m, 2);
   const Matrix<double> b(e.d, e.m, right.begin(), right.end());
@@ -50,7 +50,7 @@ TEST_P(AllPairsFunctions, StructsAndMixedTypes) {
   })",
                                   Match{1 << 30, -1, 0}};
   const Zip<Match(uchar, Match)> shift{"Match func(uchar a, Match b) { b.cost += a; return b; }"};
-  const Extents e{70, 21, 50};
+  const PairExtents e{70, 21, 50};
   Random random(3);
   const Matrix<uchar> a(e.n, e.d, tabulate<uchar>(e.n * e.d, [&](auto) { return random.bits(); }));
   const Matrix<Match> b(e.d, e.m, tabulate<Match>(e.d * e.m, [&](std::size_t i) {
@@ -99,7 +99,7 @@ TEST_P(AllPairsFunctions, SideEffectsHappenOnceAPair) {
           "int func(int a, int b, __global int* folds) { atomic_inc(folds); return a + b; }", 0},
       Zip<int(int, int)>{
           "int func(int a, int b, __global int* seen) { atomic_inc(seen + a + b); return 1; }"}};
-  const Extents e{37, 5, 41};
+  const PairExtents e{37, 5, 41};
   const Matrix<int> a(e.n, e.d, host::position(e.n * e.d, static_cast<int>(e.m)));
   const Matrix<int> b(e.d, e.m, tabulate<int>(e.d * e.m, [&](std::size_t i) { return i % e.m; }));
   Vector<int> folds(1);

@@ -6,10 +6,10 @@
 namespace ossicle::test {
 
 /// Of an n x d and a d x m Matrix.
-struct Extents {
+struct PairExtents {
   std::size_t n, d, m;
 
-  friend std::ostream& operator<<(std::ostream& stream, const Extents& e) {
+  friend std::ostream& operator<<(std::ostream& stream, const PairExtents& e) {
     return stream << e.n << " x " << e.d << " x " << e.m;
   }
 };
@@ -43,7 +43,7 @@ std::vector<R> fold_pairs(const Matrix<A>& a, const Matrix<B>& b, const R& start
 }
 
 template <class R>
-testing::AssertionResult is_matrix(const Matrix<R>& actual, const Extents& extents,
+testing::AssertionResult is_matrix(const Matrix<R>& actual, const PairExtents& extents,
                                    const std::vector<R>& expected) {
   if (actual.rows() == extents.n && actual.columns() == extents.m) return holds(actual, expected);
   return testing::AssertionFailure() << "it is " << actual.rows() << " x " << actual.columns();

@@ -19,7 +19,7 @@ TEST_P(AllPairsKernelShapes, TilesSeeNoPadding) {
                        }));
   };
   const auto step = [&](int total, int a, int b) { return total + table[a - 10] - table[b - 10]; };
-  for (const Extents& e : {Extents{2, 0, 3}, Extents{7, 19, 35}}) {
+  for (const PairExtents& e : {PairExtents{2, 0, 3}, PairExtents{7, 19, 35}}) {
     const Matrix<int> a = teens(e.n, e.d);
     const Matrix<int> b = teens(e.d, e.m);
     EXPECT_TRUE(holds(look_up(a, b, Vector<int>(table)), fold_pairs(a, b, 0, step))) << e;
@@ -28,7 +28,7 @@ TEST_P(AllPairsKernelShapes, TilesSeeNoPadding) {
 
 TEST_F(AllPairsBlockKernelShapes, BlocksThatResume) {
   const Context::Scope use{same_devices({.max_memory = 64 << 10})};
-  for (const Extents& e : {Extents{3, 110, 2}, Extents{65, 2, 67}}) {
+  for (const PairExtents& e : {PairExtents{3, 110, 2}, PairExtents{65, 2, 67}}) {
     const Matrix<int> a = number_matrix(e.n, e.d, 1);
     const Matrix<int> b = number_matrix(e.d, e.m, 2);
     EXPECT_TRUE(holds(Horner::skeletons().unstarted(a, b, Horner::factor, Horner::weight),

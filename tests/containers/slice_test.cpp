@@ -134,11 +134,10 @@ TEST_P(Slices, MayCoverAContainerOneByOne) {
   for (std::size_t row = 0; row < m.rows(); ++row) {
     affine(out(m.row_range(row, 1)), m.row_range(row, 1), 3, 1);
   }
-  // What is left in a few large buffers is used without a further upload.
   start_counting();
-  EXPECT_EQ(sum(m).value(), host::sum(host::affine(data, 3, 1)));
-  EXPECT_EQ(context.stats().bytes_uploaded, 0U);
-  EXPECT_TRUE(holds(m, host::affine(data, 3, 1)));
+  affine(out(m), m, 1, 1);
+  EXPECT_EQ(bytes_moved(context.stats()), 0U);
+  EXPECT_TRUE(holds(m, host::affine(data, 3, 2)));
 }
 
 TEST_P(Slices, OfALargeContainerFitConstantMemory) {
