@@ -57,7 +57,7 @@ void sample(int argc, char** argv) {
 
   Matrix<uchar> world = pattern.empty() ? soup(indices(height, width), width, seed)
                                         : world_with(pattern, height, width);
-  life.iterate(world, generations);
+  life.iterate(world, static_cast<std::int64_t>(generations));
 
   samples::write_png(output, paint(world));
   std::printf("wrote %s, %zu x %zu\nalive after %zu generations: %td\n", output.c_str(), width,

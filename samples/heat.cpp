@@ -47,7 +47,7 @@ void sample(int argc, char** argv) {
                 sum(plate).value() / static_cast<double>(plate.size()), greatest(plate).value());
   };
   report("before");
-  conduct.iterate(plate, steps, rate);
+  conduct.iterate(plate, static_cast<std::int64_t>(steps), rate);
   report("after");
 
   samples::write_png(output, glow(plate, greatest(plate)));

@@ -23,8 +23,10 @@ commands=$build/lint
 mkdir -p "$commands"
 sed -E 's/ -Winvalid-pch -include [^ ]*cmake_pch\.hxx//' "$build/compile_commands.json" \
   >"$commands/compile_commands.json"
+# __COUNTER__ is not standard, but every compiler has it.
 # libstdc++ 12's std::stable_sort uses a function that it has deprecated itself.
 git ls-files -z '*.cpp' |
   xargs -0 -n 1 -P "$jobs" "$tidy" -p "$commands" --quiet \
-    --extra-arg=-Wno-deprecated-declarations --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics
+    --extra-arg=-Wno-c2y-extensions --extra-arg=-Wno-deprecated-declarations \
+    --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics
 echo "Formatting, shellcheck and clang-tidy found nothing."

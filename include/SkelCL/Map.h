@@ -49,7 +49,8 @@ class Map<R(T)> : public detail::Elementwise<ossicle::Map<R(detail::NativeInput<
 
   template <detail::ContainerOf<T> Input, class... Extras>
   auto operator()(Input&& input, Extras&&... extras) const {
-    return this->template call<R>(layout(input), std::forward_as_tuple(std::forward<Input>(input)),
+    const detail::Layout& where = layout(input);
+    return this->template call<R>(where, std::forward_as_tuple(std::forward<Input>(input)),
                                   extras...);
   }
 

@@ -22,9 +22,10 @@ class Zip<R(A, B)> : public detail::Elementwise<ossicle::Zip<R(A, B)>> {
 
   template <detail::ContainerOf<A> Left, detail::ContainerOf<B> Right, class... Extras>
   auto operator()(Left&& left, Right&& right, Extras&&... extras) const {
+    const detail::Layout& where = layout(left, right);
     return this->template call<R>(
-        layout(left, right),
-        std::forward_as_tuple(std::forward<Left>(left), std::forward<Right>(right)), extras...);
+        where, std::forward_as_tuple(std::forward<Left>(left), std::forward<Right>(right)),
+        extras...);
   }
 
   template <detail::ContainerOf<R> C, detail::ContainerOf<A> Left, detail::ContainerOf<B> Right,

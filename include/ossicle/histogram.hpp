@@ -45,8 +45,9 @@ using WeightSum =
 }  // namespace detail
 
 /// Counts the elements in each bin. `long func(T element, extras...)`, or a function with another
-/// integer result, is called once an element and gives its bin. Those outside `0..bins-1` are left
-/// out. Both forms return a new Vector of `bins` totals, or write into a leading `out(...)`.
+/// integer result, is called once an element, if there are bins, and gives its bin. Those outside
+/// `0..bins-1` are left out. Both forms return a new Vector of `bins` totals, or write into a
+/// leading `out(...)`.
 template <class T>
 class Histogram : public detail::Binning {
  public:

@@ -31,7 +31,7 @@ class Vector : public Container<T, 1> {
       this->array().reset(shape(static_cast<std::size_t>(std::distance(first, last))));
       std::copy(first, last, this->data());
     } else {
-      std::copy(first, last, std::back_inserter(*this));
+      std::copy(std::move(first), std::move(last), std::back_inserter(*this));
     }
   }
 

@@ -161,6 +161,7 @@ class Hooks {
     const Pipeline::Stage& stage = pipeline_.stages()[k];
     const Call& call = *stage.call;
     std::vector<std::string> arguments;
+    arguments.reserve(stage.inputs.size());
     for (std::size_t p = 0; p < stage.inputs.size(); ++p)
       arguments.push_back(
           pass(stage.inputs[p], call, interface_.parameter_type(*call.function, p)));

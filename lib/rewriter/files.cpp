@@ -12,6 +12,7 @@ class SourceFiles final : public vfs::ProxyFileSystem {
   SourceFiles(const Files& given, Files& included)
       : ProxyFileSystem(vfs::getRealFileSystem()), included_(&included) {
     const auto folder = getUnderlyingFS().getCurrentWorkingDirectory();
+    // NOLINTNEXTLINE(bugprone-unused-return-value): a file system in memory takes any folder.
     memory_.setCurrentWorkingDirectory(folder ? *folder : "/");
     for (const auto& [path, text] : given) add(path, text);
     for (const auto& [path, text] : included) add(path, text);

@@ -25,7 +25,9 @@ bool is_device_macro(const std::string& name) {
 }
 
 const Type& innermost(const Type& type) {
-  return type.kind == Type::Kind::array ? innermost(type.members[0].type) : type;
+  const Type* element = &type;
+  while (element->kind == Type::Kind::array) element = &element->members[0].type;
+  return *element;
 }
 
 std::string member_declaration(const Member& member) {

@@ -28,9 +28,9 @@ std::optional<std::string> folded(const Unit& unit, const Token& token) {
     }
   }
   llvm::SmallString<32> buffer;
-  const std::string macro = clang::Lexer::getSpelling(sources.getSpellingLoc(name), buffer, sources,
-                                                      unit.ast.getLangOpts())
-                                .str();
+  std::string macro = clang::Lexer::getSpelling(sources.getSpellingLoc(name), buffer, sources,
+                                                unit.ast.getLangOpts())
+                          .str();
   // Drivers with OpenCL C 1.2 need not have NULL, nor the macros that only Clang's header uses.
   if (macro == "NULL" || macro.starts_with("__") || macro == "kernel_exec") return std::nullopt;
   if (is_first) return macro;

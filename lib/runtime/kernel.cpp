@@ -1,7 +1,9 @@
 #include "runtime/kernel.hpp"
 
+#include <algorithm>
 #include <clocale>
 #include <locale>
+#include <utility>
 
 #include <ossicle/error.hpp>
 
@@ -137,8 +139,17 @@ std::uint64_t Kernel::add_region(const Device& device, const Region& region, Use
     offset = region.memory->buffer_offset() + region.bytes.begin;
     regions_.emplace_back(region, use);
   }
-  set_next(sizeof(cl_mem), &buffer);
+  set_next(sizeof(cl_mem), static_cast<const void*>(&buffer));
   return offset;
+}
+
+// PoCL loads a kernel anew for a wider grid, and then loses count of the users of the old one if
+// another queue is running it. Where its assertions are on, that aborts.
+bool Kernel::must_run_alone(const Device& device, const Grid& grid, std::size_t width) {
+  const Hardware& hardware = device.hardware();
+  if (hardware.info().platform != pocl_platform) return false;
+  std::size_t& widest = widest_[grid.group_size];
+  return std::exchange(widest, std::max(widest, width)) < width && hardware.queues().size() > 1;
 }
 
 void Kernel::launch(Device& device, const Grid& grid) {
@@ -148,6 +159,8 @@ void Kernel::launch(Device& device, const Grid& grid) {
   std::array<std::size_t, 3> items{};
   for (std::size_t d = 0; d < 3; ++d) items[d] = grid.groups[d] * grid.group_size[d];
   const cl_uint dimensions = items[2] > 1 ? 3 : items[1] > 1 ? 2 : 1;
+  const bool alone = must_run_alone(device, grid, std::ranges::max(items));
+  if (alone) wait_for(all_pending_work());
   check(clEnqueueNDRangeKernel(queue.commands()(), kernel_, dimensions, nullptr, items.data(),
                                grid.group_size.data(), 0, nullptr, nullptr),
         "launch a kernel");
@@ -155,6 +168,7 @@ void Kernel::launch(Device& device, const Grid& grid) {
 
   const Fence fence = queue.submitted();
   for (const auto& [region, use] : regions_) region.memory->record(fence, region.bytes, use);
+  if (alone) fence.wait();
   if (items[0] * items[1] * items[2] >= work_items_worth_a_flush) {
     check(queue.commands().flush(), "launch a kernel");
   }

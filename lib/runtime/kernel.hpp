@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -47,10 +48,13 @@ class Kernel {
   void launch(Device& device, const Grid& grid);
 
  private:
+  bool must_run_alone(const Device& device, const Grid& grid, std::size_t width);
   void set_next(std::size_t size, const void* value);
 
   _cl_kernel* kernel_;
   std::size_t max_work_group_size_;
+  /// On PoCL: for each size of group, the widest grid so far.
+  std::map<std::array<std::size_t, 3>, std::size_t> widest_;
   unsigned next_ = 0;
   /// The last value of each argument. Most repeat, and comparing is cheaper than setting.
   std::vector<std::string> values_;

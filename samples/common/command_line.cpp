@@ -47,7 +47,7 @@ void print_help(const std::string& program, const char* summary, Options options
 template <class T>
 bool read_number(std::string_view text, T& number) {
   const char* last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, number);
+  const auto [end, error] = std::from_chars(last - text.size(), last, number);
   return error == std::errc() && end == last;
 }
 

@@ -25,7 +25,7 @@ class Reader {
   std::size_t number() {
     while (separators.find(peek()) != std::string_view::npos) skip_separator();
     std::size_t value = 0;
-    const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + left(), value);
+    const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
     rest_.remove_prefix(end - rest_.data());
     if (error != std::errc() || separators.find(peek()) == std::string_view::npos) {
       throw std::runtime_error("the file is damaged: a number is not valid");

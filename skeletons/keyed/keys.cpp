@@ -33,6 +33,10 @@ std::string members(const graph::Function& function, const Type& type, std::size
   std::string code;
   if (is_built_in(type)) {
     const std::size_t size = type.size / (type.count == 3 ? 4 : type.count);
+    if (offset % size != 0) {
+      graph::refuse(function, text("a key has a member at byte ", offset,
+                                   ", which is not aligned; packed structs cannot be keys"));
+    }
     for (std::size_t k = 0; k < type.count; ++k)
       code += number(type.number, size, offset + k * size);
   } else if (type.kind == Type::Kind::array) {

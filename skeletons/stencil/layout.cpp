@@ -169,7 +169,8 @@ class Chooser {
            (volume(block) > 1 && volume(block) * cost_ > tuning.most_block_cost)) {
       std::size_t& longest =
           block[1] * block[2] == 1 ? block[0] : block[block[1] > block[2] ? 1 : 2];
-      if ((longest /= 2) == 0) return false;
+      longest /= 2;
+      if (longest == 0) return false;
     }
     return true;
   }

@@ -57,11 +57,12 @@ OSC_INLINE void osc_step_column(OSC_PARAMETERS, const osc_grid* grid, const osc_
 }
 
 OSC_INLINE void osc_step(OSC_PARAMETERS, const osc_grid* grid, const osc_tile* tile, osc_box box) {
-  if (OSC_BLOCK_Y == 1 || box.high.y - box.low.y < OSC_BLOCK_Y) {
-    osc_step_cell_by_cell(OSC_ARGUMENTS, grid, tile, box);
-    return;
-  }
-  const int first_y = box.low.y + OSC_LANE_Y * OSC_BLOCK_Y;
+  // Both ways are entered, one with nothing to do: PoCL 5 cannot compile a choice between them.
+  const bool is_thin = OSC_BLOCK_Y == 1 || box.high.y - box.low.y < OSC_BLOCK_Y;
+  osc_box thin = box;
+  thin.high.y = is_thin ? box.high.y : 0;
+  osc_step_cell_by_cell(OSC_ARGUMENTS, grid, tile, thin);
+  const int first_y = (is_thin ? box.high.y : box.low.y) + OSC_LANE_Y * OSC_BLOCK_Y;
   OSC_SCALAR_LOOP for (int z = box.low.z; z < box.high.z; ++z) {
     OSC_SCALAR_LOOP for (int y = first_y; y < box.high.y; y += OSC_LANES_Y * OSC_BLOCK_Y) {
       // The last column moves up to be whole, and does not store the cells of the one above it.

@@ -43,7 +43,9 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_stencil(
       OSC_WRAPS ? all_cells : convert_int3(min(extent - corner, convert_long3(all_cells)))};
   const bool has_border = any(inside.low > 0) || any(inside.high < all_cells);
 
-  for (int left = steps - 1; left >= 0; --left) {
+  // PoCL 5 cannot compile barriers in a loop that might not run.
+  int left = steps - 1;
+  do {
     const osc_box now = osc_needed(size, steps, left);
     tile.is_last_step = left == 0;
     osc_step(OSC_ARGUMENTS, &grid, &tile,
@@ -57,7 +59,7 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_stencil(
     }
     // Other drivers have miscompiled barriers under a condition.
     if (!OSC_PTX || has_border) OSC_BARRIER();
-  }
+  } while (--left >= 0);
 #endif
 #if !OSC_GPU
   OSC_END_STREAMING();

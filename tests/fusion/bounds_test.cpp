@@ -29,6 +29,8 @@ TEST_F(FusionBounds, AWideTreeStaysUnderTheArgumentLimit) {
   // 256 pointers alone are twice the 1,024 bytes of arguments that OpenCL guarantees.
   std::vector<Vector<int>> level;
   std::vector<std::vector<int>> model;
+  level.reserve(256);
+  model.reserve(256);
   for (std::uint64_t leaf = 0; leaf < 256; ++leaf)
     level.emplace_back(model.emplace_back(numbers(100, leaf)));
   for (std::size_t width = 128; width > 0; width /= 2) {

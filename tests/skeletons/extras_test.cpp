@@ -11,7 +11,7 @@ struct Line {
 };
 OSSICLE_STRUCT(Line, slope, offset)
 
-enum class Mode : short { third = 3 };
+enum class Mode : short { third = 3, far = -300 };
 
 SUITE_ON_EVERY_SETUP(Extras);
 

@@ -265,5 +265,20 @@ TEST_P(KeyedKernelShapes, ReduceAndBothScans) {
   check(4501, 3000);
 }
 
+#pragma pack(push, 1)
+struct PackedKey {
+  char kind;
+  int number;
+};
+#pragma pack(pop)
+OSSICLE_STRUCT(PackedKey, kind, number)
+
+class PackedKeys : public OnFirstSetup {};
+
+TEST_F(PackedKeys, AreRefused) {
+  const Vector<PackedKey> keys{{1, 0}, {1, 1 << 24}};
+  EXPECT_TRUE(throws<ArgumentError>([&] { sum.by_key(keys, Vector<int>{1, 2}); }, {"packed"}));
+}
+
 }  // namespace
 }  // namespace ossicle::test

@@ -59,6 +59,7 @@ TEST_P(MapTest, GivesColumnRowAndPlane) {
   const Map<IndexPoint(IndexPoint)> where{"IndexPoint func(IndexPoint p) { return p; }"};
   const auto points = [](Index planes, Index rows, Index columns) {
     std::vector<IndexPoint> all;
+    all.reserve(planes * rows * columns);
     for (Index i = 0; i < planes * rows * columns; ++i) {
       all.push_back({i % columns, i / columns % rows, i / columns / rows});
     }

@@ -44,7 +44,7 @@ struct Span {
 OSSICLE_STRUCT(Span, width)
 }  // namespace other
 
-enum class Level : std::uint8_t { low = 1, high = 200 };
+enum class Level : std::uint8_t { none = 0, low = 1, high = 200 };
 
 static_assert(sizeof(float3) == 16);
 static_assert(alignof(float3) == 16);

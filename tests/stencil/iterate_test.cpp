@@ -77,7 +77,7 @@ TEST_P(StencilSteps, HaveSideEffectsOnceACellAndStep) {
 
 TEST_P(StencilSteps, LeaveEarlierResultsAlone) {
   const Box box(2, nine_cells, Border::clamp);
-  const std::vector<int> cells = numbers(30 * 40);
+  const std::vector<int> cells = numbers(30UL * 40);
   Matrix<int> grid = affine(Matrix<int>(30, 40, cells), 1, 0);
   const Matrix<int> deferred = affine(grid, 3, 1);
   box.stencil().iterate(grid, 4);
@@ -87,7 +87,7 @@ TEST_P(StencilSteps, LeaveEarlierResultsAlone) {
 
 TEST_P(StencilSteps, StopWhenTheTestHolds) {
   const Box box(2, nine_cells, Border::clamp);
-  const std::vector<int> cells = numbers(30 * 40);
+  const std::vector<int> cells = numbers(30UL * 40);
   Matrix<int> grid(30, 40, cells);
   int steps = 0;
   const auto third_time = [&](const Matrix<int>& now, const Matrix<int>& before) {
@@ -102,7 +102,7 @@ TEST_P(StencilSteps, StopWhenTheTestHolds) {
 
 TEST_F(StencilLoops, StopAtTheLimit) {
   const Box box(2, nine_cells, Border::clamp);
-  const std::vector<int> cells = numbers(30 * 40);
+  const std::vector<int> cells = numbers(30UL * 40);
   Matrix<int> grid(30, 40, cells);
   const auto never = [&](const Matrix<int>& now) { return sum(now).value() == 0; };
   EXPECT_EQ(box.stencil().iterate(grid, until(never, {.every = 4, .limit = 10})), 10);
@@ -113,7 +113,7 @@ TEST_F(StencilLoops, StopAtTheLimit) {
 
 TEST_F(StencilLoops, KeepTheStepsSoFarIfTheTestThrows) {
   const Box box(2, nine_cells, Border::clamp);
-  const std::vector<int> cells = numbers(30 * 40);
+  const std::vector<int> cells = numbers(30UL * 40);
   Matrix<int> grid(30, 40, cells);
   const auto failing = [](const Matrix<int>& /*now*/) -> bool { throw std::range_error("test"); };
   EXPECT_THROW(box.stencil().iterate(grid, until(failing, {.every = 3})), std::range_error);
@@ -147,7 +147,7 @@ TEST_F(StencilLoops, MoveOnlyHalosAndHoldTwoCopies) {
 
 TEST_F(StencilLoops, KeepTheGridIfMemoryRunsOut) {
   const Box box(2, nine_cells, Border::clamp);
-  const std::vector<int> cells = numbers(512 * 512);
+  const std::vector<int> cells = numbers(512UL * 512);
   Matrix<int> grid(512, 512, cells);
   const Context::Scope scope(first_device(1, {.treat_as = DeviceKind::gpu, .max_memory = 3 << 19}));
   EXPECT_TRUE(throws<OutOfMemory>([&] { box.stencil().iterate(grid, 5); }));

@@ -120,7 +120,7 @@ TEST_P(Stencils, TakesLargeElements) {
     return result;
   })",
                                   {.border = Border::constant, .fill = fill}};
-  std::vector<Slab> cells(7 * 19);
+  std::vector<Slab> cells(7UL * 19);
   for (std::size_t i = 0; i < cells.size(); ++i)
     std::ranges::copy(numbers(256, i), cells[i].values);
   std::vector<Slab> expected = cells;
@@ -142,7 +142,7 @@ TEST_P(Stencils, TakesDeferredInputsAndItsOwnResult) {
 
 TEST_P(Stencils, WorksInPlace) {
   const Box box(2, nine_cells, Border::clamp);
-  Matrix<int> grid(2500, 4001, numbers(2500 * 4001));
+  Matrix<int> grid(2500, 4001, numbers(2500UL * 4001));
   const Matrix<int> apart = box.stencil()(grid);
   EXPECT_EQ(&box.stencil()(out(grid), grid), &grid);
   EXPECT_TRUE(same_elements(grid.read(), apart.read()));
@@ -150,7 +150,7 @@ TEST_P(Stencils, WorksInPlace) {
 
 TEST_P(Stencils, WorksInBorrowedMemoryWithAPitch) {
   const Box box(2, nine_cells, Border::clamp);
-  std::vector<int> memory = numbers(20 * 13);
+  std::vector<int> memory = numbers(20UL * 13);
   std::vector<int> expected = memory;
   Matrix<int> grid = Matrix<int>::borrow(memory.data() + 1, 20, 10, 13);
   const std::vector<int> result = box.expected({10, 20}, {grid.cbegin(), grid.cend()}, 4);
@@ -205,7 +205,7 @@ TEST_F(StencilCalls, CountWorkItemsWithinThePart) {
     return at(w, 0, 1) + 100 * get_global_id(1) + get_global_id(0) + 10000 * get_global_size(1);
   })"};
   const Context::Scope scope(first_device(2));
-  const std::vector<int> cells = numbers(10 * 21);
+  const std::vector<int> cells = numbers(10UL * 21);
   EXPECT_TRUE(holds(place(Matrix<int>(10, 21, cells)), tabulate<int>(210, [&](std::size_t i) {
                       return cells[i < 189 ? i + 21 : i] + 100 * (i / 21 % 5) + i % 21 + 50000;
                     })));

@@ -150,7 +150,7 @@ class Call {
 
   template <class A>
   static A& unwrapped(A& extra) {
-    return extra;
+    return extra;  // NOLINT(bugprone-return-const-ref-from-parameter): A& takes no temporary
   }
   template <Stored C>
   static C& unwrapped(Out<C>& extra) {

@@ -18,7 +18,7 @@ using rearrange::Order;
 /// A permutation with no locality. Each round is invertible on the next power of two, and a place
 /// beyond the size is mixed again.
 std::uint32_t shuffled(std::size_t index, std::size_t size) {
-  const int bits = std::bit_width(size - 1);
+  const int bits = static_cast<int>(std::bit_width(size - 1));
   do {
     for (int round = 0; round < 3; ++round) {
       index = (index * 0x9e3779b1 + 1) & ((std::size_t{1} << bits) - 1);

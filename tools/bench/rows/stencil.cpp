@@ -89,7 +89,7 @@ Contest steps(Data& data, const Peers& peers) {
       std::make_shared<const Matrix<float>>(filled(Matrix<float>(rows, columns, unfilled), data));
   const auto grid = std::make_shared<Matrix<float>>();
   const Trial ours{[=, smooth = Stencil(five_points)] {
-                     smooth.iterate(*grid, problem.steps);
+                     smooth.iterate(*grid, static_cast<std::int64_t>(problem.steps));
                      finish();
                    },
                    [=] { return std::as_bytes(grid->read()); },
