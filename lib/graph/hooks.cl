@@ -10,6 +10,12 @@
 #define OSC_ITEM \
   (osc_item) { (ulong3)(i, 0, 0), (ulong3)(osc_count, 1, 1), (ulong3)(OSC_GROUP, 1, 1) }
 
+// A group of one needs no barrier, and PoCL 5 fails on some kernels that have both.
+#if defined(OSC_GROUP) && OSC_GROUP == 1
+#undef barrier
+#define barrier(flags)
+#endif
+
 #define OSC_INLINE __attribute__((always_inline))
 #define OSC_UNROLL _Pragma("unroll")
 // For the few elements that are left over, where a shorter build matters more than speed.

@@ -266,8 +266,9 @@ TEST_F(RearrangeCalls, WorkWithSmallGroups) {
 }
 
 TEST_P(Rearranging, BuildsNothingForNewSizesOrIndices) {
-  check_indexed<int>(2, permutation(2));
-  check_transpose<int>(1, 1);
+  // Enough to reach every device.
+  check_indexed<int>(8, permutation(8));
+  check_transpose<int>(8, 8);
   start_counting();
   check_indexed<int>(1000, places(200'000, 1000));
   check_transpose<int>(2100, 2003);
