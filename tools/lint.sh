@@ -8,7 +8,7 @@ cd "$root"
 
 # Other versions of clang-format format differently. clang-tidy 22 skips the system's headers, which
 # makes it three times as fast as older ones.
-tidy=clang-tidy
+tidy='clang-tidy'
 if has_apt; then
   choose_package clang-tidy-{22,15}
   tidy=$chosen

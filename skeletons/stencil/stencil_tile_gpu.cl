@@ -20,8 +20,9 @@ OSC_INLINE void osc_load_tile(OSC_PARAMETERS, const osc_grid* grid, const osc_ti
         const long line = plane + osc_share(grid, 2, tile->y + y);
         OSC_UNROLL for (int k = 0; k < OSC_SWEEP; ++k) {
           const int x = first_x + k * OSC_LANES_X;
-          if ((OSC_TILE_X % (OSC_SWEEP * OSC_LANES_X) == 0 || x < OSC_TILE_X) &&
-              (OSC_TILE_Y % OSC_LANES_Y == 0 || y < OSC_TILE_Y)) {
+          const bool fits_across = OSC_TILE_X % (OSC_SWEEP * OSC_LANES_X) == 0 || x < OSC_TILE_X;
+          const bool fits_down = OSC_TILE_Y % OSC_LANES_Y == 0 || y < OSC_TILE_Y;
+          if (fits_across && fits_down) {
             osc_load_cell(OSC_ARGUMENTS, grid, tile, line + shares[k], x, y, z);
           }
         }

@@ -39,7 +39,7 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_stencil(
   const long3 extent = (long3)(grid.x.size, grid.y.size, grid.z.size);
   const int3 all_cells = osc_needed(size, steps, steps).high;
   const osc_box inside = {
-      OSC_WRAPS ? (int3)(0) : convert_int3(max(-corner, 0L)),
+      OSC_WRAPS ? (int3)(0) : convert_int3(max(-corner, (long3)(0))),
       OSC_WRAPS ? all_cells : convert_int3(min(extent - corner, convert_long3(all_cells)))};
   const bool has_border = any(inside.low > 0) || any(inside.high < all_cells);
 
