@@ -26,12 +26,13 @@ class Vector : public Container<T, 1> {
   explicit Vector(Container<T, Rank>&& grid) : Base(shape(grid.size()), std::move(grid)) {}
 
   template <std::input_iterator Iterator>
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): iterators go by value
   Vector(Iterator first, Iterator last) : Vector() {
     if constexpr (std::forward_iterator<Iterator>) {
       this->array().reset(shape(static_cast<std::size_t>(std::distance(first, last))));
       std::copy(first, last, this->data());
     } else {
-      std::copy(std::move(first), std::move(last), std::back_inserter(*this));
+      std::copy(first, last, std::back_inserter(*this));
     }
   }
 
