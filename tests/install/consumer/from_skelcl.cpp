@@ -65,7 +65,7 @@ int main() {
   Matrix<Pixel> image = paint(positions, table, shift);
 
   Matrix<Pixel>::const_iterator last = --image.end();
-  cout << int(image[1][0].r) << " " << int(last->r) << endl;
+  cout << int(image[1][0].r) << " " << int(last->r) << '\n';
   skelcl::terminate();
   return 0;
 }
