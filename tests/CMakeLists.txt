@@ -20,7 +20,7 @@ target_link_libraries(ossicle-test-globals PRIVATE Ossicle::ossicle)
 ossicle_glob(test_files */*_test.cpp)
 file(GLOB support_files CONFIGURE_DEPENDS support/*.cpp)
 add_executable(ossicle-tests ${test_files} ${support_files})
-target_precompile_headers(ossicle-tests PRIVATE support/support.hpp)
+target_precompile_headers(ossicle-tests PRIVATE <support/support.hpp>)
 target_link_libraries(ossicle-tests PRIVATE Ossicle::ossicle GTest::gtest_main Threads::Threads)
 add_dependencies(ossicle-tests ossicle-test-probe ossicle-test-globals)
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <string_view>
 #include <type_traits>
+#include <utility>
 
 namespace ossicle {
 
@@ -46,5 +48,19 @@ struct Local {
 
 /// An extra argument that gives each work-group this much local memory.
 inline Local local(std::size_t bytes) { return {bytes}; }
+
+/// See `arg`. It refers to the name, and to a value that has a name of its own.
+template <class A>
+struct Named {
+  std::string_view name;
+  A value;
+};
+
+/// An extra argument for the parameter of this name. Named arguments follow the others, in any
+/// order: `blur(image, arg("sigma", 2.0f))`.
+template <class A>
+Named<A> arg(std::string_view name, A&& value) {
+  return {name, std::forward<A>(value)};
+}
 
 }  // namespace ossicle

@@ -4,6 +4,7 @@
 #include <ossicle/error.hpp>
 
 #include "graph/extras.hpp"
+#include "graph/names.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::graph {
@@ -26,16 +27,16 @@ void bind_extras(Call& call, Arguments extras, std::size_t position) {
     if (function == nullptr) continue;
     for (const Parameter& parameter : function->extra_parameters()) wanted.push_back(&parameter);
   }
-  if (extras.size() != wanted.size()) {
-    std::vector<std::string> names;
-    for (const Parameter* parameter : wanted) names.push_back(text('`', parameter->name, '`'));
-    refuse(*call.function, text(call.second ? "the functions take " : "the function takes ",
-                                count_of(wanted.size(), "extra argument"),
-                                names.empty() ? "" : text(" (", join(names, ", "), ')'),
-                                ", but the call has ", extras.size()));
-  }
-  for (std::size_t k = 0; k < extras.size(); ++k) {
-    call.extras.push_back(bind_extra(*call.function, *wanted[k], extras[k], position + k));
+  const auto order = match_arguments(call, {wanted.data(), wanted.size()}, extras, position);
+  for (std::size_t k = 0; k < wanted.size(); ++k) {
+    const Argument& argument = extras[order[k]];
+    Extra& extra = call.extras.emplace_back(
+        bind_extra(*call.function, *wanted[k], argument, position + order[k]));
+    if (call.devices->size() > 1 && is_chosen(argument, Kind::block) &&
+        argument.placement->distribution.fits(call.devices->size())) {
+      extra.parts =
+          storage::partition(*call.devices, argument.placement->distribution, *argument.shape);
+    }
   }
 }
 
@@ -242,12 +243,6 @@ Call bind(const std::shared_ptr<const Function>& function, Arguments outputs, Ar
   const auto device = only_device(call, extras);
   call.partition = storage::partition(
       *call.devices, device ? Distribution::single(*device) : call.distribution, call.shape);
-  for (std::size_t k = 0; k < extras.size(); ++k) {
-    if (call.devices->size() > 1 && is_chosen(extras[k], Kind::block)) {
-      call.extras[k].parts =
-          storage::partition(*call.devices, extras[k].placement->distribution, *extras[k].shape);
-    }
-  }
   for (const storage::Part& part : call.partition) check_device(call, *part.device);
 
   for (std::size_t k = 0; k < input_count; ++k) {

@@ -4,7 +4,7 @@ ossicle_layer(rewriter
   terms.cpp variables.cpp work_item.cpp writes.cpp)
 ossicle_embed(ossicle_rewriter random.cl window.cl ${OSSICLE_OPENCL_BASE_HEADER})
 target_link_libraries(ossicle_rewriter PRIVATE ossicle_clang)
-target_precompile_headers(ossicle_rewriter PRIVATE clang.hpp)
+target_precompile_headers(ossicle_rewriter PRIVATE <rewriter/clang.hpp>)
 # The time of a parse is spent inside Clang, and optimising its headers doubles the build's.
 target_compile_options(ossicle_rewriter PRIVATE -O1)
 # GCC follows a path through Clang's lazy pointers that only precompiled modules take.

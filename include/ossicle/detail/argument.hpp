@@ -15,11 +15,11 @@ namespace ossicle::detail {
 
 /// One argument of a call, without its C++ type. It refers to the caller's objects.
 struct Argument {
-  enum class Kind : std::uint8_t { value, scalar, container, out, indices, local };
+  enum class Kind : std::uint8_t { value, scalar, container, out, indices, local, image, sampler };
 
   Kind kind = Kind::value;
   const Type* type = nullptr;            ///< of the value or the elements
-  const void* value = nullptr;           ///< value
+  const void* value = nullptr;           ///< value, image, sampler
   const Array* array = nullptr;          ///< scalar, container, out
   Array* target = nullptr;               ///< out
   const Shape* shape = nullptr;          ///< container, out, indices
@@ -28,6 +28,9 @@ struct Argument {
   /// The caller has no name for the container, so it is unlikely to be used again. An output
   /// with this mark is a new container.
   bool temporary = false;
+  bool written = false;  ///< image
+  /// From `arg`; its data is null for an argument by position.
+  std::string_view name = {};
 };
 
 using Arguments = std::span<const Argument>;
@@ -59,6 +62,11 @@ template <class C>
 inline constexpr bool is_out_if<OutIf<C>> = true;
 
 template <class A>
+inline constexpr bool is_named = false;
+template <class A>
+inline constexpr bool is_named<Named<A>> = true;
+
+template <class A>
 inline constexpr bool is_scalar = false;
 template <class T>
 inline constexpr bool is_scalar<Scalar<T>> = true;
@@ -88,10 +96,17 @@ template <class T, int Rank>
 using ContainerOf =
     std::conditional_t<Rank == 1, Vector<T>, std::conditional_t<Rank == 2, Matrix<T>, Volume<T>>>;
 
+/// A type from a header of its own, such as an image, describes itself through `as_argument`.
 template <class A>
 Argument argument(A&& given) {
   using Plain = std::remove_cvref_t<A>;
-  if constexpr (is_out<Plain>) {
+  if constexpr (is_named<Plain>) {
+    Argument named = argument(given.value);
+    named.name = given.name.empty() ? "" : given.name;
+    return named;
+  } else if constexpr (requires { as_argument(given); }) {
+    return as_argument(given);
+  } else if constexpr (is_out<Plain>) {
     return writing(array_of(given.container()));
   } else if constexpr (is_out_if<Plain>) {
     return given.written ? writing(array_of(given.container)) : reading(array_of(given.container));
