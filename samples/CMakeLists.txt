@@ -11,6 +11,14 @@ foreach(sample ${samples})
   add_dependencies(ossicle-samples ${name})
 endforeach()
 
+# A larger sample has a folder of its own.
+file(GLOB lists CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+list(REMOVE_ITEM lists common/CMakeLists.txt)
+foreach(list ${lists})
+  cmake_path(GET list PARENT_PATH name)
+  add_subdirectory(${name} ${name}.dir)
+endforeach()
+
 if(OSSICLE_BUILD_TESTS)
   include(tests/tests.cmake)
 endif()
