@@ -6,7 +6,9 @@ if(NOT OSSICLE_STB_INCLUDE OR NOT OSSICLE_STB_LIBRARY)
 endif()
 
 add_library(ossicle-sample-common STATIC
-  command_line.cpp edge_list.cpp files.cpp image.cpp integrity.cpp netpbm.cpp text.cpp)
+  command_line.cpp edge_list.cpp files.cpp image.cpp integrity.cpp netpbm.cpp progress.cpp text.cpp
+  values.cpp)
 target_include_directories(ossicle-sample-common SYSTEM PRIVATE ${OSSICLE_STB_INCLUDE})
+target_include_directories(ossicle-sample-common INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_link_libraries(ossicle-sample-common PUBLIC Ossicle::ossicle PRIVATE ${OSSICLE_STB_LIBRARY})
 ossicle_warnings(ossicle-sample-common)

@@ -1,14 +1,13 @@
 #include "command_line.hpp"
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
 #include <span>
 #include <stdexcept>
 #include <string_view>
+#include <utility>
 
 namespace samples {
 namespace {
@@ -26,44 +25,36 @@ std::string program_name(int argc, char** argv) {
 
 bool is_operand(const Option& option) { return option.name[0] != '-'; }
 
+std::string joined(const std::vector<const char*>& words, const char* between) {
+  std::string text;
+  for (const char* word : words) text.append(text.empty() ? "" : between).append(word);
+  return text;
+}
+
 void print_help(const std::string& program, const char* summary, Options options) {
+  constexpr int width = 18;
   std::printf("Usage: %s [options]", program.c_str());
   for (const Option& option : options) {
-    if (is_operand(option)) std::printf(" %s", option.name);
+    if (is_operand(option)) std::printf(" %s", option.name.c_str());
   }
   std::printf("\n\n%s\n\n", summary);
   for (const Option& option : options) {
-    const char* value = is_operand(option) ? "" : option.text ? " TEXT" : " N";
-    std::printf("  %-18s %s", (std::string(option.name) + value).c_str(), option.help);
-    if (option.count) std::printf(" (default: %zu)", *option.count);
-    if (option.number) std::printf(" (default: %g)", *option.number);
-    if (option.text && !option.text->empty()) std::printf(" (default: %s)", option.text->c_str());
+    std::string usage = option.name;
+    if (!is_operand(option) && !option.placeholder.empty()) usage += " " + option.placeholder;
+    if (usage.size() > width) usage += "\n" + std::string(width + 2, ' ');
+    std::printf("  %-*s %s", width, usage.c_str(), option.help);
+    if (!option.default_value.empty()) std::printf(" (default: %s)", option.default_value.c_str());
     std::printf("\n");
   }
-  std::printf("  %-18s this text\n\nOSSICLE_DEVICES chooses the devices, such as gpu or cpu,cpu.\n",
-              "--help");
-}
-
-template <class T>
-bool read_number(std::string_view text, T& number) {
-  const char* last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(last - text.size(), last, number);
-  return error == std::errc() && end == last;
+  std::printf("  %-*s this text\n\nOSSICLE_DEVICES chooses the devices, such as gpu or cpu,cpu.\n",
+              width, "--help");
 }
 
 void assign(const Option& option, const std::string& value) {
-  const auto refuse = [&](const std::string& wanted) {
-    throw Mistake(option.name + (" needs " + wanted) + ", not '" + value + "'");
-  };
-  if (option.count && (!read_number(value, *option.count) || *option.count < option.least)) {
-    refuse("a whole number of at least " + std::to_string(option.least));
-  }
-  if (option.number && (!read_number(value, *option.number) || !std::isfinite(*option.number))) {
-    refuse("a number");
-  }
-  if (option.text) {
-    if (value.empty()) refuse("some text");
-    *option.text = value;
+  try {
+    option.assign(value);
+  } catch (const values::Wanted& wanted) {
+    throw Mistake(option.name + " needs " + wanted.what + ", not '" + value + "'");
   }
 }
 
@@ -82,17 +73,47 @@ void assign_all(std::span<char*> words, Options options) {
     const auto option = std::find_if(options.begin(), options.end(),
                                      [&](const Option& each) { return each.name == name; });
     if (option == options.end()) throw Mistake("unknown option '" + name + "'");
+    if (option->placeholder.empty()) {
+      if (equals != std::string::npos) throw Mistake(name + " takes no value");
+      assign(*option, "");
+      continue;
+    }
     if (equals == std::string::npos && ++i == words.size()) {
       throw Mistake(name + " needs a value");
     }
     assign(*option, equals == std::string::npos ? words[i] : word.substr(equals + 1));
   }
   if (operand != options.end() && operand->name[0] != '[') {
-    throw Mistake(std::string(operand->name) + " is missing");
+    throw Mistake(operand->name + " is missing");
   }
 }
 
 }  // namespace
+
+Option::Option(std::string_view usage, const std::string& placeholder, const char* help,
+               std::string default_value, std::function<void(std::string_view)> assign)
+    : name(usage.substr(0, usage.find(' '))),
+      placeholder(name == usage ? placeholder : usage.substr(name.size() + 1)),
+      help(help),
+      default_value(std::move(default_value)),
+      assign(std::move(assign)) {}
+
+Option::Option(std::string_view usage, bool& flag, const char* help)
+    : Option(usage, "", help, "", [&flag](std::string_view) { flag = true; }) {}
+
+Option::Option(std::string_view usage, const char* help, const std::vector<const char*>& words,
+               std::string default_value, const std::function<void(std::size_t)>& choose)
+    : Option(usage, joined(words, "|"), help, std::move(default_value),
+             [words, choose](std::string_view text) {
+               const auto word = std::find(words.begin(), words.end(), text);
+               if (word == words.end()) throw values::Wanted{"one of " + joined(words, ", ")};
+               choose(static_cast<std::size_t>(word - words.begin()));
+             }) {}
+
+Option::Option(std::string_view usage, std::string& word, const char* help,
+               std::initializer_list<const char*> words)
+    : Option(usage, help, words, word,
+             [&word, all = std::vector(words)](std::size_t place) { word = all[place]; }) {}
 
 void parse(int argc, char** argv, const char* summary, std::initializer_list<Option> options) {
   const std::string program = program_name(argc, argv);
@@ -105,7 +126,7 @@ void parse(int argc, char** argv, const char* summary, std::initializer_list<Opt
   assign_all(words, options);
 }
 
-void require(bool condition, const char* mistake) {
+void require(bool condition, const std::string& mistake) {
   if (!condition) throw Mistake(mistake);
 }
 
