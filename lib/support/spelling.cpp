@@ -30,7 +30,7 @@ std::string quoted_list(const std::vector<std::string>& names) {
 
 std::string did_you_mean(std::string_view name, const std::vector<std::string>& known) {
   const auto distance = [&](const std::string& other) {
-    return edit_distance(lower_case(name), lower_case(other));
+    return edit_distance(lower_case(std::string(name)), lower_case(other));
   };
   const auto nearest = std::ranges::min_element(known, {}, distance);
   if (nearest == known.end() || distance(*nearest) > (name.size() + 1) / 2) return "";
