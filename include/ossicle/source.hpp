@@ -1,6 +1,7 @@
 #pragma once
 
 #include <iosfwd>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -9,6 +10,10 @@
 #include <ossicle/detail/type.hpp>
 
 namespace ossicle {
+
+namespace rewriter {
+struct Wrapping;
+}
 
 /// OpenCL C 1.2 text with what is needed to compile it. The setters chain:
 ///
@@ -62,6 +67,10 @@ class OSSICLE_API Source {
   const std::vector<std::string>& options() const { return options_; }
   const std::vector<const detail::Type*>& used_types() const { return types_; }
 
+  /// For Ossicle's own use: the code that a skeleton puts around the text, or null.
+  const rewriter::Wrapping* wrapping() const { return wrapping_.get(); }
+  void wrap(std::shared_ptr<const rewriter::Wrapping> code) { wrapping_ = std::move(code); }
+
  private:
   Source& define_number(const std::string& name, detail::Number number, const void* value);
 
@@ -72,6 +81,7 @@ class OSSICLE_API Source {
   std::vector<std::string> include_folders_;
   std::vector<std::string> options_;
   std::vector<const detail::Type*> types_;
+  std::shared_ptr<const rewriter::Wrapping> wrapping_;
 };
 
 }  // namespace ossicle

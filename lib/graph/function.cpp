@@ -2,6 +2,7 @@
 
 #include <ossicle/error.hpp>
 
+#include "rewriter/wrapping.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::graph {
@@ -113,7 +114,9 @@ Function::Function(const char* skeleton, Source source, detail::Signature signat
       options_(driver_options(source_)) {
   common_ = add_variant(rewriter::typical_device()).module;
   common_.code.clear();
-  description_ = text(skeleton, " \"", common_.entry, '"');
+  const rewriter::Wrapping* wrapping = source_.wrapping();
+  description_ =
+      text(skeleton, " \"", wrapping != nullptr ? wrapping->wrapped : common_.entry, '"');
 }
 
 Function::Function(const char* operation)

@@ -243,6 +243,11 @@ void parse(const Source& source, Prelude& prelude, Files& files,
   for (const Source::Define& define : source.defines()) {
     given[defines_path] += text("#define ", define.name, ' ', define.value, "\n\n");
   }
+  if (const Wrapping* wrapping = source.wrapping()) {
+    prelude.draw_on(*wrapping);
+    files.insert(wrapping->included.begin(), wrapping->included.end());
+    given[main_path] += "\n\n" + wrapping->epilogue;
+  }
   mention_identifiers(given[main_path], prelude);
   mention_identifiers(given[defines_path], prelude);
 

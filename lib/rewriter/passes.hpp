@@ -13,6 +13,15 @@ const clang::FunctionDecl& find_entry(const Unit& unit, const std::string& name)
 /// The entry and all that it calls. Refuses recursion and functions without a body.
 Functions reachable_functions(const Unit& unit, const clang::FunctionDecl& entry);
 
+/// The layout of a type. Refuses one that cannot come from the host.
+Type describe(const Unit& unit, clang::QualType type, const Place& place);
+
+/// A type as the user wrote it, without the implied `__private`.
+std::string spelling_of(const Unit& unit, clang::QualType type);
+
+/// The prelude's only structs that begin with a pointer are the views, windows and lines.
+const clang::RecordDecl* as_view(const Unit& unit, clang::QualType type);
+
 /// Fills in the module's entry, result and parameters.
 void read_signature(const Unit& unit, const clang::FunctionDecl& entry, Module& module);
 

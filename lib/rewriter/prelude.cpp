@@ -158,7 +158,9 @@ void Prelude::add_library(std::string_view library) {
     const std::size_t end = library.find(mark, begin + 1);
     const std::string_view item = library.substr(begin, end - begin);
     const std::vector<std::string> words = split(item.substr(0, item.find('\n')), " \r");
-    items_.push_back({words[1], std::string(item), {words.begin() + 2, words.end()}});
+    if (std::ranges::count(items_, item, &Item::text) == 0) {
+      items_.push_back({words[1], std::string(item), {words.begin() + 2, words.end()}});
+    }
     begin = end;
   }
 }
@@ -213,6 +215,7 @@ void Prelude::mention(const std::string& identifier) {
   if (!mentioned_.insert(identifier).second) return;
   if (is_device_macro(identifier)) tested_.insert(identifier);
   add_view(identifier);
+  if (wrapping_ != nullptr) add_library(wrapping_->library(identifier));
   if (identifier.ends_with("_window") || identifier.ends_with("_line")) add_accessors(identifier);
 }
 

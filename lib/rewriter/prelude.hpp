@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "rewriter/module.hpp"
+#include "rewriter/wrapping.hpp"
 
 namespace ossicle::rewriter {
 
@@ -12,6 +12,9 @@ namespace ossicle::rewriter {
 class Prelude {
  public:
   Prelude(const std::vector<const Type*>& visible, const Macros& device);
+
+  /// Asks its library about each identifier that is mentioned from now on.
+  void draw_on(const Wrapping& wrapping) { wrapping_ = &wrapping; }
 
   /// Notes an identifier that occurs in the source.
   void mention(const std::string& identifier);
@@ -35,6 +38,7 @@ class Prelude {
   std::string accessor_macro() const;
 
   const Macros* device_;
+  const Wrapping* wrapping_ = nullptr;
   std::map<std::string, const Type*> structs_;
   std::vector<Item> items_;  // each after those that it needs
   std::set<std::string> mentioned_;

@@ -44,6 +44,9 @@ Module rewrite(const Source& source, const std::vector<const Type*>& visible, co
   Prelude prelude(visible, device);
   parse(source, prelude, files,
         [&](const Unit& unit) { run_passes(unit, source, visible, module); });
+  if (const Wrapping* wrapping = source.wrapping()) {
+    for (const std::size_t k : wrapping->read_only) module.parameters[k].written = false;
+  }
   module.tested_macros = prelude.tested_macros();
   return module;
 }

@@ -25,37 +25,6 @@ const clang::NamedDecl* name_giver(const clang::RecordDecl& record) {
   return record.getTypedefNameForAnonDecl();
 }
 
-Type describe(const Unit& unit, QualType type, const Place& place) {
-  const clang::ASTContext& ast = unit.ast;
-  if (type->isVoidType()) return {};
-  if (const auto number = number_of(ast, type)) return detail::number_type(*number);
-  if (const auto* vector = type->getAs<clang::VectorType>()) {
-    return detail::number_type(number_of(ast, vector->getElementType()).value_or(Number::u8),
-                               vector->getNumElements());
-  }
-  if (const clang::ConstantArrayType* array = ast.getAsConstantArrayType(type)) {
-    return detail::array_type(describe(unit, array->getElementType(), place),
-                              array->getSize().getZExtValue());
-  }
-  const clang::RecordDecl* record = type->getAsRecordDecl();
-  if (record == nullptr || record->getDefinition() == nullptr) {
-    refuse(place, text("a value of type `", type.getAsString(), "` cannot come from the host"));
-  }
-
-  Type result;
-  const clang::NamedDecl* named = name_giver(*record);
-  result.name = named != nullptr ? named->getNameAsString() : "struct";
-  result.kind = record->isUnion() ? Type::Kind::opaque : Type::Kind::record;
-  result.size = ast.getTypeSizeInChars(type).getQuantity();
-  result.alignment = ast.getTypeAlignInChars(type).getQuantity();
-  if (record->isUnion()) return result;
-  for (const clang::FieldDecl* field : record->getDefinition()->fields()) {
-    result.members.push_back({field->getNameAsString(), ast.getFieldOffset(field) / 8,
-                              describe(unit, field->getType(), place)});
-  }
-  return result;
-}
-
 std::string code_for(const clang::RecordDecl& record, const Place& place) {
   const clang::NamedDecl* named = name_giver(record);
   if (named == nullptr || record.getParentFunctionOrMethod() != nullptr) {
@@ -63,17 +32,6 @@ std::string code_for(const clang::RecordDecl& record, const Place& place) {
   }
   const char* keyword = named != &record ? "" : record.isUnion() ? "union " : "struct ";
   return text(keyword, prefix_mark, named->getNameAsString());
-}
-
-std::string spelling_of(const Unit& unit, QualType type) {
-  clang::Qualifiers qualifiers = type.getLocalQualifiers();
-  qualifiers.removeAddressSpace();
-  if (const auto* pointer = llvm::dyn_cast<clang::PointerType>(type.getTypePtr())) {
-    const QualType element = pointer->getPointeeType();
-    return text(clang::Qualifiers::getAddrSpaceAsString(element.getAddressSpace()), ' ',
-                spelling_of(unit, element), '*');
-  }
-  return QualType(type.getTypePtr(), qualifiers.getCVRQualifiers()).getAsString();
 }
 
 void describe_into(Declared& declared, const Unit& unit, QualType type, const Place& place) {
@@ -92,14 +50,6 @@ Declared value_type(const Unit& unit, QualType type, const Place& place) {
   }
   declared.code = record != nullptr ? code_for(*record, place) : declared.type.name;
   return declared;
-}
-
-/// The prelude's only structs that begin with a pointer are the views, windows and lines.
-const clang::RecordDecl* as_view(const Unit& unit, QualType type) {
-  const clang::RecordDecl* record = type->getAsRecordDecl();
-  const bool is_view = record != nullptr && unit.is_from_prelude(*record) &&
-                       record->field_begin()->getType()->isPointerType();
-  return is_view ? record : nullptr;
 }
 
 Parameter read_parameter(const Unit& unit, const clang::ParmVarDecl& declaration) {
@@ -142,6 +92,55 @@ Parameter read_parameter(const Unit& unit, const clang::ParmVarDecl& declaration
 }
 
 }  // namespace
+
+Type describe(const Unit& unit, QualType type, const Place& place) {
+  const clang::ASTContext& ast = unit.ast;
+  if (type->isVoidType()) return {};
+  if (const auto number = number_of(ast, type)) return detail::number_type(*number);
+  if (const auto* vector = type->getAs<clang::VectorType>()) {
+    return detail::number_type(number_of(ast, vector->getElementType()).value_or(Number::u8),
+                               vector->getNumElements());
+  }
+  if (const clang::ConstantArrayType* array = ast.getAsConstantArrayType(type)) {
+    return detail::array_type(describe(unit, array->getElementType(), place),
+                              array->getSize().getZExtValue());
+  }
+  const clang::RecordDecl* record = type->getAsRecordDecl();
+  if (record == nullptr || record->getDefinition() == nullptr) {
+    refuse(place, text("a value of type `", type.getAsString(), "` cannot come from the host"));
+  }
+
+  Type result;
+  const clang::NamedDecl* named = name_giver(*record);
+  result.name = named != nullptr ? named->getNameAsString() : "struct";
+  result.kind = record->isUnion() ? Type::Kind::opaque : Type::Kind::record;
+  result.size = ast.getTypeSizeInChars(type).getQuantity();
+  result.alignment = ast.getTypeAlignInChars(type).getQuantity();
+  if (record->isUnion()) return result;
+  for (const clang::FieldDecl* field : record->getDefinition()->fields()) {
+    result.members.push_back({field->getNameAsString(), ast.getFieldOffset(field) / 8,
+                              describe(unit, field->getType(), place)});
+  }
+  return result;
+}
+
+std::string spelling_of(const Unit& unit, QualType type) {
+  clang::Qualifiers qualifiers = type.getLocalQualifiers();
+  qualifiers.removeAddressSpace();
+  if (const auto* pointer = llvm::dyn_cast<clang::PointerType>(type.getTypePtr())) {
+    const QualType element = pointer->getPointeeType();
+    return text(clang::Qualifiers::getAddrSpaceAsString(element.getAddressSpace()), ' ',
+                spelling_of(unit, element), '*');
+  }
+  return QualType(type.getTypePtr(), qualifiers.getCVRQualifiers()).getAsString();
+}
+
+const clang::RecordDecl* as_view(const Unit& unit, QualType type) {
+  const clang::RecordDecl* record = type->getAsRecordDecl();
+  const bool is_view = record != nullptr && unit.is_from_prelude(*record) &&
+                       record->field_begin()->getType()->isPointerType();
+  return is_view ? record : nullptr;
+}
 
 void read_signature(const Unit& unit, const clang::FunctionDecl& entry, Module& module) {
   module.entry = entry.getNameAsString();

@@ -1,0 +1,66 @@
+#include "rewriter/outline.hpp"
+
+#include "rewriter/parse.hpp"
+#include "rewriter/passes.hpp"
+
+namespace ossicle::rewriter {
+namespace {
+
+using Passing = Outline::Item::Passing;
+
+Outline::Item item_for(const Unit& unit, const clang::NamedDecl& declaration,
+                       clang::QualType type) {
+  Outline::Item item;
+  item.name = declaration.getNameAsString();
+  item.place = unit.place(declaration.getLocation());
+  item.used = declaration.isReferenced();
+  item.spelling = spelling_of(unit, type);
+  if (type->isPointerType()) {
+    type = type->getPointeeType();
+    const clang::LangAS space = type.getAddressSpace();
+    item.passing = space == clang::LangAS::opencl_private ? Passing::private_pointer
+                   : space == clang::LangAS::opencl_local ? Passing::local
+                                                          : Passing::buffer;
+  }
+  item.is_const = type.isConstQualified();
+  item.code = type.getUnqualifiedType().getAsString();
+  for (const auto* alias = type->getAs<clang::TypedefType>(); alias != nullptr;
+       alias = alias->desugar()->getAs<clang::TypedefType>()) {
+    item.aliases.push_back(alias->getDecl()->getNameAsString());
+  }
+  if (as_view(unit, type) == nullptr) item.type = describe(unit, type, item.place);
+  return item;
+}
+
+Outline outline_of(const Unit& unit, const clang::FunctionDecl& function) {
+  reachable_functions(unit, function);
+  Outline outline{item_for(unit, function, function.getReturnType()), {}};
+  for (const clang::ParmVarDecl* parameter : function.parameters()) {
+    outline.parameters.push_back(item_for(unit, *parameter, parameter->getType()));
+  }
+  return outline;
+}
+
+bool declares_function(const Unit& unit, const std::string& name) {
+  return llvm::any_of(
+      unit.ast.getTranslationUnitDecl()->lookup(&unit.ast.Idents.get(name)),
+      [](const clang::NamedDecl* found) { return found->isFunctionOrFunctionTemplate(); });
+}
+
+}  // namespace
+
+std::vector<Outline> outline(const Source& source, const std::string& further, bool required,
+                             Files& files) {
+  std::vector<Outline> outlines;
+  Prelude prelude(source.used_types(), typical_device());
+  parse(source, prelude, files, [&](const Unit& unit) {
+    check_names(unit);
+    outlines.push_back(outline_of(unit, find_entry(unit, source.entry())));
+    if (further != outlines[0].result.name && (required || declares_function(unit, further))) {
+      outlines.push_back(outline_of(unit, find_entry(unit, further)));
+    }
+  });
+  return outlines;
+}
+
+}  // namespace ossicle::rewriter
