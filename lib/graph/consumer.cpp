@@ -68,6 +68,7 @@ class Consumer {
       code += function(*call.second, extras.first(count), "osc_second");
       extras = extras.subspan(count);
     }
+    if (spec_.burst > 0) return code + burst(extras);
     if (!function_.signature().inputs.empty()) code += function(function_, extras, "osc_function");
     return code;
   }
@@ -102,6 +103,15 @@ class Consumer {
     const std::string list = join(inputs, ", ");
     return text("#define ", name, '(', list, ") ",
                 interface_.invocation(called, extras, name + "_extra", list), '\n');
+  }
+
+  std::string burst(std::span<const Extra> extras) {
+    const std::size_t count = extras.size() / spec_.burst;
+    std::string code = each("OSC_EACH_FRAME", spec_.burst);
+    for (std::size_t k = 0; k < spec_.burst; ++k) {
+      code += function(function_, extras.subspan(k * count, count), text("osc_function", k));
+    }
+    return code;
   }
 
   const KernelSpec& spec_;

@@ -13,6 +13,11 @@ List<Recipe>& all_recipes() {
   return *recipes;
 }
 
+List<Backlog>& all_backlogs() {
+  static auto* const backlogs = new List<Backlog>;
+  return *backlogs;
+}
+
 std::shared_ptr<Recipe> hold(const Recipe& recipe) {
   return (*std::ranges::find_if(recipe.outputs, [](Value* v) { return v != nullptr; }))->recipe;
 }
@@ -38,6 +43,11 @@ Recipe::~Recipe() {
   });
 }
 
+Backlog::Backlog(Value& target, std::shared_ptr<runtime::DeviceSet> devices)
+    : target_(&target), devices_(std::move(devices)) {
+  all_backlogs().push_back(*this);
+}
+
 void defer(Call call, Planner planner, Arguments outputs) {
   const auto recipe = std::make_shared<Recipe>(std::move(call), planner);
   for (const Argument& output : outputs) {
@@ -51,6 +61,7 @@ void defer(Call call, Planner planner, Arguments outputs) {
 }
 
 void compute(Value& value) {
+  settle(value);
   value.check();
   if (value.recipe) run(*value.recipe, Keep::worthwhile);
 }
@@ -69,6 +80,10 @@ void compute_for_host(Value& value) {
 }
 
 void compute_readers(Value& value) {
+  settle(value);
+  for (const auto& waiting = value.whole().waiting_readers; !waiting.empty();) {
+    waiting.back()->let_go(value.whole());
+  }
   for (const std::vector<Recipe*>& readers = value.whole().readers; !readers.empty();) {
     const std::shared_ptr<Recipe> reader = hold(*readers.back());
     try {
@@ -82,6 +97,12 @@ void compute_readers(Value& value) {
 }
 
 void compute_all(const runtime::DeviceSet* devices) {
+  const auto is_due = [&](const Backlog& backlog) {
+    return devices == nullptr || &backlog.devices() == devices;
+  };
+  for (List<Backlog>& backlogs = all_backlogs(); std::ranges::any_of(backlogs, is_due);) {
+    settle(std::ranges::find_if(backlogs, is_due)->target());
+  }
   std::exception_ptr first;
   // The newest first, since they store the older ones on their way.
   std::vector<std::weak_ptr<Recipe>> waiting;

@@ -32,6 +32,32 @@ struct Recipe : ListHook {
   bool reported = false;
 };
 
+/// Calls that wait to run together, and then change a stored value in place. That value owns them.
+class Backlog : public ListHook {
+ public:
+  Backlog(Value& target, std::shared_ptr<runtime::DeviceSet> devices);
+  Backlog(const Backlog&) = delete;
+  Backlog& operator=(const Backlog&) = delete;
+  virtual ~Backlog() = default;
+
+  /// If that fails, the target is lost.
+  virtual void run() = 0;
+  /// Leaves the `waiting_readers` of a value that is about to change.
+  virtual void let_go(Value& read) = 0;
+
+  Value& target() const { return *target_; }
+  const runtime::DeviceSet& devices() const { return *devices_; }
+
+ private:
+  Value* target_;
+  std::shared_ptr<runtime::DeviceSet> devices_;
+};
+
+/// Runs and ends the value's backlog, if it has one.
+inline void settle(Value& value) {
+  if (const std::shared_ptr<Backlog> backlog = std::move(value.whole().backlog)) backlog->run();
+}
+
 /// Records a call, and makes its results the contents of `outputs`.
 void defer(Call call, Planner planner, Arguments outputs);
 
@@ -48,7 +74,9 @@ void compute_readers(Value& value);
 
 /// Whether all of the value can be replaced in place without anything being lost.
 inline bool can_overwrite(const Value& value) {
-  return !value.recipe && value.whole().readers.empty() && !value.whole().failure;
+  const Value& whole = value.whole();
+  return !value.recipe && whole.readers.empty() && !whole.failure && !whole.backlog &&
+         whole.waiting_readers.empty();
 }
 
 /// Stores every container's result on these devices, or on any if null, and throws the first

@@ -118,6 +118,7 @@ const char* reason_to_run_now(const Call& call, Arguments outputs) {
 }
 
 void store_unfusable(const Call& call) {
+  for_each_value(call, settle);
   for (const Extra& extra : call.extras) {
     if (extra.value && extra.value->recipe) store(*extra.value, " is an extra argument of ", call);
   }

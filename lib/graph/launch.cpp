@@ -30,7 +30,7 @@ class Key {
       input.parameter ? add(*input.parameter) : add(input.type);
     }
     add_call(*spec.call);
-    add(spec.start != nullptr, spec.fills.size());
+    add(spec.start != nullptr, spec.fills.size(), spec.burst);
   }
 
   std::string_view bytes() const {

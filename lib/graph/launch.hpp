@@ -36,6 +36,8 @@ struct KernelSpec {
   std::span<const Extra> fills = {};
   /// Generated code for the kernel, from `intern`.
   const std::string* glue = nullptr;
+  /// If not 0, the call holds this many sets of the function's extras.
+  std::size_t burst = 0;
 
   /// Whether the kernel calls the function itself; otherwise that is the pipeline's last stage.
   bool is_consumer() const { return pipeline == nullptr || !pipeline->results().empty(); }

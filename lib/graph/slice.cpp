@@ -88,7 +88,7 @@ void ArrayAccess::attach(const Array& slice, std::size_t devices, bool writing) 
   const std::size_t first = slice.first_in_whole(writing);
   if (slice.shape_.size() == 0) return;
   const Array& whole = *slice.origin_.whole;
-  graph::compute(*value(whole));
+  if (!value(whole)->backlog) graph::compute(*value(whole));  // the call may add to it
   slice.contents_ = view_of(share(whole), {first, first + slice.shape_.size()});
   const Range slabs{slice.origin_.first, slice.origin_.first + slice.shape_.slabs()};
   slice.placement_ = {narrowed(whole.placement_.distribution, whole.shape_.slabs(), slabs, devices),

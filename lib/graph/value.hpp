@@ -15,6 +15,7 @@ namespace ossicle::graph {
 using detail::Shape;
 using storage::Access;
 
+class Backlog;
 struct Recipe;
 
 using ListHook =
@@ -82,6 +83,9 @@ struct Value : detail::HostAccess, ListHook, std::enable_shared_from_this<Value>
   std::size_t output = 0;
   /// The deferred calls that read it, once for each use.
   std::vector<Recipe*> readers;
+  /// The calls that have yet to change it in place, and the backlogs whose calls read it.
+  std::shared_ptr<Backlog> backlog;
+  std::vector<Backlog*> waiting_readers;
   /// Why the contents were lost.
   std::exception_ptr failure;
 

@@ -1,0 +1,61 @@
+#include <ossicle/accumulate.hpp>
+
+#include "accumulate/burst.hpp"
+#include "accumulate/frames.hpp"
+#include "graph/execute.hpp"
+#include "graph/extras.hpp"
+#include "map/map.hpp"
+#include "runtime/process.hpp"
+#include "support/text.hpp"
+
+namespace ossicle::detail {
+namespace {
+
+using graph::Call;
+using graph::Extra;
+
+/// Whether a frame can wait for others. If not, it is an ordinary Zip in place.
+bool can_wait(const Call& call) {
+  const auto is_exclusive = [](const Extra& extra) {
+    return extra.target != nullptr || extra.kind == Extra::Kind::local ||
+           extra.parameter->kind == graph::Parameter::Kind::constant;
+  };
+  const graph::Value* target = call.inputs[0].value.get();
+  return call.function->is_pure() && std::ranges::none_of(call.extras, is_exclusive) &&
+         call.shape.size() > 0 && !target->loan;
+}
+
+}  // namespace
+
+Accumulating::Accumulating(const Source& source, const Signature& signature,
+                           AccumulateOptions options)
+    : Skeleton(std::make_shared<graph::Function>("Accumulate", source, signature)),
+      options_(options) {
+  if (options.burst > skeletons::largest_burst) {
+    graph::refuse(*function(), text("the burst is ", options.burst, " frames, but can be at most ",
+                                    skeletons::largest_burst));
+  }
+}
+
+void Accumulating::run(Arguments arguments) const {
+  const runtime::Lock lock;
+  // The target is one argument for the caller, but both the output and the input of the call.
+  Array& target = *arguments[0].target;
+  const Argument output = writing(target, true);
+  SmallVector<Argument> inputs(arguments.begin(), arguments.end());
+  inputs[0] = reading(target);
+  Call call = graph::bind(function(), {&output, 1}, {inputs.data(), inputs.size()}, 1, 0);
+  if (!can_wait(call)) {
+    call.inputs.push_back({nullptr, function()->signature().inputs[1], 1, call.shape});
+    return graph::submit_elementwise(std::move(call), arguments.first(1), skeletons::plan_map);
+  }
+  // Without the target, the execution leaves the frames that wait for it alone.
+  const std::shared_ptr<graph::Value> cells = std::move(call.inputs[0].value);
+  graph::Execution execution(call, {});
+  const bool alone = !call.devices->fusion() || runtime::exiting();
+  skeletons::add_frame(*cells, call, alone ? 1 : options_.burst);
+  execution.end();
+  ArrayAccess::inherit(target, call.distribution);
+}
+
+}  // namespace ossicle::detail

@@ -1,0 +1,31 @@
+// One work-item walks a chunk in runs within a row. Each frame is a loop of its own over the run,
+// which the compiler turns into vector instructions.
+
+#if OSC_RANK == 1
+#define OSC_POSITION(x) (x)
+#else
+#define OSC_POSITION(x) ((osc_parameter1){x, row, plane})
+#endif
+
+#define OSC_FOLD(k)                                                   \
+  if (frames > k) {                                                   \
+    for (ulong c = 0; c < count; ++c)                                 \
+      cells[c] = osc_function##k(cells[c], OSC_POSITION(column + c)); \
+  }
+
+kernel __attribute__((reqd_work_group_size(1, 1, 1), flatten)) void osc_accumulate(
+    OSC_PARAMETERS, ulong chunk, OSC_BUFFER(target), ulong osc_rows, ulong osc_columns,
+    ulong frames) {
+  const ulong end = min((get_group_id(0) + 1) * chunk, osc_count);
+  for (ulong i = get_group_id(0) * chunk; i < end;) {
+    OSC_LOCATE(i)
+    const ulong count = min(min(end - i, osc_columns - column), (ulong)OSC_RUN);
+    global osc_element* own = OSC_AT(osc_element, target) + i;
+    // A private copy, which the compiler knows that no frame overlaps.
+    osc_element cells[OSC_RUN];
+    for (ulong c = 0; c < count; ++c) cells[c] = own[c];
+    OSC_EACH_FRAME(OSC_FOLD)
+    for (ulong c = 0; c < count; ++c) own[c] = cells[c];
+    i += count;
+  }
+}

@@ -1,0 +1,128 @@
+#include "accumulate/burst.hpp"
+
+#include <bit>
+
+#include "common/tiling.hpp"
+#include "embedded/accumulate_cpu_cl.hpp"
+#include "embedded/accumulate_gpu_cl.hpp"
+
+namespace ossicle::skeletons {
+namespace {
+
+using graph::Call;
+using graph::Extra;
+using graph::Launches;
+using storage::Part;
+
+constexpr graph::KernelFile gpu_kernel{"osc_accumulate", {&embedded::accumulate_gpu_cl}};
+constexpr graph::KernelFile cpu_kernel{"osc_accumulate", {&embedded::accumulate_cpu_cl}};
+
+struct Tuning {
+  std::size_t gpu_burst = 32;
+  std::size_t cpu_burst = 8;
+  /// Each frame is a copy of the function in the kernel. Past this many simple operations a cell,
+  /// more of them only lengthen the build.
+  std::size_t most_cost = 8192;
+  std::size_t gpu_group = 256;
+  std::size_t gpu_tile_width = 32;
+  std::size_t gpu_cells = 4;
+  std::size_t gpu_cell_bytes = 64;
+  std::size_t cpu_run_bytes = 1024;
+  std::size_t cpu_least_work = 65536;
+  std::size_t cpu_chunks_per_core = 32;
+};
+constexpr Tuning tuning;
+
+/// What a kernel's arguments take apart from the frames, with room for padding.
+constexpr std::size_t other_argument_bytes = 192;
+
+/// A bound for what one frame adds to them.
+std::size_t argument_bytes(const Call& call) {
+  std::size_t alignment = 8;
+  for (const Extra& extra : call.extras) {
+    alignment = std::max(alignment, extra.bytes.size() & -extra.bytes.size());
+  }
+  std::size_t bytes = 0;
+  for (const Extra& extra : call.extras) {
+    bytes += round_up(std::max<std::size_t>(extra.bytes.size(), 1), alignment);
+    if (extra.kind != Extra::Kind::container && extra.kind != Extra::Kind::stored) continue;
+    const std::size_t rank = extra.parameter->view_rank;
+    bytes += 8 * (1 + rank + (rank > 1 ? 1 : 0));  // its offset and sizes
+  }
+  return std::max<std::size_t>(bytes, 1);
+}
+
+void plan_gpu(Launches& launches, const Part& part, graph::KernelSpec spec) {
+  const graph::Shape& shape = spec.call->shape;
+  const std::size_t cells = std::clamp<std::size_t>(
+      tuning.gpu_cell_bytes / spec.call->inputs[0].type->size, 1, tuning.gpu_cells);
+  spec.defines.push_back({"OSC_CELLS", cells});
+  const std::size_t most = std::bit_floor(part.device->info().max_work_group_size);
+  const std::size_t group = add_grouped(launches, part, spec, std::min(tuning.gpu_group, most));
+
+  const std::size_t axis = shape.rank - 1;
+  std::array extent{shape.columns, shape.rows, shape.planes};
+  extent[axis] = part.range.size() / shape.slab_size();
+  const std::size_t width =
+      axis == 0 ? group : std::min({std::bit_ceil(shape.columns), tuning.gpu_tile_width, group});
+  std::array<std::size_t, 3> tile{width, group / width, 1};
+  tile[axis] *= cells;
+  const std::size_t across = divide_up(extent[0], tile[0]);
+  const std::size_t down = divide_up(extent[1], tile[1]);
+  launches.back()
+      .number(part.range.begin / shape.slab_size())
+      .number(extent[axis])
+      .number(std::countr_zero(width))
+      .number(across)
+      .number(down)
+      .grid(across * down * divide_up(extent[2], tile[2]), group);
+}
+
+void plan_cpu(Launches& launches, const Part& part, graph::KernelSpec spec) {
+  const Call& call = *spec.call;
+  const std::size_t run = divide_up(tuning.cpu_run_bytes, call.inputs[0].type->size);
+  spec.defines.push_back({"OSC_RUN", run});
+  const std::size_t work = (call.function->common().effects.cost + 1) * spec.burst;
+  const std::size_t chunk = cpu_chunk(part, std::min(run, call.shape.columns),
+                                      tuning.cpu_least_work / work, tuning.cpu_chunks_per_core);
+  launches.emplace_back(part, spec).number(chunk).grid(divide_up(part.range.size(), chunk), 1);
+}
+
+}  // namespace
+
+std::size_t burst_size(const Call& call, std::size_t wanted) {
+  const std::size_t cost = call.function->common().effects.cost + 1;
+  std::size_t burst = wanted != 0 ? wanted : std::bit_floor(tuning.most_cost / cost);
+  for (std::size_t d = 0; d < call.devices->size(); ++d) {
+    const runtime::Device& device = (*call.devices)[d];
+    const std::size_t room = device.traits().max_parameter_bytes - other_argument_bytes;
+    burst = std::min(burst, room / argument_bytes(call));
+    if (wanted == 0) {
+      burst = std::min(burst, device.wants_gpu_shapes() ? tuning.gpu_burst : tuning.cpu_burst);
+    }
+  }
+  return std::max<std::size_t>(burst, 1);
+}
+
+Launches plan_burst(const Call& call, std::size_t burst, std::size_t frames, graph::Value& target,
+                    std::size_t offset) {
+  Launches launches;
+  for (const Part& part : call.partition) {
+    const bool gpu = part.device->wants_gpu_shapes();
+    (gpu ? plan_gpu : plan_cpu)(
+        launches, part,
+        {.file = gpu ? &gpu_kernel : &cpu_kernel,
+         .call = &call,
+         .defines = {{"OSC_RANK", static_cast<std::size_t>(call.shape.rank)}},
+         .burst = burst});
+    launches.back()
+        .buffer(&target, {offset + part.range.begin, offset + part.range.end},
+                graph::Access::update)
+        .number(call.shape.rows)
+        .number(call.shape.columns)
+        .number(frames);
+  }
+  return launches;
+}
+
+}  // namespace ossicle::skeletons

@@ -1,0 +1,233 @@
+#include "accumulate/frames.hpp"
+
+#include <functional>
+#include <limits>
+
+#include <ossicle/error.hpp>
+
+#include "accumulate/burst.hpp"
+
+namespace ossicle::skeletons {
+namespace {
+
+using graph::Call;
+using graph::Extra;
+using graph::Value;
+using runtime::Device;
+using runtime::Route;
+using storage::Part;
+
+/// A burst ends early once its containers take this share of a device's memory.
+constexpr std::size_t share_of_memory = 16;
+
+/// An extra argument as it was at its call. A device that has the container already reads it in
+/// place, and gets a copy only if that is about to change. Any other gets its copy at once, so the
+/// upload runs beside the previous burst and leaves nothing on the device afterwards.
+struct Held {
+  /// A container's `value` is null once it may have changed.
+  Extra extra;
+  /// By device.
+  std::vector<std::shared_ptr<Value>> copies = {};
+
+  bool is_watched() const { return !copies.empty() && extra.value; }
+  bool reads(const Value& whole) const { return is_watched() && &extra.value->whole() == &whole; }
+  bool is_same(const Extra& other) const {
+    return is_watched() && extra.value == other.value && extra.shape == other.shape &&
+           extra.parts == other.parts;
+  }
+
+  Range seen_by(const Device& device) const {
+    return extra.parts ? range_of(*extra.parts, device) : Range{0, extra.shape.size()};
+  }
+
+  bool can_stay_on(const Device& device) const {
+    // The caller may have kept a pointer to the host's copy.
+    return extra.value->storage.is_current(device, seen_by(device)) &&
+           !(device.shares_host_memory() && extra.value->whole().exposed != nullptr);
+  }
+
+  void copy_to(Device& device, Route route) {
+    if (copies[device.index()]) return;
+    const Range seen = seen_by(device);
+    std::shared_ptr<Value> copy = Value::make(*extra.type, extra.shape.size());
+    copy->storage.receive(device, seen, seen.begin, extra.value->storage, seen, route);
+    copies[device.index()] = std::move(copy);
+  }
+};
+
+class Frames final : public graph::Backlog {
+ public:
+  /// Builds the kernels and places the cells, so that whatever can fail fails at the first call.
+  Frames(Value& cells, Call call, std::size_t burst)
+      : Backlog(cells.whole(), call.devices),
+        call_(std::move(call)),
+        place_(cells.storage.place()),
+        burst_(burst) {
+    for (Extra& extra : call_.extras) extra.value.reset();
+    plan_burst(filled_up(call_), burst_, 0, target(), place_.begin);
+    for (const Part& part : call_.partition) {
+      cells.storage.prepare(part.device, part.range, graph::Access::read);
+      room_ = std::min(room_, part.device->info().memory / share_of_memory);
+    }
+  }
+  ~Frames() override {
+    stop_watching(waiting_);
+    stop_watching(running_);
+  }
+
+  bool fits(const Value& cells, const Call& call, std::size_t burst) const {
+    const auto travels_alike = [](const Extra& a, const Extra& b) {
+      return a.kind == b.kind && (a.kind != Extra::Kind::stored || a.type == b.type);
+    };
+    return call.function == call_.function && burst == burst_ && cells.storage.place() == place_ &&
+           call.shape == call_.shape && call.partition == call_.partition &&
+           std::ranges::equal(call.extras, call_.extras, travels_alike);
+  }
+
+  void add(const Call& call) {
+    std::vector<Held> frame;
+    frame.reserve(call.extras.size());
+    for (const Extra& extra : call.extras) frame.push_back(hold(extra));
+    watch(frame);
+    std::ranges::move(frame, std::back_inserter(waiting_));
+    target().close_host_access();
+    if (++count_ == burst_ || bytes_ > room_) run();
+  }
+
+  void run() override {
+    if (count_ == 0) return;
+    try {
+      launch();
+    } catch (const Error&) {
+      if (!target().failure) target().lose(devices());
+    }
+    // Its buffers stay out of the pool for one more burst, whose uploads would have to wait for it.
+    stop_watching(running_);
+    running_ = std::exchange(waiting_, {});
+    watch(running_);
+    count_ = bytes_ = 0;
+  }
+
+  void let_go(Value& read) override {
+    try {
+      for (Held& held : waiting_) {
+        if (!held.reads(read)) continue;
+        held.copies = std::ranges::find_if(waiting_, is_same_as(held.extra))->copies;
+        for (const Part& part : call_.partition) held.copy_to(*part.device, Route::in_line);
+      }
+    } catch (const Error&) {
+      run();  // which needs no further memory
+    }
+    std::erase(read.waiting_readers, this);
+    for (std::vector<Held>* list : {&waiting_, &running_}) {
+      for (Held& held : *list) {
+        if (held.reads(read)) held.extra.value.reset();
+      }
+    }
+  }
+
+ private:
+  static std::function<bool(const Held&)> is_same_as(const Extra& extra) {
+    return [&extra](const Held& held) { return held.is_same(extra); };
+  }
+
+  Held hold(const Extra& extra) {
+    Held held{extra};
+    if (!extra.value) return held;
+    extra.value->check();
+    if (extra.kind == Extra::Kind::stored) {
+      held.extra.value = Value::make(*extra.type, 1);
+      held.extra.value->storage.copy(extra.value->storage, {0, 1});
+      return held;
+    }
+    for (const std::vector<Held>* list : {&waiting_, &running_}) {
+      const auto same = std::ranges::find_if(*list, is_same_as(extra));
+      if (same == list->end()) continue;
+      held.copies = same->copies;
+      return held;
+    }
+    if (extra.shape.size() == 0) {
+      held.extra.value.reset();
+      return held;
+    }
+    const bool changes_unseen = extra.value->loan || &extra.value->whole() == &target();
+    held.copies.resize(devices().size());
+    for (const Part& part : call_.partition) {
+      if (changes_unseen || !held.can_stay_on(*part.device))
+        held.copy_to(*part.device, Route::aside);
+    }
+    if (changes_unseen) held.extra.value.reset();
+    bytes_ += extra.shape.size() * extra.type->size;
+    return held;
+  }
+
+  void watch(const std::vector<Held>& list) {
+    for (const Held& held : list) {
+      if (held.is_watched()) held.extra.value->whole().waiting_readers.push_back(this);
+    }
+  }
+
+  void stop_watching(const std::vector<Held>& list) {
+    for (const Held& held : list) {
+      if (held.is_watched()) std::erase(held.extra.value->whole().waiting_readers, this);
+    }
+  }
+
+  /// Repeats the frames in the places of a burst that the kernel will skip.
+  Call filled_up(Call call) const {
+    const std::size_t wanted = burst_ * call_.extras.size();
+    for (std::size_t k = 0; call.extras.size() < wanted; ++k) {
+      call.extras.push_back(Extra(call.extras[k]));
+    }
+    return call;
+  }
+
+  void launch() {
+    Call call = call_;
+    call.extras.clear();
+    for (const Held& held : waiting_) {
+      Extra& extra = call.extras.emplace_back(held.extra);
+      for (const auto& copy : held.copies) extra.copies.push_back(copy.get());
+    }
+    for (const Part& part : call.partition) {
+      const auto has_copy = [&](const Extra& extra) {
+        return !extra.copies.empty() && extra.copies[part.device->index()] != nullptr;
+      };
+      // The next uploads need wait only for the burst before this one.
+      if (!part.device->shares_host_memory() && std::ranges::any_of(call.extras, has_copy)) {
+        runtime::branch_off(*part.device);
+      }
+    }
+    call = filled_up(std::move(call));
+    plan_burst(call, burst_, count_, target(), place_.begin).run();
+  }
+
+  /// The first frame's, without its containers.
+  Call call_;
+  Range place_;
+  std::size_t burst_;
+  std::size_t room_ = std::numeric_limits<std::size_t>::max();
+  std::vector<Held> waiting_;
+  std::vector<Held> running_;
+  std::size_t count_ = 0;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace
+
+void add_frame(Value& cells, const Call& call, std::size_t wanted_burst) {
+  const std::size_t burst = burst_size(call, wanted_burst);
+  std::shared_ptr<graph::Backlog>& backlog = cells.whole().backlog;
+  auto* frames = dynamic_cast<Frames*>(backlog.get());
+  if (frames == nullptr || !frames->fits(cells, call, burst)) {
+    graph::compute(cells);
+    graph::compute_readers(cells);
+    backlog = std::make_shared<Frames>(cells, call, burst);
+    frames = static_cast<Frames*>(backlog.get());
+  }
+  cells.check();
+  frames->add(call);
+  cells.check();
+}
+
+}  // namespace ossicle::skeletons
