@@ -4,6 +4,7 @@
 #include <ossicle/error.hpp>
 
 #include "graph/extras.hpp"
+#include "graph/images.hpp"
 #include "graph/names.hpp"
 #include "support/text.hpp"
 
@@ -122,7 +123,7 @@ std::optional<std::size_t> only_device(const Call& call, Arguments extras) {
   std::optional<std::size_t> device;
   bool written_whole = false;
   for (const Argument& extra : extras) {
-    if (extra.kind != Argument::Kind::out) continue;
+    if (extra.target == nullptr) continue;
     written_whole |= !is_chosen(extra);
     if (!is_chosen(extra, Kind::single)) continue;
     const std::size_t own = extra.placement->distribution.device();
@@ -165,6 +166,7 @@ void check_device(const Call& call, const runtime::Device& device) {
   const Function& function = *call.function;
   check_features(function, device);
   if (call.second) check_features(*call.second, device);
+  check_images(call, device);
 
   const DeviceInfo& info = device.info();
   const auto limit = [&](std::size_t wanted, std::size_t most, const auto& what) {

@@ -29,6 +29,8 @@ struct Extra {
     stored,  ///< one element in a buffer: a Scalar, or a value too large for an argument
     container,
     local,
+    image,    ///< like a container that each device sees whole
+    sampler,  ///< `bytes` hold a Sampler
   };
 
   Kind kind = Kind::bytes;

@@ -40,7 +40,7 @@ bool needs_own_buffer(const Extra& extra) {
 /// Lets the call read a copy, and so the old contents of what it also writes.
 void separate(std::shared_ptr<Value>& read, const Type& type, std::size_t size) {
   if (size == 0) return;
-  std::shared_ptr<Value> copy = Value::make(type, size);
+  auto copy = std::make_shared<Value>(storage::Storage(type.size, size, read->storage.image()));
   compute(*read);
   copy->storage.copy(read->storage, {0, size});
   read = std::move(copy);
@@ -67,7 +67,7 @@ Execution::Execution(Call& call, Arguments outputs, InPlace in_place)
     }
   }
   for (Extra& extra : call.extras) {
-    if (extra.kind != Extra::Kind::container || extra.target != nullptr || !extra.value) continue;
+    if (extra.kind == Extra::Kind::stored || extra.target != nullptr || !extra.value) continue;
     if (needs_own_buffer(extra) || is_overwritten(*extra.value, call, outputs)) {
       separate(extra.value, *extra.type, extra.shape.size());
     }

@@ -4,7 +4,9 @@
 
 #include <ossicle/error.hpp>
 
+#include "graph/images.hpp"
 #include "support/numbers.hpp"
+#include "support/pixels.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::graph {
@@ -80,9 +82,33 @@ struct Binder {
     require(is_out || !parameter.written,
             ", and the function may write through it. Pass it as out(...)");
     require(!is_out || parameter.kind != Wanted::constant, ", which cannot be written");
+    return contents(Extra::Kind::container);
+  }
 
+  Extra image() const {
+    require(argument.kind == Given::image);
+    if (const auto reason = image_mismatch(argument, parameter)) {
+      refuse_as(describe(argument), *reason);
+    }
+    return contents(Extra::Kind::image);
+  }
+
+  Extra sampler() const {
+    require(argument.kind == Given::sampler);
+    const auto& sampler = *static_cast<const Sampler*>(argument.value);
+    require(sampler.normalized ||
+                (sampler.border != Sampler::wrap && sampler.border != Sampler::mirror),
+            ", and the borders wrap and mirror need normalized coordinates");
     Extra extra;
-    extra.kind = Extra::Kind::container;
+    extra.kind = Extra::Kind::sampler;
+    extra.bytes.resize(sizeof sampler);
+    std::memcpy(extra.bytes.data(), &sampler, sizeof sampler);
+    return extra;
+  }
+
+  Extra contents(Extra::Kind kind) const {
+    Extra extra;
+    extra.kind = kind;
     extra.value = ArrayAccess::share(*argument.array);
     extra.type = argument.type;
     extra.shape = *argument.shape;
@@ -109,6 +135,11 @@ void refuse(const Function& function, const std::string& message) {
 std::string describe(const Argument& argument) {
   if (argument.kind == Given::local) return text("local(", argument.bytes, ')');
   if (argument.kind == Given::indices) return "indices(...)";
+  if (argument.kind == Given::sampler) return "Sampler";
+  if (argument.kind == Given::image) {
+    const char* image = class_name(static_cast<const ImageForm*>(argument.value)->kind);
+    return argument.written ? text("out(", image, ')') : image;
+  }
   const std::string& element = argument.type->name;
   if (argument.kind == Given::value) return element;
   if (argument.kind == Given::scalar) return text("Scalar<", element, '>');
@@ -136,9 +167,11 @@ Extra constant(const Parameter& parameter, const Type& type, const void* bytes) 
 Extra bind_extra(const Function& function, const Parameter& parameter, const Argument& argument,
                  std::size_t position) {
   const Binder binder{function, parameter, argument, position};
-  Extra extra = parameter.kind == Wanted::value   ? binder.value()
-                : parameter.kind == Wanted::local ? binder.local()
-                                                  : binder.container();
+  Extra extra = parameter.kind == Wanted::value     ? binder.value()
+                : parameter.kind == Wanted::local   ? binder.local()
+                : parameter.kind == Wanted::image   ? binder.image()
+                : parameter.kind == Wanted::sampler ? binder.sampler()
+                                                    : binder.container();
   extra.parameter = &parameter;
   return extra;
 }

@@ -92,6 +92,7 @@ rewriter::Macros tested_by(const Module& module, const rewriter::Macros& device)
 }
 
 bool same_parameter(const Parameter& a, const Parameter& b) {
+  if (a.kind == Parameter::Kind::image) return a.code == b.code;
   return a.kind == b.kind && a.view_rank == b.view_rank && !ossicle::mismatch(a.type, b.type);
 }
 

@@ -10,6 +10,8 @@ namespace {
 // Longer kernels gain little: the traffic that is left is a small share of what was saved.
 constexpr std::size_t most_calls = 16;
 constexpr std::size_t most_arrays = 12;
+// Every device with images takes this many samplers, and more images.
+constexpr std::size_t most_images_and_samplers = 16;
 constexpr std::size_t buffer_argument_bytes = 16;
 constexpr std::size_t view_size_bytes = 24;
 
@@ -18,12 +20,16 @@ struct Footprint {
   SmallVector<const Call*, most_calls> calls;
   SmallVector<const Value*, most_arrays> arrays;
   std::size_t argument_bytes = 0;
+  std::size_t images_and_samplers = 0;
 
   void add(const Call& call) {
     if (std::ranges::find(calls, &call) != calls.end()) return;
     calls.push_back(&call);
     argument_bytes += call.function->signature().results.size() * buffer_argument_bytes;
     for (const Extra& extra : call.extras) {
+      if (extra.kind == Extra::Kind::image || extra.kind == Extra::Kind::sampler) {
+        ++images_and_samplers;
+      }
       // Rounding up twice covers the padding before a wide argument.
       argument_bytes += extra.kind == Extra::Kind::bytes
                             ? round_up(extra.bytes.size(), 8) * (extra.bytes.size() > 8 ? 2 : 1)
@@ -50,6 +56,7 @@ Footprint footprint(const Call& call) {
 bool fits_one_kernel(const Call& call) {
   const Footprint taken = footprint(call);
   return taken.calls.size() <= most_calls && taken.arrays.size() <= most_arrays &&
+         taken.images_and_samplers <= most_images_and_samplers &&
          std::ranges::all_of(call.partition, [&](const storage::Part& part) {
            return taken.argument_bytes <= part.device->traits().max_parameter_bytes / 2;
          });

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "graph/extras.hpp"
+#include "graph/images.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::graph {
@@ -39,6 +40,9 @@ std::string Interface::spell(const Function& function, std::string_view code) {
   const std::string prefix = text("osc_f", index, '_');
   if (index == std::ssize(known_)) {
     known_.push_back(variant.digest);
+    if (std::ranges::any_of(variant.module.parameters, is_written_in_3d)) {
+      modules_ += "\n#pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable\n";
+    }
     modules_ += rewriter::with_prefix(variant.module.code, prefix);
   }
   return rewriter::with_prefix(code, prefix);
@@ -83,6 +87,10 @@ std::string Interface::extra(const Function& function, std::size_t index, const 
   const Parameter& parameter = function.on(device_).module.parameters[index];
   const std::string type = parameter_type(function, index).code;
 
+  if (extra.kind == Extra::Kind::image || extra.kind == Extra::Kind::sampler) {
+    add(type, name, 8);
+    return name;
+  }
   if (extra.kind == Extra::Kind::local) {
     add("local ulong16*", name, 8);  // the type sets the alignment
     return "(local void*)" + name;

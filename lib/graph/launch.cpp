@@ -1,11 +1,13 @@
 #include "graph/launch.hpp"
 
+#include <cstring>
 #include <set>
 #include <unordered_map>
 
 #include <ossicle/error.hpp>
 
 #include "graph/generate.hpp"
+#include "runtime/image.hpp"
 
 namespace ossicle::graph {
 namespace {
@@ -146,19 +148,28 @@ void Launch::bind_pipeline(const Pipeline& pipeline, Range part) {
 }
 
 void Launch::bind_extra(const Extra& extra) {
+  Value* copy = extra.copies.empty() ? nullptr : extra.copies[device_->index()];
+  Value* contents = copy != nullptr ? copy : extra.value.get();
+  const Access access = extra.target != nullptr ? Access::update : Access::read;
   if (extra.kind == Extra::Kind::bytes) {
     bindings_.push_back(
         {.kind = Binding::Kind::bytes, .number = extra.bytes.size(), .bytes = extra.bytes.data()});
   } else if (extra.kind == Extra::Kind::local) {
     bindings_.push_back({.kind = Binding::Kind::local, .number = extra.local_bytes});
+  } else if (extra.kind == Extra::Kind::image) {
+    image(contents, access);
+  } else if (extra.kind == Extra::Kind::sampler) {
+    Sampler sampler;
+    std::memcpy(&sampler, extra.bytes.data(), sizeof sampler);
+    bindings_.push_back({.kind = Binding::Kind::bytes,
+                         .number = sizeof(void*),
+                         .bytes = runtime::sampler_argument(*device_, sampler)});
   } else if (extra.kind == Extra::Kind::stored) {
     buffer(extra.value.get(), {0, 1}, Access::read);
   } else {
     const Range seen =
         extra.parts ? range_of(*extra.parts, *device_) : Range{0, extra.shape.size()};
-    Value* copy = extra.copies.empty() ? nullptr : extra.copies[device_->index()];
-    buffer(copy != nullptr ? copy : extra.value.get(), seen,
-           extra.target != nullptr ? Access::update : Access::read);
+    buffer(contents, seen, access);
     if (extra.parameter->kind != Parameter::Kind::view) return;
     const Shape& shape = extra.shape;
     number(seen.size());
@@ -179,6 +190,12 @@ Launch& Launch::buffer(Value* value, Range range, Access access, Range extent) {
                        .value = value,
                        .range = range,
                        .extent = extent});
+  return *this;
+}
+
+Launch& Launch::image(Value* value, Access access) {
+  buffer(value, {0, value->storage.capacity()}, access);
+  bindings_.back().kind = Binding::Kind::image;
   return *this;
 }
 
@@ -222,6 +239,9 @@ void Launch::enqueue() {
         break;
       case Binding::Kind::buffer:
         add_number(kernel_->add_region(*device_, binding.region, storage::use_for(binding.access)));
+        break;
+      case Binding::Kind::image:
+        kernel_->add_region(*device_, binding.region, storage::use_for(binding.access));
         break;
       case Binding::Kind::end_of_generated:
         kernel_->add_value(numbers.data(), numbers.size() * sizeof(std::uint64_t));

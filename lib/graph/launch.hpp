@@ -62,6 +62,8 @@ class Launch {
   /// For an `OSC_BUFFER` parameter. With an `extent`, the range lies in a buffer that has room for
   /// all of that, so that several launches can fill one buffer.
   Launch& buffer(Value* value, Range range, Access access, Range extent = {});
+  /// For an image parameter.
+  Launch& image(Value* value, Access access);
   Launch& grid(std::size_t groups, std::size_t group_size);
   Launch& grid(const runtime::Grid& grid);
 
@@ -71,7 +73,7 @@ class Launch {
 
  private:
   struct Binding {
-    enum class Kind : std::uint8_t { number, bytes, local, buffer, end_of_generated };
+    enum class Kind : std::uint8_t { number, bytes, local, buffer, image, end_of_generated };
 
     Kind kind;
     Access access = Access::read;

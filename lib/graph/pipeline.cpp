@@ -83,7 +83,9 @@ void Pipeline::choose_sinks(const Call& consumer, Keep keep) {
     const Stage& stage = stages_[s];
     Effort effort{stage.call->function->common().effects.cost, 0};
     for (const Extra& extra : stage.call->extras) {
-      if (extra.kind == Extra::Kind::container) effort.bytes += extra.type->size;
+      if (extra.kind == Extra::Kind::container || extra.kind == Extra::Kind::image) {
+        effort.bytes += extra.type->size;
+      }
     }
     for (auto input = stage.inputs.begin(); input != stage.inputs.end(); ++input) {
       if (std::find(stage.inputs.begin(), input, *input) != input) continue;

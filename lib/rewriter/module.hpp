@@ -34,7 +34,17 @@ struct Declared {
 };
 
 struct Parameter : Declared {
-  enum class Kind : std::uint8_t { value, global, constant, local, view, window, line };
+  enum class Kind : std::uint8_t {
+    value,
+    global,
+    constant,
+    local,
+    view,
+    window,
+    line,
+    image,  ///< `code` is such as `read_only image2d_t`
+    sampler,
+  };
 
   Kind kind = Kind::value;
   int view_rank = 0;
@@ -44,6 +54,8 @@ struct Parameter : Declared {
   Place place;
   /// False only if it is proved that nothing writes through it.
   bool written = false;
+  /// For an image: the functions that read or write its pixels, such as `read_imagef`.
+  std::vector<std::string> accessors;
 };
 
 /// What running the entry function may involve, its helpers included.

@@ -107,6 +107,7 @@ const Macros& typical_device() {
                                                  {"OSSICLE_GPU", "1"},
                                                  {"OSSICLE_DEVICE_INDEX", "0"},
                                                  {"cl_khr_fp64", "1"},
+                                                 {"cl_khr_3d_image_writes", "1"},
                                                  {"cl_khr_byte_addressable_store", "1"},
                                                  {"cl_khr_global_int32_base_atomics", "1"},
                                                  {"cl_khr_global_int32_extended_atomics", "1"},

@@ -14,6 +14,10 @@ class Renamer : public clang::RecursiveASTVisitor<Renamer> {
   bool VisitNamedDecl(clang::NamedDecl* declaration) {
     return rename(*declaration, declaration->getLocation());
   }
+  bool VisitFieldDecl(clang::FieldDecl* field) {
+    fields_.insert(field->getLocation());
+    return true;
+  }
   bool VisitDeclRefExpr(clang::DeclRefExpr* use) {
     return rename(*use->getDecl(), use->getLocation());
   }
@@ -41,6 +45,18 @@ class Renamer : public clang::RecursiveASTVisitor<Renamer> {
     }
   }
 
+  /// Clang puts the value of a constant sampler in the place of each use. So its name is changed
+  /// wherever it stands, unless it names a member there.
+  void rename_samplers() {
+    bool is_member = false;
+    for (const Token& token : unit_.tokens) {
+      if (!is_member && samplers_.contains(token.text) && !fields_.contains(token.location)) {
+        edits_[token.location].replacement = text(prefix_mark, token.text);
+      }
+      is_member = token.kind == clang::tok::period || token.kind == clang::tok::arrow;
+    }
+  }
+
  private:
   bool rename(const clang::NamedDecl& symbol, clang::SourceLocation location) {
     // Local types are renamed too: telling them from file scope would gain nothing.
@@ -51,6 +67,8 @@ class Renamer : public clang::RecursiveASTVisitor<Renamer> {
     if (is_symbol && symbol.getIdentifier() != nullptr && !unit_.is_built_in(symbol)) {
       if (llvm::isa<clang::TypeDecl, clang::EnumConstantDecl>(symbol))
         constants_.insert(symbol.getNameAsString());
+      if (variable != nullptr && variable->getType()->isSamplerT())
+        samplers_.insert(symbol.getNameAsString());
       edits_[location].replacement =
           text(prefix_mark, symbol.getNameAsString(), overload_suffix(symbol));
     }
@@ -71,6 +89,8 @@ class Renamer : public clang::RecursiveASTVisitor<Renamer> {
   Edits& edits_;
   std::set<const clang::Decl*> defined_;
   std::set<std::string> constants_;
+  std::set<std::string> samplers_;
+  std::set<clang::SourceLocation> fields_;
   std::map<std::string, std::vector<const clang::Decl*>> overloads_;
 };
 
@@ -92,6 +112,7 @@ void rename_symbols(const Unit& unit, Edits& edits) {
   Renamer renamer(unit, edits);
   renamer.TraverseDecl(unit.ast.getTranslationUnitDecl());
   renamer.rename_in_attributes();
+  renamer.rename_samplers();
 }
 
 }  // namespace ossicle::rewriter

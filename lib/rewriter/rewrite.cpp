@@ -22,8 +22,8 @@ void run_passes(const Unit& unit, const Source& source, const std::vector<const 
   const std::vector<bool> written = find_writes(unit, entry);
   for (std::size_t k = 0; k < written.size(); ++k) {
     Parameter& parameter = module.parameters[k];
-    parameter.written = written[k] && (parameter.kind == Parameter::Kind::global ||
-                                       parameter.kind == Parameter::Kind::view);
+    parameter.written |= written[k] && (parameter.kind == Parameter::Kind::global ||
+                                        parameter.kind == Parameter::Kind::view);
     module.effects.side_effects |= written[k];
     module.effects.work_items |= parameter.kind == Parameter::Kind::local;
   }

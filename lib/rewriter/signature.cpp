@@ -52,6 +52,42 @@ Declared value_type(const Unit& unit, QualType type, const Place& place) {
   return declared;
 }
 
+/// An image can only be handed on from parameter to parameter, so this finds every use.
+void find_accessors(const Unit& unit, const clang::ParmVarDecl& image,
+                    std::vector<std::string>& names) {
+  const auto* function = llvm::cast<clang::FunctionDecl>(image.getDeclContext());
+  for_each_node(function->getBody(), [&](const clang::Stmt& node) {
+    const auto* call = llvm::dyn_cast<clang::CallExpr>(&node);
+    const clang::FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+    for (unsigned k = 0; callee != nullptr && k < call->getNumArgs(); ++k) {
+      const auto* use = llvm::dyn_cast<clang::DeclRefExpr>(call->getArg(k)->IgnoreParenImpCasts());
+      if (use == nullptr || use->getDecl() != &image) continue;
+      const std::string name = callee->getNameAsString();
+      if (!unit.is_built_in(*callee)) {
+        find_accessors(unit, *callee->getDefinition()->getParamDecl(k), names);
+      } else if (!name.starts_with("get_") && !llvm::is_contained(names, name)) {
+        names.push_back(name);
+      }
+    }
+  });
+}
+
+void read_image(const Unit& unit, const clang::ParmVarDecl& declaration, Parameter& parameter) {
+  // Such as `__read_only image2d_t`.
+  const std::string type =
+      QualType(declaration.getType().getCanonicalType().getTypePtr(), 0).getAsString();
+  parameter.kind = Parameter::Kind::image;
+  parameter.spelling = parameter.code = type.substr(2);
+  parameter.written = type.starts_with("__write_only");
+  if (!type.ends_with("image2d_t") && !type.ends_with("image3d_t") &&
+      !type.ends_with("image2d_array_t")) {
+    refuse(parameter.place,
+           text("parameter `", parameter.name, "` is `", parameter.spelling,
+                "`, but an image must be image2d_t, image3d_t or image2d_array_t"));
+  }
+  find_accessors(unit, declaration, parameter.accessors);
+}
+
 Parameter read_parameter(const Unit& unit, const clang::ParmVarDecl& declaration) {
   Parameter parameter;
   parameter.name = declaration.getNameAsString();
@@ -72,6 +108,11 @@ Parameter read_parameter(const Unit& unit, const clang::ParmVarDecl& declaration
                           : parameter.code.ends_with("_matrix_t") ? 2
                                                                   : 3;
     describe_into(parameter, unit, element, place);
+  } else if (type->isImageType()) {
+    read_image(unit, declaration, parameter);
+  } else if (type->isSamplerT()) {
+    parameter.kind = Parameter::Kind::sampler;
+    parameter.code = "sampler_t";
   } else if (type->isPointerType()) {
     const clang::LangAS space = type->getPointeeType().getAddressSpace();
     if (space == clang::LangAS::opencl_global) {

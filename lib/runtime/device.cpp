@@ -49,6 +49,10 @@ Device::Device(Hardware& hardware, const ContextOptions& options, std::size_t in
   limit(info_.memory, options.max_memory);
   limit(info_.max_allocation, options.max_memory);
   for (const std::string& hidden : options.hidden_extensions) std::erase(info_.extensions, hidden);
+  if (std::ranges::count(options.hidden_extensions, "__opencl_c_images") > 0) {
+    traits_.max_read_images = traits_.max_written_images = traits_.max_samplers = 0;
+    std::erase(traits_.macros, Macro{"__IMAGE_SUPPORT__", "1"});
+  }
 
   traits_.doubles = info_.supports("cl_khr_fp64");
   traits_.halves = info_.supports("cl_khr_fp16");
@@ -91,20 +95,20 @@ void Device::require_room(std::size_t bytes) const {
                     bytes, available);
 }
 
-std::shared_ptr<Memory> Device::allocate(std::size_t bytes) {
+std::shared_ptr<Memory> Device::allocate(std::size_t bytes, const Layout& image) {
   require_room(bytes);
   const std::size_t size = std::min(Pool::size_class(bytes), info_.max_allocation);
-  std::unique_ptr<Memory> memory = pool_.take(size);
+  std::unique_ptr<Memory> memory = pool_.take(size, image);
   if (!memory) {
     const std::size_t room = info_.memory - std::min(info_.memory, bytes_in_use_ + size);
     pool_.make_way(bytes_in_use_, room);
-    memory = Memory::on_device(*this, size);
+    memory = Memory::on_device(*this, size, image);
   }
   if (!memory) {
     // Other programs may hold memory too, so give back all we can and ask for no more than needed.
     pool_.trim(0);
     wait_for(all_pending_work());
-    memory = Memory::on_device(*this, bytes);
+    memory = Memory::on_device(*this, bytes, image);
   }
   if (!memory) {
     const std::size_t free = info_.memory - bytes_in_use_;

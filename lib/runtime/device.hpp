@@ -28,6 +28,10 @@ struct Traits {
   bool exact_division = false;
   bool doubles = false;
   bool halves = false;
+  /// The most parameters of each kind that a kernel can have; 0 on a device without images.
+  std::size_t max_read_images = 0;
+  std::size_t max_written_images = 0;
+  std::size_t max_samplers = 0;
   std::size_t max_parameter_bytes = 0;
   std::size_t max_constant_bytes = 0;
   /// The device macros that a source may test.
@@ -60,8 +64,9 @@ class Device : public std::enable_shared_from_this<Device> {
   /// The counters of its context, which containers keep alive.
   const std::shared_ptr<Stats>& stats() const { return stats_; }
 
-  /// A buffer in the device's own memory. It returns to the pool when the last owner lets go.
-  std::shared_ptr<Memory> allocate(std::size_t bytes);
+  /// A buffer or image in the device's own memory. It returns to the pool when the last owner lets
+  /// go.
+  std::shared_ptr<Memory> allocate(std::size_t bytes, const Layout& image = nullptr);
 
   /// Throws OutOfMemory unless the device can use a further buffer of this size.
   void require_room(std::size_t bytes) const;

@@ -8,6 +8,7 @@
 #include <ossicle/context.hpp>
 
 #include "runtime/device.hpp"
+#include "runtime/image_objects.hpp"
 #include "runtime/kernel.hpp"
 #include "runtime/queue.hpp"
 #include "runtime/staging.hpp"
@@ -40,6 +41,7 @@ class Hardware {
   void return_queue(Queue& queue) { idle_queues_.push_back(&queue); }
   const std::vector<std::unique_ptr<Queue>>& queues() const { return queues_; }
 
+  ImageCache& images() { return images_; }
   Staging& staging() { return staging_; }
   std::map<Digest, std::unique_ptr<Kernel>>& kernels() { return kernels_; }
 
@@ -54,6 +56,7 @@ class Hardware {
   std::optional<bool> shares_host_memory_;
   std::vector<std::unique_ptr<Queue>> queues_;
   std::vector<Queue*> idle_queues_;
+  ImageCache images_;
   Staging staging_;
   std::map<Digest, std::unique_ptr<Kernel>> kernels_;
 };

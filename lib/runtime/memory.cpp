@@ -7,6 +7,7 @@
 #include <ossicle/error.hpp>
 
 #include "runtime/hardware.hpp"
+#include "runtime/image_objects.hpp"
 #include "runtime/process.hpp"
 #include "support/log.hpp"
 
@@ -38,9 +39,12 @@ std::unique_ptr<Memory> Memory::foreign(std::byte* data, std::size_t size,
   return std::unique_ptr<Memory>(new Memory(data, size, std::move(owner)));
 }
 
-std::unique_ptr<Memory> Memory::on_device(Device& device, std::size_t size) {
+std::unique_ptr<Memory> Memory::on_device(Device& device, std::size_t size, const Layout& image) {
   cl_int status = CL_SUCCESS;
-  const cl::Buffer buffer(device.hardware().context(), CL_MEM_READ_WRITE, size, nullptr, &status);
+  const cl::Memory buffer(image ? create_image(device, *image, status)
+                                : clCreateBuffer(device.hardware().context()(), CL_MEM_READ_WRITE,
+                                                 size, nullptr, &status),
+                          false);
   if (status == CL_SUCCESS && device.info().kind == DeviceKind::gpu) {
     // GPU drivers allocate on first use. Doing it here keeps a failure out of the middle of a call.
     status = device.queue().commands().enqueueMigrateMemObjects(
@@ -50,8 +54,9 @@ std::unique_ptr<Memory> Memory::on_device(Device& device, std::size_t size) {
       status == CL_OUT_OF_HOST_MEMORY || status == CL_INVALID_BUFFER_SIZE) {
     return nullptr;
   }
-  check(status, "create a buffer");
+  check(status, image ? "create an image" : "create a buffer");
   std::unique_ptr<Memory> memory(new Memory(nullptr, size, nullptr));
+  memory->image_ = image;
   memory->views_.push_back({&device.hardware(), buffer()});
   clRetainMemObject(buffer());
   return memory;

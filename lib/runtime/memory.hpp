@@ -8,10 +8,17 @@
 
 struct _cl_mem;  // NOLINT(bugprone-reserved-identifier): OpenCL's own name
 
+namespace ossicle {
+struct ImageLayout;
+}
+
 namespace ossicle::runtime {
 
 class Device;
 class Hardware;
+
+/// Null for a plain buffer.
+using Layout = std::shared_ptr<const ImageLayout>;
 
 enum class Use : std::uint8_t { read, write };
 
@@ -20,7 +27,7 @@ class Memory {
  public:
   /// Both return null if there is no room.
   static std::unique_ptr<Memory> on_host(std::size_t size);
-  static std::unique_ptr<Memory> on_device(Device& device, std::size_t size);
+  static std::unique_ptr<Memory> on_device(Device& device, std::size_t size, const Layout& image);
 
   /// Host memory that someone else allocated. `owner`, if any, is kept until the commands end.
   static std::unique_ptr<Memory> foreign(std::byte* data, std::size_t size,
@@ -33,6 +40,8 @@ class Memory {
   std::size_t size() const { return size_; }
   /// Null for a device's memory.
   std::byte* host() const { return host_; }
+  /// Set if it is an OpenCL image. Its bytes are then counted as if its rows had no gaps.
+  const Layout& image() const { return image_; }
 
   /// The OpenCL buffer through which `device` reaches this memory, and the byte at which the
   /// memory begins in it. Host memory has one for each device that shares it.
@@ -62,6 +71,7 @@ class Memory {
   std::size_t size_;
   std::byte* host_;
   std::shared_ptr<void> owner_;
+  Layout image_;
   SmallVector<View, 1> views_;
   SmallVector<Pending, 2> pending_;  // from old to new; a few for each queue and use
 };

@@ -6,6 +6,7 @@
 
 #include <ossicle/error.hpp>
 
+#include "support/pixels.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::runtime {
@@ -29,9 +30,11 @@ std::size_t Pool::size_class(std::size_t bytes) {
                   std::max(std::bit_floor(bytes) / 8, smallest_class));
 }
 
-std::unique_ptr<Memory> Pool::take(std::size_t size) {
+std::unique_ptr<Memory> Pool::take(std::size_t size, const Layout& image) {
   for (auto newest = idle_.end(); newest != idle_.begin();) {
     if ((*--newest)->size() != size) continue;
+    const Layout& other = (*newest)->image();
+    if (image && other ? *image != *other : image != other) continue;
     std::unique_ptr<Memory> memory = std::move(*newest);
     idle_.erase(newest);
     bytes_ -= size;

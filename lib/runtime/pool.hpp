@@ -14,8 +14,8 @@ class Pool {
   /// Rounds up by at most an eighth, so that similar sizes share buffers.
   static std::size_t size_class(std::size_t bytes);
 
-  /// Memory of exactly this size, or null.
-  std::unique_ptr<Memory> take(std::size_t size);
+  /// Memory of exactly this size and layout, or null.
+  std::unique_ptr<Memory> take(std::size_t size, const Layout& image = nullptr);
 
   /// Keeps `memory`, and at most `limit` bytes in all.
   void give(std::unique_ptr<Memory> memory, std::size_t limit);

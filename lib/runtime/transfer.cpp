@@ -30,6 +30,14 @@ void in_order(Device& device, Route route, const Region& from, const Region& to,
   to.memory->record(fence, to.bytes, Use::write);
 }
 
+/// Transfers on the queue of `device`, if either side is an image.
+bool moved_pixels(Device& device, Route route, const Region& from, const Region& to) {
+  if (!from.memory->image() && !to.memory->image()) return false;
+  in_order(device, route, from, to,
+           [&](const cl::CommandQueue& queue) { enqueue_pixels(queue, from, to); });
+  return true;
+}
+
 void wait_on_host(const Region& region, Use use) {
   wait_for(region.memory->conflicts(region.bytes, use));
 }
@@ -40,6 +48,7 @@ bool is_staged(const Region& region) {
 
 void upload(const Region& from, const Region& to, Route route) {
   Device& device = *to.device;
+  if (moved_pixels(device, route, from, to)) return;
   if (route == Route::in_line && is_staged(to)) {
     wait_on_host(from, Use::read);
     to.memory->order(device.queue(), to.bytes, Use::write);
@@ -56,6 +65,7 @@ void upload(const Region& from, const Region& to, Route route) {
 
 void download(const Region& from, const Region& to, Route route) {
   Device& device = *from.device;
+  if (moved_pixels(device, route, from, to)) return;
   if (route == Route::in_line && is_staged(from)) {
     wait_on_host(to, Use::write);
     from.memory->order(device.queue(), from.bytes, Use::read);
@@ -72,6 +82,7 @@ void download(const Region& from, const Region& to, Route route) {
 
 void copy_between_devices(const Region& from, const Region& to, Route route) {
   if (&from.device->hardware() == &to.device->hardware()) {
+    if (moved_pixels(*to.device, route, from, to)) return;
     return in_order(*to.device, route, from, to, [&](const cl::CommandQueue& queue) {
       check(queue.enqueueCopyBuffer(buffer_of(from), buffer_of(to), from.bytes.begin,
                                     to.bytes.begin, to.bytes.size()),

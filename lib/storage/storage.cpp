@@ -15,8 +15,8 @@ using runtime::Region;
 constexpr int buffers_kept = 3;
 constexpr std::size_t most_scattered_buffers = 16;
 
-Storage::Storage(std::size_t element_size, std::size_t capacity)
-    : element_size_(element_size), capacity_(capacity), copies_(1) {
+Storage::Storage(std::size_t element_size, std::size_t capacity, runtime::Layout image)
+    : element_size_(element_size), capacity_(capacity), image_(std::move(image)), copies_(1) {
   constexpr std::size_t most = std::numeric_limits<std::ptrdiff_t>::max();
   if (capacity > most / element_size) {
     throw OutOfMemory(text(capacity, " elements of ", element_size, " bytes are more than the ",
@@ -35,6 +35,7 @@ Storage::Storage(std::size_t element_size, std::size_t capacity, std::shared_ptr
 Storage::Storage(Storage& whole, Range place)
     : element_size_(whole.element_size_),
       capacity_(place.size()),
+      image_(whole.image_),
       whole_(&whole),
       offset_(place.begin) {}
 
@@ -60,13 +61,14 @@ Storage::Copy& Storage::host_copy(Device* sharer) {
 }
 
 Storage::Copy& Storage::copy_for(Device* device, Range range) {
-  if (device == nullptr || device->shares_host_memory()) return host_copy(device);
+  if (device == nullptr || works_on_host(*device)) return host_copy(device);
+  if (image_) range = copies()[0].extent;
   const auto newest = std::find_if(copies().rbegin(), copies().rend(), [&](const Copy& known) {
     return known.device == device && known.extent.contains(range);
   });
   if (newest != copies().rend()) return *newest;
   const std::size_t bytes = range.size() * element_size_;
-  Copy copy{device, device->allocate(bytes), range, {}, {}};
+  Copy copy{device, device->allocate(bytes, image_), range, {}, {}};
   copy.charges.emplace_back(*device, bytes);
   return copies().emplace_back(std::move(copy));
 }
@@ -129,7 +131,7 @@ void Storage::prefetch(Device& device, Range range, Range extent) {
 }
 
 bool Storage::is_current(const Device& device, Range range) const {
-  const Device* owner = device.shares_host_memory() ? nullptr : &device;
+  const Device* owner = works_on_host(device) ? nullptr : &device;
   return std::ranges::any_of(copies(), [&](const Copy& copy) {
     return copy.device == owner && !copy.charges.empty() && copy.current.contains(in_whole(range));
   });
@@ -137,7 +139,7 @@ bool Storage::is_current(const Device& device, Range range) const {
 
 std::unique_ptr<runtime::Peek> Storage::peek(Range range) {
   range = in_whole(range);
-  if (!copies()[0].current.within(range).empty()) return nullptr;
+  if (image_ || !copies()[0].current.within(range).empty()) return nullptr;
   for (const Copy& copy : copies()) {
     if (copy.current.contains(range))
       return std::make_unique<runtime::Peek>(copy.memory, region(copy, range));

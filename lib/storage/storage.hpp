@@ -22,8 +22,8 @@ inline runtime::Use use_for(Access access) {
 /// Distributions are not its concern: they only decide which ranges a call asks for.
 class Storage {
  public:
-  /// Takes no memory until it is used.
-  Storage(std::size_t element_size, std::size_t capacity);
+  /// Takes no memory until it is used. With `image`, each device's copy is one whole OpenCL image.
+  Storage(std::size_t element_size, std::size_t capacity, runtime::Layout image = nullptr);
   /// With `host` as the host's copy, which is current.
   Storage(std::size_t element_size, std::size_t capacity, std::shared_ptr<runtime::Memory> host);
 
@@ -34,6 +34,7 @@ class Storage {
   Range place() const { return {offset_, offset_ + capacity_}; }
   std::size_t element_size() const { return element_size_; }
   std::size_t capacity() const { return capacity_; }
+  const runtime::Layout& image() const { return image_; }
 
   /// Makes `range` available to `device`, or to the host if that is null. The region is valid
   /// until `tidy`. Follow a write with `wrote`. An `extent` asks for a buffer with room for that.
@@ -89,6 +90,9 @@ class Storage {
   const Copies& copies() const { return whole_ != nullptr ? whole_->copies_ : copies_; }
   Range in_whole(Range range) const { return {range.begin + offset_, range.end + offset_}; }
 
+  bool works_on_host(const runtime::Device& device) const {
+    return device.shares_host_memory() && !image_;
+  }
   Copy& copy_for(runtime::Device* device, Range range);
   void merge_buffers(runtime::Device& device);
   Copy& host_copy(runtime::Device* sharer);
@@ -99,6 +103,7 @@ class Storage {
 
   std::size_t element_size_;
   std::size_t capacity_;
+  runtime::Layout image_;
   Storage* whole_ = nullptr;
   std::size_t offset_ = 0;
   Copies copies_;  // the host's, then the devices' from old to new
