@@ -49,7 +49,7 @@ std::size_t argument_bytes(const Call& call) {
     const std::size_t rank = extra.parameter->view_rank;
     bytes += 8 * (1 + rank + (rank > 1 ? 1 : 0));  // its offset and sizes
   }
-  return std::max<std::size_t>(bytes, 1);
+  return bytes;
 }
 
 void plan_gpu(Launches& launches, const Part& part, graph::KernelSpec spec) {
@@ -95,8 +95,14 @@ std::size_t burst_size(const Call& call, std::size_t wanted) {
   std::size_t burst = wanted != 0 ? wanted : std::bit_floor(tuning.most_cost / cost);
   for (std::size_t d = 0; d < call.devices->size(); ++d) {
     const runtime::Device& device = (*call.devices)[d];
-    const std::size_t room = device.traits().max_parameter_bytes - other_argument_bytes;
-    burst = std::min(burst, room / argument_bytes(call));
+    const runtime::Traits& traits = device.traits();
+    const auto limit = [&](std::size_t room, std::size_t each) {
+      if (each > 0) burst = std::min(burst, room / each);
+    };
+    limit(traits.max_parameter_bytes - other_argument_bytes, argument_bytes(call));
+    limit(traits.max_read_images,
+          std::ranges::count(call.extras, Extra::Kind::image, &Extra::kind));
+    limit(traits.max_samplers, std::ranges::count(call.extras, Extra::Kind::sampler, &Extra::kind));
     if (wanted == 0) {
       burst = std::min(burst, device.wants_gpu_shapes() ? tuning.gpu_burst : tuning.cpu_burst);
     }

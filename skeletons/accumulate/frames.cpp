@@ -49,7 +49,8 @@ struct Held {
   void copy_to(Device& device, Route route) {
     if (copies[device.index()]) return;
     const Range seen = seen_by(device);
-    std::shared_ptr<Value> copy = Value::make(*extra.type, extra.shape.size());
+    auto copy = std::make_shared<Value>(
+        storage::Storage(extra.type->size, extra.shape.size(), extra.value->storage.image()));
     copy->storage.receive(device, seen, seen.begin, extra.value->storage, seen, route);
     copies[device.index()] = std::move(copy);
   }
@@ -63,8 +64,8 @@ class Frames final : public graph::Backlog {
         call_(std::move(call)),
         place_(cells.storage.place()),
         burst_(burst) {
-    for (Extra& extra : call_.extras) extra.value.reset();
     plan_burst(filled_up(call_), burst_, 0, target(), place_.begin);
+    for (Extra& extra : call_.extras) extra.value.reset();
     for (const Part& part : call_.partition) {
       cells.storage.prepare(part.device, part.range, graph::Access::read);
       room_ = std::min(room_, part.device->info().memory / share_of_memory);

@@ -1,4 +1,5 @@
 #include <ossicle/accumulate.hpp>
+#include <ossicle/image.hpp>
 
 #include "support/support.hpp"
 
@@ -230,6 +231,37 @@ TEST_P(Accumulates, IntoAVectorWithArgumentsByName) {
     EXPECT_TRUE(holds(target, expected));
     EXPECT_LE(context.stats().launches, 9 * device_count());
   }
+}
+
+TEST_P(Accumulates, ImagesWithASamplerEach) {
+  const Accumulate<float(float, IndexPoint)> add{R"(
+      float func(float cell, IndexPoint p, read_only image2d_t frame, sampler_t sampler) {
+        return (int)(3 * cell + read_imagef(frame, sampler, (int2)(p.x + p.z, p.y)).x) % 1009;
+      })"};
+  Volume<float> target(small[0], small[1], small[2]);
+  std::vector<float> expected(target.size());
+  Image2D image(frame_rows, frame_columns);
+  for (int n = 0; n < 35; ++n) {
+    const auto next = tabulate<float>(frame_size, [&](std::size_t i) { return (i + 1) * n % 97; });
+    if (n % 3 == 0) image.upload(next);
+    if (n % 3 == 1) image.copy_from(Matrix<float>(frame_rows, frame_columns, std::vector(next)));
+    if (n % 3 == 2) {
+      static const Map<void(IndexPoint)> draw{R"(
+          void func(IndexPoint p, write_only image2d_t image, int n) {
+            write_imagef(image, (int2)(p.x, p.y), (float4)((p.y * 11 + p.x + 1) * n % 97));
+          })"};
+      draw(indices(frame_rows, frame_columns), out(image), n);
+    }
+    const bool zero = n % 2 == 0;
+    add(out(target), image,
+        Sampler{.filter = Sampler::nearest, .border = zero ? Sampler::zero : Sampler::clamp});
+    for (std::size_t i = 0; i < expected.size(); ++i) {
+      const std::size_t x = i % small[2] + i / small[2] / small[1], y = i / small[2] % small[1];
+      const float pixel = next[y * frame_columns + std::min(x, frame_columns - 1)];
+      expected[i] = std::fmod(3 * expected[i] + (zero && x >= frame_columns ? 0 : pixel), 1009.0f);
+    }
+  }
+  EXPECT_TRUE(holds(target, expected));
 }
 
 TEST_F(AccumulateOnce, FinishFoldsTheRest) {
