@@ -1,0 +1,21 @@
+find_package(TIFF 4.5)
+if(NOT TIFF_FOUND)
+  message(WARNING "The sample laminography is left out: it needs libtiff 4.5 or later "
+    "(libtiff-dev on Debian and Ubuntu).")
+  return()
+endif()
+find_package(Threads REQUIRED)
+
+# All but main, so that the tests can run it many times with the same built kernels.
+add_library(ossicle-laminography STATIC filter.cpp geometry.cpp options.cpp phantom.cpp preview.cpp
+  program.cpp reconstruct.cpp series.cpp tiff_file.cpp tiff_input.cpp tiff_output.cpp)
+ossicle_embed(ossicle-laminography backproject.cl)
+target_include_directories(ossicle-laminography PRIVATE ${PROJECT_BINARY_DIR}/generated)
+target_link_libraries(ossicle-laminography PUBLIC ossicle-sample-common TIFF::TIFF Threads::Threads)
+ossicle_warnings(ossicle-laminography)
+
+add_executable(laminography main.cpp)
+target_link_libraries(laminography PRIVATE ossicle-laminography)
+set_target_properties(laminography PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/samples)
+ossicle_warnings(laminography)
+add_dependencies(ossicle-samples laminography)
