@@ -4,6 +4,14 @@ find_package(Boost 1.81 REQUIRED CONFIG)
 find_path(OSSICLE_CLHPP_INCLUDE CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS} REQUIRED)
 find_path(OSSICLE_XXHASH_INCLUDE xxhash.h REQUIRED)
 
+# Only MPI's C interface is used.
+set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's C++ bindings")
+find_package(MPI 3 QUIET COMPONENTS CXX)
+option(OSSICLE_MPI "Build Ossicle::mpi" ${MPI_CXX_FOUND})
+if(OSSICLE_MPI)
+  find_package(MPI 3 REQUIRED COMPONENTS CXX)
+endif()
+
 # Clang and LLVM are found through llvm-config. Their CMake packages fail on Debian unless every
 # tool is installed, and would link the shared LLVM, whose symbols clash with the drivers' own.
 function(ossicle_llvm_is_usable llvm_config result)

@@ -11,6 +11,10 @@ foreach(sample ${samples})
   add_dependencies(ossicle-samples ${name})
 endforeach()
 
+foreach(name heat conjugate_gradient)
+  target_link_libraries(${name} PRIVATE ossicle-sample-ranks)
+endforeach()
+
 # A larger sample has a folder of its own.
 file(GLOB lists CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
 list(REMOVE_ITEM lists common/CMakeLists.txt)

@@ -1,5 +1,6 @@
-// A matrix-free solver in plain Map, Zip and Reduce calls. The step sizes are Scalars, which stay
-// on the device, so the host waits only when it looks at the residual.
+// A matrix-free solver in plain Stencil, Zip and Reduce calls. The step sizes are Scalars, which
+// stay on the device, so the host waits only when it looks at the residual. It also runs under
+// mpirun.
 
 #include <cfloat>
 #include <cstdio>
@@ -7,18 +8,16 @@
 #include <ossicle/ossicle.hpp>
 
 #include "common/command_line.hpp"
+#include "common/ranks.hpp"
 
 using namespace ossicle;
 
 // Minus the five-point Laplacian, with zeros around the grid.
-const Map<float(IndexPoint)> poisson{R"(
-  float cell(float_matrix_t u, long row, long column) {
-    return row >= 0 && row < u.rows && column >= 0 && column < u.columns ? get(u, row, column) : 0;
-  }
-  float func(IndexPoint p, float_matrix_t u) {
-    return 4 * get(u, p.y, p.x) - cell(u, p.y, p.x - 1) - cell(u, p.y, p.x + 1) -
-           cell(u, p.y - 1, p.x) - cell(u, p.y + 1, p.x);
-  })"};
+const Stencil<float(float)> poisson{R"(
+  float func(float_window u) {
+    return 4 * at(u, 0, 0) - at(u, -1, 0) - at(u, 1, 0) - at(u, 0, -1) - at(u, 0, 1);
+  })",
+                                    {.border = Border::constant}};
 const Zip<float(float, float)> axpy{"float func(float x, float y, float a) { return a * x + y; }"};
 const Zip<float(float, float)> mul{"float func(float a, float b) { return a * b; }"};
 const Reduce<float(float)> sum{"float func(float a, float b) { return a + b; }", 0.0f};
@@ -29,7 +28,7 @@ std::size_t solve(Matrix<float>& x, const Matrix<float>& b, float tolerance, std
   Scalar<float> rr = sum(mul(r, r));
   const float goal = tolerance * tolerance * rr.value();
   for (std::size_t iteration = 1; iteration <= limit; ++iteration) {
-    const Matrix<float> q = poisson(indices(p.rows(), p.columns()), p);
+    const Matrix<float> q = poisson(p);
     // FLT_MIN avoids 0 / 0 when the solution is reached between two looks at the residual.
     const Scalar<float> alpha = rr / (sum(mul(p, q)) + FLT_MIN);
     x = axpy(p, x, alpha);
@@ -54,8 +53,10 @@ void sample(int argc, char** argv) {
   Matrix<float> u(side, side);
   const std::size_t iterations =
       solve(u, Matrix<float>(side, side, spacing * spacing), tolerance, limit);
-  std::printf("converged in %zu iterations on %zu x %zu points\nu at the centre: %.6f\n",
-              iterations, side, side, u.get(side / 2, side / 2));
+  std::printf("converged in %zu iterations on %zu x %zu points\n", iterations, side, side);
+  if (const auto middle = samples::on_first_rank(u.row_range(side / 2, 1))) {
+    std::printf("u at the centre: %.6f\n", middle->get(side / 2));
+  }
 }
 
-int main(int argc, char** argv) { return samples::run(sample, argc, argv); }
+int main(int argc, char** argv) { return samples::run_on_ranks(sample, argc, argv); }

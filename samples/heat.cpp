@@ -1,4 +1,5 @@
 // Heat spreads from a hot square through an insulated plate: a Stencil that is iterated in place.
+// It also runs under mpirun.
 
 #include <cstdio>
 
@@ -6,6 +7,7 @@
 
 #include "common/command_line.hpp"
 #include "common/image.hpp"
+#include "common/ranks.hpp"
 
 using namespace ossicle;
 
@@ -50,8 +52,10 @@ void sample(int argc, char** argv) {
   conduct.iterate(plate, static_cast<std::int64_t>(steps), rate);
   report("after");
 
-  samples::write_png(output, glow(plate, greatest(plate)));
+  if (const auto picture = samples::on_first_rank(glow(plate, greatest(plate)))) {
+    samples::write_png(output, *picture);
+  }
   std::printf("wrote %s, %zu x %zu\n", output.c_str(), side, side);
 }
 
-int main(int argc, char** argv) { return samples::run(sample, argc, argv); }
+int main(int argc, char** argv) { return samples::run_on_ranks(sample, argc, argv); }

@@ -18,6 +18,7 @@ target_link_libraries(ossicle-test-globals PRIVATE Ossicle::ossicle)
 
 # A new *_test.cpp in any folder is picked up, and its suites run in the group `other`.
 ossicle_glob(test_files */*_test.cpp)
+list(FILTER test_files EXCLUDE REGEX "/cluster/[^/]*$")
 file(GLOB support_files CONFIGURE_DEPENDS support/*.cpp)
 add_executable(ossicle-tests ${test_files} ${support_files})
 target_precompile_headers(ossicle-tests PRIVATE <support/support.hpp>)
@@ -67,6 +68,7 @@ set_tests_properties(large PROPERTIES LABELS large RUN_SERIAL ON)
 # PoCL would otherwise allow a buffer only a fraction of the memory. The limit is in GiB.
 set_property(TEST large APPEND PROPERTY ENVIRONMENT POCL_MEMORY_LIMIT=32)
 
+list(APPEND grouped Cluster*)  # see cluster/tests.cmake
 list(JOIN grouped ":" filter)
 ossicle_test(other COMMAND ossicle-tests --gtest_brief=1 --gtest_filter=-${filter})
 # The longest start first.

@@ -110,7 +110,13 @@ class Container {
   friend detail::Array& array_of(Container& container) { return container.array_; }
 
  protected:
-  explicit Container(detail::Shape shape) : array_(detail::type_of<T>(), shape) {}
+  const T& indexed(std::size_t index) const {
+    return reinterpret_cast<const T*>(array_.read(index))[index];
+  }
+  T& indexed(std::size_t index) { return reinterpret_cast<T*>(array_.write(index))[index]; }
+
+  explicit Container(detail::Shape shape)
+      : array_(detail::Array::spread(detail::type_of<T>(), shape)) {}
   explicit Container(detail::Array array) : array_(std::move(array)) {}
   Container(detail::Shape shape, const T& element) : Container(shape) { fill(element); }
   Container(detail::Shape shape, detail::ForeignMemory memory)

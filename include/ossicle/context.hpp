@@ -12,6 +12,10 @@
 
 namespace ossicle {
 
+namespace detail {
+struct Membership;
+class Transport;
+}  // namespace detail
 namespace runtime {
 class DeviceSet;
 }
@@ -54,6 +58,9 @@ struct Stats {
   /// once a CPU device works on it; idle pooled buffers do not.
   std::uint64_t bytes_allocated = 0;
   std::uint64_t peak_bytes_allocated = 0;
+  /// The elements that this rank has sent to others; see mpi.hpp.
+  std::uint64_t bytes_between_ranks = 0;
+  std::uint64_t messages_between_ranks = 0;
 };
 
 /// Ways to make a context's devices look smaller than they are, or like another kind.
@@ -107,6 +114,9 @@ class OSSICLE_API Context {
   Stats stats() const;
   /// Zeroes the counters and lowers the peak to what is allocated now.
   void reset_stats() const;
+
+ protected:
+  Context(std::string_view devices, const ContextOptions& options, const detail::Membership& ranks);
 
  private:
   friend const std::shared_ptr<runtime::DeviceSet>& devices_of(const Context& context) {

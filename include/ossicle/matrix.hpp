@@ -33,7 +33,8 @@ class Matrix : public Container<T, 2> {
 
   /// `Matrix<int>{{1, 2, 3}, {4, 5, 6}}` has two rows.
   Matrix(std::initializer_list<std::initializer_list<T>> rows)
-      : Base(shape(rows.size(), rows.size() == 0 ? 0 : rows.begin()->size())) {
+      : Base(detail::Array(detail::type_of<T>(),
+                           shape(rows.size(), rows.size() == 0 ? 0 : rows.begin()->size()))) {
     T* next = this->data();
     for (const std::initializer_list<T>& row : rows) {
       if (row.size() != columns()) throw ArgumentError("Matrix: the rows differ in length");
@@ -85,8 +86,7 @@ class Matrix : public Container<T, 2> {
   }
 
   void assign(std::size_t rows, std::size_t columns, T element) {
-    this->array().reset(shape(rows, columns));
-    this->fill(element);
+    this->array().assign(shape(rows, columns), &element);
   }
 
   void clear() { this->array().reset(shape(0, 0)); }

@@ -32,8 +32,8 @@ class Slice : public Container<T, Rank> {
   std::size_t rows() const { return this->array().shape().rows; }
   std::size_t columns() const { return this->array().shape().columns; }
 
-  const T& operator[](std::size_t index) const { return this->data()[index]; }
-  T& operator[](std::size_t index) { return this->data()[index]; }
+  const T& operator[](std::size_t index) const { return this->indexed(index); }
+  T& operator[](std::size_t index) { return this->indexed(index); }
 
  private:
   // These are for the container to decide.

@@ -48,8 +48,8 @@ class Vector : public Container<T, 1> {
     return borrow(all.data(), all.size());
   }
 
-  const T& operator[](std::size_t index) const { return this->data()[index]; }
-  T& operator[](std::size_t index) { return this->data()[index]; }
+  const T& operator[](std::size_t index) const { return this->indexed(index); }
+  T& operator[](std::size_t index) { return this->indexed(index); }
   const T& at(std::size_t index) const { return (*this)[checked(index)]; }
   T& at(std::size_t index) { return (*this)[checked(index)]; }
   const T& front() const { return at(0); }
@@ -70,10 +70,7 @@ class Vector : public Container<T, 1> {
     this->array().fill(kept, &element);
   }
 
-  void assign(std::size_t size, T element) {
-    this->array().reset(shape(size));
-    this->fill(element);
-  }
+  void assign(std::size_t size, T element) { this->array().assign(shape(size), &element); }
   void assign(std::initializer_list<T> elements) { assign(elements.begin(), elements.end()); }
   template <std::input_iterator Iterator>
   void assign(Iterator first, Iterator last) {

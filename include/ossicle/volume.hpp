@@ -67,8 +67,7 @@ class Volume : public Container<T, 3> {
   }
 
   void assign(std::size_t planes, std::size_t rows, std::size_t columns, T element) {
-    this->array().reset({3, planes, rows, columns});
-    this->fill(element);
+    this->array().assign({3, planes, rows, columns}, &element);
   }
 
   void clear() { this->array().reset(detail::Shape::empty(3)); }

@@ -4,10 +4,11 @@
 #include <utility>
 
 #include <ossicle/detail/combiner.hpp>
+#include <ossicle/detail/rank_access.hpp>
 #include <ossicle/error.hpp>
 
 #include "graph/deferral.hpp"
-#include "runtime/process.hpp"
+#include "graph/together.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::detail {
@@ -30,6 +31,39 @@ void require_writable(const Array& array) {
 void require_own_memory(const Array& array) {
   if (is_borrowed(array))
     throw ArgumentError("a container that borrows memory cannot change its size");
+}
+
+bool is_spread(const Array& array) { return value_of(array) != nullptr && value_of(array)->share; }
+
+void require_whole(const Array& array) {
+  if (!is_spread(array)) return;
+  throw ArgumentError(
+      "this container is spread over several ranks, so it cannot be resized or accessed as a "
+      "whole. Use mpi::local_part or mpi::gather");
+}
+
+void require_held(const Array& array, Range wanted) {
+  if (!is_spread(array)) return;
+  const Range own = value_of(array)->share->own;
+  if (own.contains(wanted)) return;
+  throw ArgumentError(
+      text("element ", own.contains({wanted.begin, wanted.begin + 1}) ? own.end : wanted.begin,
+           " belongs to another rank; this one holds ",
+           own.empty() ? "none" : text("those from ", own.begin, " to ", own.end - 1),
+           ". Use mpi::local_part or mpi::gather"));
+}
+
+/// Where element 0 would be, were the rank's elements part of a whole.
+std::byte* origin_of_held(const Array& array, std::size_t only, Access access) {
+  if (only == Array::everything) require_whole(array);
+  const std::size_t row = array.shape().rank == 1 ? 1 : array.shape().columns;
+  require_held(array, {only - only % row, only - only % row + row});
+  const Lock lock;
+  Value& value = *value_of(array);
+  graph::compute(value);
+  if (access != Access::read) graph::compute_readers(value);
+  const Range own = value.share->own;
+  return value.on_host(own, access) - own.begin * array.type().size;
 }
 
 void repeat(std::byte* to, std::size_t count, const void* element, std::size_t size) {
@@ -82,6 +116,17 @@ Array::Array(const Type& type, Shape shape) : type_(&type), shape_(shape) {
   ArrayAccess::replace(*this, Value::make(type, checked(shape).size()), shape);
 }
 
+Array Array::spread(const Type& type, Shape shape) {
+  Array array(type, shape);
+  if (!array.contents_) return array;
+  const Lock lock;
+  if (const runtime::Ranks* ranks = graph::current_ranks()) {
+    ArrayAccess::replace(array, Value::make(type, shape.size(), graph::Share::of(*ranks, shape)),
+                         shape);
+  }
+  return array;
+}
+
 Array::Array(const Type& type, Shape shape, ForeignMemory memory) : Array(type, shape) {
   if (memory.pitch != 0 && memory.pitch < shape.columns) {
     throw ArgumentError(
@@ -126,8 +171,16 @@ Array::Array(const Array& other) : Array(*other.type_, other.shape_) {
   Value& source = *value_of(other);
   graph::compute(source);
   if (source.loan) source.take_loan();
+  if (source.is_spread()) {
+    if (other.is_slice()) {
+      throw ArgumentError(
+          "a slice of a container that is spread over several ranks cannot be copied without "
+          "communicating. Use a Map or mpi::gather");
+    }
+    ArrayAccess::replace(*this, Value::make(*type_, shape_.size(), source.share), shape_);
+  }
   Value& value = *value_of(*this);
-  value.storage.copy(source.storage, {0, shape_.size()});
+  value.storage.copy(source.storage, source.held(shape_.size()));
   if (source.readable != nullptr) value.readable = value.on_host({0, shape_.size()}, Access::read);
 }
 
@@ -170,12 +223,13 @@ void Array::distribute(Distribution distribution) {
   placement_ = {std::move(distribution), true};
 }
 
-const std::byte* Array::fetch_for_reading() const {
+const std::byte* Array::fetch_for_reading(std::size_t only) const {
   if (is_slice()) {
     const std::size_t first = first_in_whole(false);
-    return origin_.whole->read() + first * type_->size;
+    return origin_.whole->read(only == everything ? only : first + only) + first * type_->size;
   }
   if (!contents_) return nullptr;
+  if (is_spread(*this)) return origin_of_held(*this, only, Access::read);
   await(*this, Access::read);
   const Lock lock;
   Value& value = *value_of(*this);
@@ -185,12 +239,13 @@ const std::byte* Array::fetch_for_reading() const {
   return data;
 }
 
-std::byte* Array::fetch_for_writing() {
+std::byte* Array::fetch_for_writing(std::size_t only) {
   if (is_slice()) {
     const std::size_t first = first_in_whole(true);
-    return origin_.whole->write() + first * type_->size;
+    return origin_.whole->write(only == everything ? only : first + only) + first * type_->size;
   }
   if (!contents_) return nullptr;
+  if (is_spread(*this)) return origin_of_held(*this, only, Access::update);
   require_writable(*this);
   if (pitch_ != 0) {
     throw ArgumentError(
@@ -214,6 +269,7 @@ std::byte* Array::pitched_row(std::size_t row, bool writing) const {
 void Array::get(std::size_t index, void* element) const {
   check_index("index", index, shape_.size());
   if (is_slice()) return origin_.whole->get(first_in_whole(false) + index, element);
+  require_held(*this, {index, index + 1});
   const std::size_t size = type_->size;
   if (contents_->readable != nullptr || is_borrowed(*this)) {
     std::memcpy(element, read_row(index / shape_.columns) + index % shape_.columns * size, size);
@@ -227,6 +283,7 @@ void Array::get(std::size_t index, void* element) const {
 void Array::set(std::size_t index, const void* element) {
   check_index("index", index, shape_.size());
   if (is_slice()) return origin_.whole->set(first_in_whole(true) + index, element);
+  require_held(*this, {index, index + 1});
   const std::size_t size = type_->size;
   if (contents_->writable != nullptr || is_borrowed(*this)) {
     std::memmove(write_row(index / shape_.columns) + index % shape_.columns * size, element, size);
@@ -242,6 +299,13 @@ void Array::set(std::size_t index, const void* element) {
 void Array::fill(std::size_t first, const void* element) {
   const std::size_t size = shape_.size();
   if (first >= size) return;
+  if (is_slice() ? is_spread(*origin_.whole) : is_spread(*this)) {
+    const Lock lock;
+    if (!is_slice())
+      ArrayAccess::replace(*this, Value::make(*type_, size, value_of(*this)->share), shape_);
+    const Held held = held_elements(*this, true);
+    return repeat(held.elements, held.count, element, type_->size);
+  }
   if (is_slice()) return repeat(write() + first * type_->size, size - first, element, type_->size);
   require_writable(*this);
   if (pitch_ != 0) {
@@ -265,6 +329,7 @@ void Array::fill(std::size_t first, const void* element) {
 
 void Array::reserve(std::size_t capacity) {
   if (capacity <= capacity_) return;
+  require_whole(*this);
   require_own_memory(*this);
   const Lock lock;
   std::shared_ptr<Value> larger = Value::make(*type_, capacity);
@@ -281,6 +346,7 @@ void Array::resize(Shape shape) {
   if (shape == shape_) return;
   require_own_memory(*this);
   if (checked(shape).size() == 0) return reset(shape);
+  if (shape.size() != shape_.size()) require_whole(*this);
   reserve(shape.size());
   if (contents_->writable == nullptr) {
     const Lock lock;
@@ -292,6 +358,7 @@ void Array::resize(Shape shape) {
 void Array::resize_grid(Shape shape, const void* element) {
   if (shape == shape_) return;
   require_own_memory(*this);
+  require_whole(*this);
   Array grid(*type_, shape);
   grid.fill(0, element);
   const std::size_t row_bytes = std::min(shape.columns, shape_.columns) * type_->size;
@@ -306,11 +373,23 @@ void Array::resize_grid(Shape shape, const void* element) {
   swap(grid);
 }
 
+void Array::assign(Shape shape, const void* element) {
+  if (graph::current_ranks() == nullptr || is_borrowed(*this)) {
+    reset(shape);
+    return fill(0, element);
+  }
+  Array filled = spread(*type_, shape);
+  filled.fill(0, element);
+  filled.placement_ = placement_;
+  swap(filled);
+}
+
 void Array::reset(Shape shape) {
   if (shape != shape_) require_own_memory(*this);
   const Lock lock;
   const std::size_t size = checked(shape).size();
-  if (size <= capacity_ && (!contents_ || graph::can_overwrite(*value_of(*this)))) {
+  if (size <= capacity_ && !is_spread(*this) &&
+      (!contents_ || graph::can_overwrite(*value_of(*this)))) {
     if (contents_ && size > shape_.size()) value_of(*this)->close_host_access();
     shape_ = shape;
     return;

@@ -6,6 +6,8 @@
 #include "graph/extras.hpp"
 #include "graph/images.hpp"
 #include "graph/names.hpp"
+#include "graph/spread.hpp"
+#include "runtime/ranks.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::graph {
@@ -22,6 +24,10 @@ bool is_chosen(const Argument& argument, Kind kind) {
   return is_chosen(argument) && argument.placement->distribution.kind() == kind;
 }
 
+bool has_several_devices(const Call& call) {
+  return call.devices->size() > 1 || call.ranks != nullptr;
+}
+
 void bind_extras(Call& call, Arguments extras, std::size_t position) {
   SmallVector<const Parameter*, 8> wanted;
   for (const Function* function : {call.second.get(), call.function.get()}) {
@@ -33,7 +39,7 @@ void bind_extras(Call& call, Arguments extras, std::size_t position) {
     const Argument& argument = extras[order[k]];
     Extra& extra = call.extras.emplace_back(
         bind_extra(*call.function, *wanted[k], argument, position + order[k]));
-    if (call.devices->size() > 1 && is_chosen(argument, Kind::block) &&
+    if (has_several_devices(call) && is_chosen(argument, Kind::block) &&
         argument.placement->distribution.fits(call.devices->size())) {
       extra.parts =
           storage::partition(*call.devices, argument.placement->distribution, *argument.shape);
@@ -139,7 +145,7 @@ std::optional<std::size_t> only_device(const Call& call, Arguments extras) {
     device = weights.empty() ? call.distribution.device()
                              : std::ranges::max_element(weights) - weights.begin();
   }
-  if (device && call.devices->size() > 1 &&
+  if (device && has_several_devices(call) &&
       std::ranges::any_of(extras, [](const Argument& a) { return is_chosen(a, Kind::block); })) {
     refuse(
         *call.function,
@@ -210,6 +216,7 @@ Call bind(const std::shared_ptr<const Function>& function, Arguments outputs, Ar
   Call call;
   call.function = function;
   call.devices = devices_of(Context::current());
+  call.ranks = call.devices->ranks();
   call.second = form.second;
   call.shape = *inputs[0].shape;
   call.result_shape = form.result_shape.value_or(call.shape);
@@ -240,17 +247,23 @@ Call bind(const std::shared_ptr<const Function>& function, Arguments outputs, Ar
   }
   check_distributions(call, outputs, 1);
   check_distributions(call, arguments, first_input);
+  check_ranks(call, outputs);
 
   call.distribution = preferred_distribution(call, outputs, inputs, extras);
   const auto device = only_device(call, extras);
-  call.partition = storage::partition(
-      *call.devices, device ? Distribution::single(*device) : call.distribution, call.shape);
+  call.on_first_rank = device.has_value();
+  if (!device) {
+    call.partition = storage::partition(*call.devices, call.distribution, call.shape);
+  } else if (call.shape.size() > 0 && (call.ranks == nullptr || call.ranks->rank() == 0)) {
+    call.partition.push_back({&(*call.devices)[*device], {0, call.shape.size()}});
+  }
   for (const storage::Part& part : call.partition) check_device(call, *part.device);
 
   for (std::size_t k = 0; k < input_count; ++k) {
     if (inputs[k].temporary && call.inputs[k].value) call.inputs[k].value->named = false;
   }
   for_each_value(call, [](Value& value) { value.whole().writable = nullptr; });
+  if (call.ranks != nullptr) gather_arguments(call, outputs, form);
   return call;
 }
 

@@ -47,6 +47,8 @@ struct Extra {
   std::optional<storage::Partition> parts;
   /// What each device writes instead, under a chosen copy distribution; null for the first.
   std::vector<Value*> copies;
+  /// The container's own contents, if the ranks write a copy that is spread differently.
+  std::shared_ptr<Value> origin;
 };
 
 /// A value of a parameter's own type as an extra argument.
@@ -62,11 +64,26 @@ struct Call {
   Shape shape;
   Shape result_shape;
   Distribution distribution;
+  /// This rank's parts. On a cluster there may be none, even if there are elements.
   storage::Partition partition;
+  /// Null for one process.
+  runtime::Ranks* ranks = nullptr;
+  /// It writes a container whole, so one device of the first rank does all the work.
+  bool on_first_rank = false;
   SmallVector<Operand, 2> inputs;
   SmallVector<Extra, 1> extras;
   /// Fixed by the user, or 0.
   std::size_t work_group_size = 0;
+
+  /// How a result of this shape is spread, if it is.
+  std::optional<Share> share_of(const Shape& result) const {
+    return ranks != nullptr ? std::optional(Share::of(*ranks, result, on_first_rank))
+                            : std::nullopt;
+  }
+  /// For the steps that one device does alone.
+  runtime::Device& first_device() const {
+    return partition.empty() ? (*devices)[0] : *partition[0].device;
+  }
 };
 
 /// How a call differs from an elementwise one.
@@ -80,10 +97,13 @@ struct Form {
   /// The caller's arguments before the extras that `bind` does not get, such as a start value.
   std::size_t unlisted = 0;
   std::shared_ptr<const Function> second = nullptr;
+  /// Every rank needs all of the inputs from this one on.
+  std::size_t first_whole_input = SIZE_MAX;
 };
 
 /// Checks the arguments of a call with `input_count` inputs, and chooses where it runs. Throws
-/// ArgumentError or DeviceError, and changes no container.
+/// ArgumentError or DeviceError, and changes no container. On a cluster, it fetches what this rank
+/// lacks of them, so it belongs inside `together`.
 Call bind(const std::shared_ptr<const Function>& function, Arguments outputs, Arguments arguments,
           std::size_t input_count, std::size_t work_group_size, const Form& form = {});
 

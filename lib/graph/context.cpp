@@ -4,7 +4,7 @@
 
 #include "graph/deferral.hpp"
 #include "graph/exit.hpp"
-#include "runtime/process.hpp"
+#include "graph/together.hpp"
 #include "runtime/selection.hpp"
 #include "support/text.hpp"
 
@@ -23,10 +23,20 @@ std::string list_or_default(std::string_view devices) {
 
 }  // namespace
 
+runtime::Ranks* graph::current_ranks() {
+  const runtime::Lock lock;
+  const bool exists = innermost_scope != nullptr || default_context != nullptr;
+  return exists ? devices_of(Context::current())->ranks() : nullptr;
+}
+
 Context::Context() : Context("") {}
 
 Context::Context(std::string_view devices, const ContextOptions& options)
-    : devices_(std::make_shared<runtime::DeviceSet>(list_or_default(devices), options)) {
+    : Context(devices, options, {}) {}
+
+Context::Context(std::string_view devices, const ContextOptions& options,
+                 const detail::Membership& ranks)
+    : devices_(std::make_shared<runtime::DeviceSet>(list_or_default(devices), options, ranks)) {
   graph::finish_at_exit();
 }
 
@@ -52,11 +62,15 @@ std::size_t Context::device_count() const { return devices_->size(); }
 const std::vector<DeviceInfo>& Context::devices() const { return devices_->infos(); }
 
 void Context::finish() const {
-  {
-    const runtime::Lock lock;
-    graph::compute_all(devices_.get());
-  }
-  runtime::wait_for(devices_->pending_work());
+  const auto finish = [this] {
+    {
+      const runtime::Lock lock;
+      graph::compute_all(devices_.get());
+    }
+    runtime::wait_for(devices_->pending_work());
+  };
+  const Scope use(*this);
+  graph::together(graph::Talks::always, finish);
 }
 
 Stats Context::stats() const {

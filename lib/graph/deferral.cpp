@@ -51,7 +51,8 @@ Backlog::Backlog(Value& target, std::shared_ptr<runtime::DeviceSet> devices)
 void defer(Call call, Planner planner, Arguments outputs) {
   const auto recipe = std::make_shared<Recipe>(std::move(call), planner);
   for (const Argument& output : outputs) {
-    std::shared_ptr<Value> value = Value::make(*output.type, recipe->call.shape.size());
+    std::shared_ptr<Value> value = Value::make(*output.type, recipe->call.shape.size(),
+                                               recipe->call.share_of(recipe->call.shape));
     value->recipe = recipe;
     value->output = recipe->outputs.size();
     recipe->outputs.push_back(value.get());

@@ -4,6 +4,8 @@
 
 #include "graph/fusion.hpp"
 #include "graph/pipeline.hpp"
+#include "graph/spread.hpp"
+#include "runtime/ranks.hpp"
 #include "support/log.hpp"
 
 namespace ossicle::graph {
@@ -12,8 +14,7 @@ using detail::ArrayAccess;
 
 namespace {
 
-/// Its elements must stay where they are, so a result cannot just replace its contents.
-bool is_fixed(const Value* value) { return value != nullptr && (value->loan || value->base); }
+bool is_fixed(const Value* value) { return value != nullptr && value->is_fixed(); }
 
 /// Whether the call may change elements of `value` before it has read them. A result that replaces
 /// the very same container is not such a case; it goes in place or to new storage.
@@ -40,10 +41,26 @@ bool needs_own_buffer(const Extra& extra) {
 /// Lets the call read a copy, and so the old contents of what it also writes.
 void separate(std::shared_ptr<Value>& read, const Type& type, std::size_t size) {
   if (size == 0) return;
-  auto copy = std::make_shared<Value>(storage::Storage(type.size, size, read->storage.image()));
+  std::shared_ptr<Value> copy = Value::make(type, size, read->share, read->storage.image());
   compute(*read);
-  copy->storage.copy(read->storage, {0, size});
+  copy->storage.copy(read->storage, read->held(size));
   read = std::move(copy);
+}
+
+/// Ends the writing of a slice or of borrowed memory, or of any container through a copy.
+void assign(Value& target, const std::shared_ptr<Value>& elements, std::size_t size) {
+  if (elements) target.storage.copy(elements->storage, target.held(size));
+  target.loan ? target.return_loan(true) : target.close_host_access();
+}
+
+void run_elementwise(Call& call, Arguments outputs, Planner planner) {
+  Execution execution(call, outputs);
+  if (call.shape.size() > 0) {
+    const Pipeline pipeline(call, execution.results(), Keep::worthwhile);
+    planner(call, pipeline);
+    pipeline.commit();
+  }
+  execution.end();
 }
 
 }  // namespace
@@ -74,11 +91,12 @@ Execution::Execution(Call& call, Arguments outputs, InPlace in_place)
   }
   for (Extra& extra : call.extras) {
     if (extra.target == nullptr || !extra.value) continue;
-    compute_readers(*extra.value);
+    compute_readers(extra.origin ? *extra.origin : *extra.value);
     const detail::Placement& placement = extra.target->placement();
     if (placement.chosen && placement.distribution.kind() == Distribution::Kind::copy)
       make_copies(extra);
   }
+  const std::optional<Share> share = call.share_of(call.result_shape);
   for (const Argument& output : outputs) {
     Value* old = ArrayAccess::value(*output.array);
     const auto is_old = [&](const auto& argument) { return argument.value.get() == old; };
@@ -86,14 +104,25 @@ Execution::Execution(Call& call, Arguments outputs, InPlace in_place)
       return argument.value && argument.value->base.get() == old;
     };
     const bool reuse =
-        old != nullptr && *output.shape == call.result_shape && can_overwrite(*old) &&
-        std::ranges::none_of(call.extras, is_old) &&
+        old != nullptr && *output.shape == call.result_shape && old->share == share &&
+        can_overwrite(*old) && std::ranges::none_of(call.extras, is_old) &&
         std::ranges::none_of(call.extras, is_slice_of_old) &&
         std::ranges::none_of(call.inputs, is_slice_of_old) &&
         (in_place == InPlace::even_if_input || std::ranges::none_of(call.inputs, is_old));
-    fresh_.push_back(reuse ? nullptr : Value::make(*output.type, call.result_shape.size()));
+    fresh_.push_back(reuse ? nullptr : Value::make(*output.type, call.result_shape.size(), share));
     results_.push_back(reuse ? old : fresh_.back().get());
     shapes_.push_back(call.result_shape);
+  }
+  if (call.ranks != nullptr) watch_targets();
+}
+
+void Execution::watch_targets() {
+  const auto watch = [&](const std::shared_ptr<Value>& value) {
+    if (value && value->share) watched_.emplace_back(value, value->storage.writes());
+  };
+  for (const Argument& output : outputs_) watch(ArrayAccess::share(*output.array));
+  for (const Extra& extra : call_.extras) {
+    if (extra.target != nullptr) watch(extra.value);
   }
 }
 
@@ -107,6 +136,14 @@ void Execution::set_result(std::size_t output, std::shared_ptr<Value> value, con
 
 void Execution::make_copies(Extra& extra) {
   const detail::Combiner* combiner = combiner_of(extra.target->placement().distribution);
+  if (extra.origin) {
+    // This rank's copies are combined into a container that stands in for the user's.
+    detail::Array& total = totals_.emplace_back(*extra.type, Shape::empty(extra.shape.rank));
+    ArrayAccess::replace(total, extra.value, extra.shape);
+    total.distribute(extra.target->placement().distribution);
+    if (combiner != nullptr && call_.ranks->rank() > 0) total.fill(0, combiner->identity());
+    extra.target = &total;
+  }
   extra.copies.resize(call_.devices->size());
   for (std::size_t k = 1; k < call_.partition.size(); ++k) {
     detail::Array copy =
@@ -117,13 +154,44 @@ void Execution::make_copies(Extra& extra) {
   }
 }
 
+void Execution::combine_copies() {
+  const runtime::DeviceSet::Apart apart(*call_.devices);
+  for (auto& [total, copy] : std::exchange(copies_, {})) {
+    if (const auto* combiner = combiner_of(total->placement().distribution))
+      combiner->combine(*total, copy);
+  }
+}
+
+// No container changes unless every rank gets through the last meeting.
+void Execution::return_to_ranks() {
+  combine_copies();
+  for (Extra& extra : call_.extras) {
+    if (!extra.origin) continue;
+    if (!extra.value->is_spread()) {
+      extra.value = ArrayAccess::share(*extra.target);
+      compute(*extra.value);
+      combine_ranks(call_, extra, combiner_of(extra.target->placement().distribution));
+    }
+    extra.value = elements_for(call_, *extra.origin, *extra.value, *extra.type);
+  }
+  for (std::size_t k = 0; k < outputs_.size(); ++k) {
+    const Value* old = ArrayAccess::value(*outputs_[k].array);
+    if (is_fixed(old) && fresh_[k])
+      fresh_[k] = elements_for(call_, *old, *fresh_[k], *outputs_[k].type);
+  }
+  call_.ranks->conclude();
+  for (const Extra& extra : call_.extras) {
+    if (extra.origin) assign(*extra.origin, extra.value, extra.shape.size());
+  }
+}
+
 void Execution::end() {
+  if (call_.ranks != nullptr) return_to_ranks();
   for (std::size_t k = 0; k < outputs_.size(); ++k) {
     detail::Array& target = *outputs_[k].target;
     Value* old = ArrayAccess::value(target);
     if (is_fixed(old)) {
-      if (fresh_[k]) old->storage.copy(fresh_[k]->storage, {0, shapes_[k].size()});
-      old->loan ? old->return_loan(true) : old->close_host_access();
+      assign(*old, fresh_[k], shapes_[k].size());
     } else if (fresh_[k] || results_[k] == nullptr) {
       ArrayAccess::replace(target, std::move(fresh_[k]), shapes_[k]);
     }
@@ -136,36 +204,51 @@ void Execution::end() {
     if (input.value && input.value->loan) input.value->return_loan(false);
   }
   ended_ = true;
-  for (auto& [total, copy] : copies_) {
-    if (const auto* combiner = combiner_of(total->placement().distribution))
-      combiner->combine(*total, copy);
-  }
+  combine_copies();
 }
 
 // After a failure, no command may still be reading the caller's memory.
 Execution::~Execution() {
   if (ended_) return;
   try {
+    for (const auto& [value, writes] : watched_) {
+      if (value->storage.writes() == writes || value->failure) continue;
+      value->failure = std::make_exception_ptr(
+          Error("the contents are lost: a call that was writing them failed on some rank"));
+    }
     runtime::wait_for(call_.devices->pending_work());
   } catch (const Error& error) {
     log("after a failed call: ", error.what());
   }
 }
 
+void postpone_failure(const Call& call, Arguments outputs) {
+  if (call.ranks == nullptr || call.ranks->is_talking()) throw;
+  call.ranks->postpone_failure();
+  for (const Argument& output : outputs) {
+    const Shape& shape = call.result_shape;
+    ArrayAccess::replace(*output.target,
+                         Value::make(*output.type, shape.size(), call.share_of(shape)), shape);
+    if (Value* result = ArrayAccess::value(*output.array))
+      result->failure = std::current_exception();
+  }
+  for (const Extra& extra : call.extras) {
+    if (extra.target != nullptr && extra.value) extra.value->failure = std::current_exception();
+  }
+}
+
 void submit_elementwise(Call call, Arguments outputs, Planner planner) {
   const char* reason = reason_to_run_now(call, outputs);
-  if (reason == nullptr) {
+  try {
+    if (reason != nullptr) {
+      log("not deferred: ", call.function->description(), ' ', reason);
+      return run_elementwise(call, outputs, planner);
+    }
     store_unfusable(call);
-    return defer(std::move(call), planner, outputs);
+  } catch (const Error&) {
+    return postpone_failure(call, outputs);
   }
-  log("not deferred: ", call.function->description(), ' ', reason);
-  Execution execution(call, outputs);
-  if (call.shape.size() > 0) {
-    const Pipeline pipeline(call, execution.results(), Keep::worthwhile);
-    planner(call, pipeline);
-    pipeline.commit();
-  }
-  execution.end();
+  defer(std::move(call), planner, outputs);
 }
 
 }  // namespace ossicle::graph

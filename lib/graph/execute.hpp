@@ -3,6 +3,7 @@
 #include <list>
 
 #include "graph/deferral.hpp"
+#include "graph/together.hpp"
 
 namespace ossicle::graph {
 
@@ -16,7 +17,8 @@ enum class InPlace : std::uint8_t {
 ///
 /// Before: stores what cannot be fused and what still reads the containers that will be written,
 /// takes in borrowed memory, and gives each device its copy of a copy-distributed `out(...)`.
-/// After: combines those copies, installs the results and hands borrowed memory back.
+/// After: combines those copies, has the ranks meet if the call communicated, installs the results
+/// and hands borrowed memory back.
 class Execution {
  public:
   Execution(Call& call, Arguments outputs, InPlace in_place = InPlace::even_if_input);
@@ -37,6 +39,9 @@ class Execution {
 
  private:
   void make_copies(Extra& extra);
+  void watch_targets();
+  void combine_copies();
+  void return_to_ranks();
 
   Call& call_;
   Arguments outputs_;
@@ -44,8 +49,15 @@ class Execution {
   SmallVector<std::shared_ptr<Value>, 2> fresh_;  // null where the result is written in place
   SmallVector<Shape, 2> shapes_;
   std::list<std::pair<detail::Array*, detail::Array>> copies_;
+  std::list<detail::Array> totals_;
+  /// On a cluster: the containers that may be written in place, and their counts of writes so far.
+  SmallVector<std::pair<std::shared_ptr<Value>, std::uint64_t>, 1> watched_;
   bool ended_ = false;
 };
+
+/// Throws the exception that is being handled, unless the call is one that ranks make without
+/// communicating. The program then goes on in step, and the call's results are lost.
+void postpone_failure(const Call& call, Arguments outputs);
 
 /// Defers an elementwise call if it can, and otherwise runs it.
 void submit_elementwise(Call call, Arguments outputs, Planner planner);

@@ -17,7 +17,8 @@ struct Effort {
 bool fits(const Value& value, const Call& call, std::size_t share_of_memory) {
   return std::ranges::all_of(call.partition, [&](const storage::Part& part) {
     const DeviceInfo& info = part.device->info();
-    const std::size_t count = info.shares_host_memory ? call.shape.size() : part.range.size();
+    const std::size_t count =
+        (info.shares_host_memory ? value.held(call.shape.size()) : part.range).size();
     return count * value.storage.element_size() <=
            std::min(info.memory / share_of_memory, info.max_allocation);
   });

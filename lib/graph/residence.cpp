@@ -29,13 +29,17 @@ Value* resident(const Array& array) {
 storage::Partition wanted_parts(const Array& array) {
   const runtime::DeviceSet& devices = *devices_of(Context::current());
   const auto& [distribution, chosen] = array.placement();
+  const Range held = ArrayAccess::value(array)->held(array.shape().size());
   if (distribution.kind() != Distribution::Kind::copy) {
     const bool usable = chosen || distribution.fits(devices.size());
-    return storage::partition(devices, usable ? distribution : Distribution(), array.shape());
+    storage::Partition parts =
+        storage::partition(devices, usable ? distribution : Distribution(), array.shape());
+    for (storage::Part& part : parts) part.range = intersection(part.range, held);
+    return parts;
   }
   storage::Partition copies;
   for (std::size_t d = 0; d < devices.size(); ++d) {
-    copies.push_back({&devices[d], {0, array.shape().size()}});
+    copies.push_back({&devices[d], held});
   }
   return copies;
 }
@@ -43,8 +47,9 @@ storage::Partition wanted_parts(const Array& array) {
 void require_own_memory(const Array& array) {
   refuse_slice(array);
   const Value* value = ArrayAccess::value(array);
-  if (value != nullptr && value->loan) {
-    throw ArgumentError("a container that borrows memory cannot move to a HostVector");
+  if (value != nullptr && (value->loan || value->share)) {
+    throw ArgumentError(
+        "a container that borrows memory or is spread over ranks cannot move to a HostVector");
   }
 }
 

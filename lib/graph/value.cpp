@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "graph/deferral.hpp"
+#include "runtime/ranks.hpp"
 
 namespace ossicle::graph {
 namespace {
@@ -27,6 +28,13 @@ Range borrowed_addresses(const Value& value) {
 
 }  // namespace
 
+Share Share::of(const runtime::Ranks& ranks, const Shape& shape, bool first_only) {
+  const std::size_t slabs = first_only ? 1 : shape.slabs();
+  const std::size_t slab_size = first_only ? shape.size() : shape.slab_size();
+  const Range block = ranks.block(slabs);
+  return {ranks.id(), slabs, slab_size, {block.begin * slab_size, block.end * slab_size}};
+}
+
 Value::Value(storage::Storage elements) : storage(std::move(elements)) { all().push_back(*this); }
 
 Value::~Value() {
@@ -38,6 +46,13 @@ Value::~Value() {
 bool Value::overlaps(const Value& other) const {
   return &whole() == &other.whole() ? storage.place().overlaps(other.storage.place())
                                     : borrowed_addresses(*this).overlaps(borrowed_addresses(other));
+}
+
+Range Value::held(std::size_t size) const {
+  if (!is_spread()) return {0, size};
+  const std::size_t first = storage.place().begin;
+  const Range own = intersection(whole().share->own, {first, first + size});
+  return own.empty() ? Range() : own.moved(first, 0);
 }
 
 void Value::drop_recipe() {
@@ -64,8 +79,22 @@ std::exception_ptr Value::take_unreported(const runtime::DeviceSet* devices) {
 }
 
 std::shared_ptr<Value> Value::make(const Type& type, std::size_t capacity) {
+  return make(type, capacity, Range{0, capacity});
+}
+
+std::shared_ptr<Value> Value::make(const Type& type, std::size_t capacity, Range home) {
   if (capacity == 0) return nullptr;
-  return std::make_shared<Value>(storage::Storage(type.size, capacity));
+  return std::make_shared<Value>(storage::Storage(type.size, capacity, home));
+}
+
+std::shared_ptr<Value> Value::make(const Type& type, std::size_t capacity,
+                                   const std::optional<Share>& share,
+                                   const runtime::Layout& image) {
+  if (capacity == 0) return nullptr;
+  auto value = std::make_shared<Value>(
+      storage::Storage(type.size, capacity, share ? share->own : Range{0, capacity}, image));
+  value->share = share;
+  return value;
 }
 
 List<Value>& Value::all() {
@@ -74,6 +103,7 @@ List<Value>& Value::all() {
 }
 
 std::byte* Value::on_host(Range range, Access access) {
+  if (range.empty()) return nullptr;
   const runtime::Region region = storage.prepare(nullptr, range, access);
   runtime::wait_for(region.memory->conflicts(region.bytes, storage::use_for(access)));
   if (access != Access::read) {

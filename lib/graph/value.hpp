@@ -33,6 +33,21 @@ struct Loan {
   bool read_only = false;
 };
 
+/// What one rank holds of a value that is spread over several.
+struct Share {
+  /// See `Ranks::id`.
+  std::uint64_t ranks;
+  /// What was cut into blocks. With these, two shares are equal on every rank or on none.
+  std::size_t slabs;
+  std::size_t slab_size;
+  Range own;
+
+  /// An even block of the slabs, or with `first_only` all of them for the first rank.
+  static Share of(const runtime::Ranks& ranks, const Shape& shape, bool first_only = false);
+
+  bool operator==(const Share&) const = default;
+};
+
 /// The contents of a container: stored, or still to be computed. Deferred calls share it with the
 /// container, so it outlives one that is destroyed or overwritten. All access needs the Lock.
 struct Value : detail::HostAccess, ListHook, std::enable_shared_from_this<Value> {
@@ -42,6 +57,11 @@ struct Value : detail::HostAccess, ListHook, std::enable_shared_from_this<Value>
   ~Value();
 
   static std::shared_ptr<Value> make(const Type& type, std::size_t capacity);
+  /// For a process that works only on `home`.
+  static std::shared_ptr<Value> make(const Type& type, std::size_t capacity, Range home);
+  static std::shared_ptr<Value> make(const Type& type, std::size_t capacity,
+                                     const std::optional<Share>& share,
+                                     const runtime::Layout& image = nullptr);
   static List<Value>& all();
 
   /// Waits for the devices, and returns the host's copy of `range` for this kind of access.
@@ -54,6 +74,12 @@ struct Value : detail::HostAccess, ListHook, std::enable_shared_from_this<Value>
   const Value& whole() const { return base ? *base : *this; }
   /// Whether two values have elements in common, through slices or borrowed memory.
   bool overlaps(const Value& other) const;
+
+  /// Its elements must stay where they are, so a result cannot just replace it.
+  bool is_fixed() const { return loan || base; }
+  bool is_spread() const { return whole().share.has_value(); }
+  /// What this rank holds of the first `size` elements.
+  Range held(std::size_t size) const;
 
   /// Throws why the contents were lost, if they were.
   void check() const {
@@ -74,6 +100,8 @@ struct Value : detail::HostAccess, ListHook, std::enable_shared_from_this<Value>
 
   storage::Storage storage;
   std::optional<Loan> loan;
+  /// Without one, each process has all of it. Other ranks' elements are never relied on later.
+  std::optional<Share> share;
   /// For a slice: the stored value that it is part of, which lists it among its views.
   std::shared_ptr<Value> base;
   std::vector<Value*> views;

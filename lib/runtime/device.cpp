@@ -6,6 +6,7 @@
 
 #include "runtime/hardware.hpp"
 #include "runtime/process.hpp"
+#include "runtime/ranks.hpp"
 #include "support/text.hpp"
 
 namespace ossicle {
@@ -32,6 +33,14 @@ DeviceKind kind_to_treat_as(const ContextOptions& options, DeviceKind own) {
 
 void limit(std::size_t& value, std::size_t most) {
   if (most != 0) value = std::min(value, most);
+}
+
+/// Each sharer gets a run of the devices, or if there are too few, one that others have too.
+std::vector<Hardware*> share_out(const std::vector<Hardware*>& all,
+                                 const detail::Membership& ranks) {
+  const std::size_t first = ranks.sharer * all.size() / ranks.sharers;
+  const std::size_t end = std::max((ranks.sharer + 1) * all.size() / ranks.sharers, first + 1);
+  return {all.data() + first, all.data() + end};
 }
 
 }  // namespace
@@ -141,12 +150,19 @@ Charge::~Charge() {
   device_->stats_->bytes_allocated -= bytes_;
 }
 
-DeviceSet::DeviceSet(std::string_view list, const ContextOptions& options)
-    : fusion_(options.fusion ? *options.fusion : setting("OSSICLE_FUSION", "on", "off") != "off") {
+DeviceSet::DeviceSet(std::string_view list, const ContextOptions& options,
+                     const detail::Membership& ranks)
+    : fusion_(options.fusion ? *options.fusion : setting("OSSICLE_FUSION", "on", "off") != "off"),
+      transport_(ranks.transport) {
   const Lock lock;
-  for (Hardware* hardware : select_hardware(list)) {
+  for (Hardware* hardware : share_out(select_hardware(list), ranks)) {
     devices_.push_back(std::make_shared<Device>(*hardware, options, devices_.size(), stats_));
     infos_.push_back(devices_.back()->info());
+  }
+  if (ranks.transport && ranks.transport->size() > 1) {
+    const Device& first = *devices_[0];
+    ranks_ = std::make_shared<Ranks>(
+        ranks.transport, stats_, text(first.traits().compiler, first.wants_gpu_shapes() ? 1 : 0));
   }
 }
 

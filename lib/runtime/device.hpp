@@ -13,6 +13,7 @@
 namespace ossicle::runtime {
 
 class Hardware;
+class Ranks;
 
 enum class Vendor : std::uint8_t { other, nvidia, amd, intel };
 
@@ -100,10 +101,27 @@ class Charge {
   std::size_t bytes_;
 };
 
-/// The devices of a Context.
+/// The devices that a Context has in this process.
 class DeviceSet {
  public:
-  DeviceSet(std::string_view list, const ContextOptions& options);
+  /// While it lives, calls work in this process alone. It needs the Lock.
+  class Apart {
+   public:
+    explicit Apart(DeviceSet& devices) : devices_(devices) { ++devices_.apart_; }
+    Apart(const Apart&) = delete;
+    Apart& operator=(const Apart&) = delete;
+    ~Apart() { --devices_.apart_; }
+
+   private:
+    DeviceSet& devices_;
+  };
+
+  DeviceSet(std::string_view list, const ContextOptions& options, const detail::Membership& ranks);
+
+  /// Null unless the context was made from a communicator.
+  const detail::Transport* transport() const { return transport_.get(); }
+  /// Null if the context is one process. It needs the Lock.
+  Ranks* ranks() const { return apart_ == 0 ? ranks_.get() : nullptr; }
 
   std::size_t size() const { return devices_.size(); }
   Device& operator[](std::size_t index) const { return *devices_[index]; }
@@ -117,6 +135,9 @@ class DeviceSet {
   std::vector<std::shared_ptr<Device>> devices_;
   std::vector<DeviceInfo> infos_;
   bool fusion_;
+  std::shared_ptr<detail::Transport> transport_;
+  std::shared_ptr<Ranks> ranks_;
+  std::size_t apart_ = 0;
 };
 
 /// The ends of all queues of the process.

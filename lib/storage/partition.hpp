@@ -19,6 +19,7 @@ struct Part {
 /// Parts in order, none of them empty.
 using Partition = SmallVector<Part>;
 
+/// Splits this rank's block of a shape among its devices.
 Partition partition(const runtime::DeviceSet& devices, const Distribution& distribution,
                     const detail::Shape& shape);
 

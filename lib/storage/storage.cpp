@@ -15,7 +15,7 @@ using runtime::Region;
 constexpr int buffers_kept = 3;
 constexpr std::size_t most_scattered_buffers = 16;
 
-Storage::Storage(std::size_t element_size, std::size_t capacity, runtime::Layout image)
+Storage::Storage(std::size_t element_size, std::size_t capacity, Range home, runtime::Layout image)
     : element_size_(element_size), capacity_(capacity), image_(std::move(image)), copies_(1) {
   constexpr std::size_t most = std::numeric_limits<std::ptrdiff_t>::max();
   if (capacity > most / element_size) {
@@ -23,7 +23,7 @@ Storage::Storage(std::size_t element_size, std::size_t capacity, runtime::Layout
                            most, " bytes that can be addressed"),
                       std::numeric_limits<std::size_t>::max(), most);
   }
-  copies_[0].extent = {0, capacity};
+  copies_[0].extent = home;
 }
 
 Storage::Storage(std::size_t element_size, std::size_t capacity, std::shared_ptr<Memory> host)
@@ -44,8 +44,15 @@ Region Storage::region(const Copy& copy, Range range) const {
   return {copy.memory.get(), copy.device, {begin, begin + range.size() * element_size_}};
 }
 
-Storage::Copy& Storage::host_copy(Device* sharer) {
-  Copy& host = copies()[0];
+Storage::Copy& Storage::host_copy(Device* sharer, Range range) {
+  const auto fits = [&](const Copy& known) {
+    return known.device == nullptr && known.extent.contains(range);
+  };
+  const auto newest = std::find_if(copies().rbegin(), copies().rend(), fits);
+  Copy& host = fits(copies()[0]) ? copies()[0]
+               : newest != copies().rend()
+                   ? *newest
+                   : copies().emplace_back(Copy{nullptr, {}, range, {}, {}});
   const std::size_t bytes = host.extent.size() * element_size_;
   // One charge a context, however many of its devices share the memory.
   const bool charge = sharer != nullptr && std::ranges::none_of(host.charges, [&](const auto& c) {
@@ -61,7 +68,7 @@ Storage::Copy& Storage::host_copy(Device* sharer) {
 }
 
 Storage::Copy& Storage::copy_for(Device* device, Range range) {
-  if (device == nullptr || works_on_host(*device)) return host_copy(device);
+  if (device == nullptr || works_on_host(*device)) return host_copy(device, range);
   if (image_) range = copies()[0].extent;
   const auto newest = std::find_if(copies().rbegin(), copies().rend(), [&](const Copy& known) {
     return known.device == device && known.extent.contains(range);
@@ -110,7 +117,7 @@ void Storage::receive(Device& device, Range extent, std::size_t first, Storage& 
   const Copy& copy = copy_for(&device, in_whole(extent));
   range = source.in_whole(range);
   source.for_each_source(copy.device, RangeSet(range), [&](const Region& from, Range piece) {
-    const Range place{piece.begin - range.begin + first, piece.end - range.begin + first};
+    const Range place = piece.moved(range.begin, first);
     const Region to = region(copy, in_whole(place));
     runtime::transfer(from, to, route);
     wrote(to, place);
@@ -141,7 +148,7 @@ std::unique_ptr<runtime::Peek> Storage::peek(Range range) {
   range = in_whole(range);
   if (image_ || !copies()[0].current.within(range).empty()) return nullptr;
   for (const Copy& copy : copies()) {
-    if (copy.current.contains(range))
+    if (copy.device != nullptr && copy.current.contains(range))
       return std::make_unique<runtime::Peek>(copy.memory, region(copy, range));
   }
   return nullptr;
@@ -149,7 +156,7 @@ std::unique_ptr<runtime::Peek> Storage::peek(Range range) {
 
 void Storage::accept(Range range, const std::byte* elements) {
   range = in_whole(range);
-  Copy& host = host_copy(nullptr);
+  Copy& host = host_copy(nullptr, range);
   if (host.current.contains(range)) return;  // another thread was first
   const Region to = region(host, range);
   runtime::wait_for(to.memory->conflicts(to.bytes, runtime::Use::write));
@@ -171,12 +178,13 @@ runtime::Fences Storage::host_conflicts(Range range, Access access) {
 }
 
 void Storage::gather_on_host() {
-  if (copies().size() > 1) prepare(nullptr, {0, capacity_}, Access::read);
+  if (copies().size() > 1) prepare(nullptr, copies()[0].extent, Access::read);
 }
 
 void Storage::wrote(const Region& region, Range range) {
   if (range.empty()) return;
   range = in_whole(range);
+  ++(whole_ != nullptr ? whole_ : this)->writes_;
   for (Copy& copy : copies()) {
     if (copy.memory.get() == region.memory) {
       copy.current.add(range);
@@ -201,7 +209,7 @@ void Storage::merge_buffers(Device& device) {
   if (count <= most_scattered_buffers) return;
   const Range room{all.begin - std::min(all.begin, all.size()), all.end + all.size()};
   try {
-    Copy& merged = copy_for(&device, intersection(room, copies()[0].extent));
+    Copy& merged = copy_for(&device, intersection(room, hull(all, copies()[0].extent)));
     for (const Range& range : held) fetch(merged, range);
     if (&merged != &copies().back()) std::swap(merged, copies().back());
   } catch (const OutOfMemory&) {
@@ -212,7 +220,9 @@ void Storage::merge_buffers(Device& device) {
 // A buffer goes if its device's newer ones have all that it holds. Once a device has several, it is
 // enough that the elements are current anywhere else.
 void Storage::tidy() {
-  if (copies().size() > most_scattered_buffers) merge_buffers(*copies().back().device);
+  if (copies().size() > most_scattered_buffers && copies().back().device != nullptr) {
+    merge_buffers(*copies().back().device);
+  }
   for (auto copy = copies().begin() + 1; copy != copies().end();) {
     const auto same_device = [&](const Copy& other) { return other.device == copy->device; };
     const auto newer = std::count_if(copy + 1, copies().end(), same_device);
@@ -234,11 +244,9 @@ void Storage::tidy() {
   }
 }
 
-void Storage::copy(Storage& source, Range range) {
-  const auto own = [&](Range theirs) {
-    return Range{theirs.begin - source.offset_, theirs.end - source.offset_};
-  };
+void Storage::copy(Storage& source, Range range, std::size_t first) {
   range = source.in_whole(range);
+  const auto own = [&](Range theirs) { return theirs.moved(range.begin, first); };
   RangeSet missing(range);
   for (const Copy& from : source.copies()) {
     // One buffer for the whole of each of the source's keeps the parts as they are.
@@ -272,7 +280,7 @@ void Storage::get(std::size_t index, void* element) {
 void Storage::set(std::size_t index, const void* element) {
   const Range one = in_whole({index, index + 1});
   const auto holds = [&](const Copy& copy) { return copy.current.contains(one); };
-  if (std::ranges::none_of(copies(), holds)) host_copy(nullptr).current.add(one);
+  if (std::ranges::none_of(copies(), holds)) host_copy(nullptr, one).current.add(one);
 
   const Range bytes{0, element_size_};
   const std::shared_ptr<Memory> from = runtime::allocate_on_host(element_size_);

@@ -23,7 +23,11 @@ inline runtime::Use use_for(Access access) {
 class Storage {
  public:
   /// Takes no memory until it is used. With `image`, each device's copy is one whole OpenCL image.
-  Storage(std::size_t element_size, std::size_t capacity, runtime::Layout image = nullptr);
+  Storage(std::size_t element_size, std::size_t capacity, runtime::Layout image = nullptr)
+      : Storage(element_size, capacity, Range{0, capacity}, std::move(image)) {}
+  /// The host's main copy covers only `home`. Anything else gets a small copy, as on a device.
+  Storage(std::size_t element_size, std::size_t capacity, Range home,
+          runtime::Layout image = nullptr);
   /// With `host` as the host's copy, which is current.
   Storage(std::size_t element_size, std::size_t capacity, std::shared_ptr<runtime::Memory> host);
 
@@ -46,6 +50,9 @@ class Storage {
   /// Makes the copy behind `region` the only current one of `range`.
   void wrote(const runtime::Region& region, Range range);
 
+  /// Grows with each `wrote`.
+  std::uint64_t writes() const { return whole_ != nullptr ? whole_->writes_ : writes_; }
+
   /// Whether `device` has worked on `range`, and could read it with no transfer.
   bool is_current(const runtime::Device& device, Range range) const;
 
@@ -64,7 +71,9 @@ class Storage {
   void tidy();
 
   /// Copies `range` of `source` to the same place here, wherever it is current.
-  void copy(Storage& source, Range range);
+  void copy(Storage& source, Range range) { copy(source, range, range.begin); }
+  /// The same to the elements from `first` on.
+  void copy(Storage& source, Range range, std::size_t first);
 
   /// Copies `range` of another storage to the elements from `first` on, straight into the buffer
   /// that `device` has for `extent`.
@@ -95,7 +104,7 @@ class Storage {
   }
   Copy& copy_for(runtime::Device* device, Range range);
   void merge_buffers(runtime::Device& device);
-  Copy& host_copy(runtime::Device* sharer);
+  Copy& host_copy(runtime::Device* sharer, Range range);
   template <class Visit>
   void for_each_source(const runtime::Device* to, RangeSet wanted, const Visit& visit) const;
   void fetch(Copy& to, Range range, runtime::Route route = runtime::Route::in_line);
@@ -106,7 +115,8 @@ class Storage {
   runtime::Layout image_;
   Storage* whole_ = nullptr;
   std::size_t offset_ = 0;
-  Copies copies_;  // the host's, then the devices' from old to new
+  std::uint64_t writes_ = 0;
+  Copies copies_;  // the host's main one, then the others from old to new
 };
 
 }  // namespace ossicle::storage

@@ -14,6 +14,10 @@ struct Range {
   bool empty() const { return begin == end; }
   bool contains(Range other) const { return begin <= other.begin && other.end <= end; }
   bool overlaps(Range other) const { return begin < other.end && other.begin < end; }
+  /// The same range after the place `from` has moved to `to`.
+  Range moved(std::size_t from, std::size_t to) const {
+    return {begin - from + to, end - from + to};
+  }
   bool operator==(const Range&) const = default;
 };
 

@@ -12,3 +12,12 @@ target_include_directories(ossicle-sample-common SYSTEM PRIVATE ${OSSICLE_STB_IN
 target_include_directories(ossicle-sample-common INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_link_libraries(ossicle-sample-common PUBLIC Ossicle::ossicle PRIVATE ${OSSICLE_STB_LIBRARY})
 ossicle_warnings(ossicle-sample-common)
+
+# For the samples that also run under mpirun.
+add_library(ossicle-sample-ranks STATIC ranks.cpp)
+target_link_libraries(ossicle-sample-ranks PUBLIC ossicle-sample-common)
+ossicle_warnings(ossicle-sample-ranks)
+if(OSSICLE_MPI)
+  target_link_libraries(ossicle-sample-ranks PUBLIC Ossicle::mpi)
+  target_compile_definitions(ossicle-sample-ranks PUBLIC SAMPLES_HAVE_MPI)
+endif()

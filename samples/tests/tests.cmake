@@ -1,7 +1,7 @@
 # sample_test(SAMPLE CASE STATUS PATTERN [ARGUMENT...]) runs a sample in the folder of test images.
-# In PATTERN, a space also stands for a line end.
+# In PATTERN, a space also stands for a line end. The variable `launcher` may start it.
 function(sample_test sample case status pattern)
-  set(run $<TARGET_FILE:${sample}> ${ARGN})
+  set(run ${launcher} $<TARGET_FILE:${sample}> ${ARGN})
   add_test(NAME Samples.${sample}.${case}
     COMMAND ${CMAKE_COMMAND} "-DRUN=${run}" -DSTATUS=${status} "-DPATTERN=${pattern}"
             -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/expect.cmake

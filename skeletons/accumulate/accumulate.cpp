@@ -1,11 +1,12 @@
 #include <ossicle/accumulate.hpp>
 
+#include <ossicle/error.hpp>
+
 #include "accumulate/burst.hpp"
 #include "accumulate/frames.hpp"
 #include "graph/execute.hpp"
 #include "graph/extras.hpp"
 #include "map/map.hpp"
-#include "runtime/process.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::detail {
@@ -38,24 +39,31 @@ Accumulating::Accumulating(const Source& source, const Signature& signature,
 }
 
 void Accumulating::run(Arguments arguments) const {
-  const runtime::Lock lock;
-  // The target is one argument for the caller, but both the output and the input of the call.
-  Array& target = *arguments[0].target;
-  const Argument output = writing(target, true);
-  SmallVector<Argument> inputs(arguments.begin(), arguments.end());
-  inputs[0] = reading(target);
-  Call call = graph::bind(function(), {&output, 1}, {inputs.data(), inputs.size()}, 1, 0);
-  if (!can_wait(call)) {
-    call.inputs.push_back({nullptr, function()->signature().inputs[1], 1, call.shape});
-    return graph::submit_elementwise(std::move(call), arguments.first(1), skeletons::plan_map);
-  }
-  // Without the target, the execution leaves the frames that wait for it alone.
-  const std::shared_ptr<graph::Value> cells = std::move(call.inputs[0].value);
-  graph::Execution execution(call, {});
-  const bool alone = !call.devices->fusion() || runtime::exiting();
-  skeletons::add_frame(*cells, call, alone ? 1 : options_.burst);
-  execution.end();
-  ArrayAccess::inherit(target, call.distribution);
+  graph::together(graph::Talks::if_needed, [&] {
+    const runtime::Lock lock;
+    // The target is one argument for the caller, but both the output and the input of the call.
+    Array& target = *arguments[0].target;
+    const Argument output = writing(target, true);
+    SmallVector<Argument> inputs(arguments.begin(), arguments.end());
+    inputs[0] = reading(target);
+    Call call = graph::bind(function(), {&output, 1}, {inputs.data(), inputs.size()}, 1, 0);
+    const graph::Value* own = ArrayAccess::value(target);
+    if (!can_wait(call) || own->share != call.share_of(call.shape)) {
+      call.inputs.push_back({nullptr, function()->signature().inputs[1], 1, call.shape});
+      return graph::submit_elementwise(std::move(call), arguments.first(1), skeletons::plan_map);
+    }
+    // Without the target, the execution leaves the frames that wait for it alone.
+    const std::shared_ptr<graph::Value> cells = std::move(call.inputs[0].value);
+    try {
+      graph::Execution execution(call, {});
+      const bool alone = !call.devices->fusion() || runtime::exiting();
+      skeletons::add_frame(*cells, call, alone ? 1 : options_.burst);
+      execution.end();
+    } catch (const Error&) {
+      graph::postpone_failure(call, {&output, 1});
+    }
+    ArrayAccess::inherit(target, call.distribution);
+  });
 }
 
 }  // namespace ossicle::detail

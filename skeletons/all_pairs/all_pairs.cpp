@@ -4,7 +4,6 @@
 #include "graph/execute.hpp"
 #include "graph/extras.hpp"
 #include "reduce/totals.hpp"
-#include "runtime/process.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::detail {
@@ -35,31 +34,35 @@ Pairing::Pairing(const Reduction& reduce, const Elementwise& zip, const Signatur
       start_(start_of(reduce)) {}
 
 void Pairing::run(Arguments outputs, Arguments arguments) const {
-  const runtime::Lock lock;
-  const Shape left = *arguments[0].shape;
-  const Shape shape = result_shape(*function(), left, *arguments[1].shape);
+  graph::together(graph::Talks::always, [&] {
+    const runtime::Lock lock;
+    const Shape left = *arguments[0].shape;
+    const Shape shape = result_shape(*function(), left, *arguments[1].shape);
 
-  // The devices share out the first input's rows. If those are empty, the result's stand in.
-  SmallVector<Argument, 8> bound(arguments.begin(), arguments.end());
-  if (left.columns == 0) bound[0].shape = &shape;
-  graph::Call call = graph::bind(function(), outputs, {bound.data(), bound.size()}, 2, 0,
-                                 {.result_shape = shape, .any_shapes = true, .second = reducer_});
-  call.inputs[0].shape = left;
+    // The devices share out the first input's rows. If those are empty, the result's stand in.
+    SmallVector<Argument, 8> bound(arguments.begin(), arguments.end());
+    if (left.columns == 0) bound[0].shape = &shape;
+    graph::Call call = graph::bind(
+        function(), outputs, {bound.data(), bound.size()}, 2, 0,
+        {.result_shape = shape, .any_shapes = true, .second = reducer_, .first_whole_input = 1});
+    call.inputs[0].shape = left;
 
-  std::optional<graph::Extra> start;
-  if (reducer_) skeletons::check_folding_function(*reducer_);
-  if (!start_.empty()) {
-    start = graph::constant(reducer_->common().parameters[0], *outputs[0].type, start_.data());
-  } else if (reducer_ && left.columns == 0 && shape.size() > 0) {
-    graph::refuse(*function(), "the rows and columns are empty, and the Reduce has no start value");
-  }
+    std::optional<graph::Extra> start;
+    if (reducer_) skeletons::check_folding_function(*reducer_);
+    if (!start_.empty()) {
+      start = graph::constant(reducer_->common().parameters[0], *outputs[0].type, start_.data());
+    } else if (reducer_ && left.columns == 0 && shape.size() > 0) {
+      graph::refuse(*function(),
+                    "the rows and columns are empty, and the Reduce has no start value");
+    }
 
-  graph::Execution execution(call, outputs, graph::InPlace::unless_input);
-  if (shape.size() > 0) {
-    const skeletons::Pairs pairs{call, start ? &*start : nullptr, execution.results()[0]};
-    if (!skeletons::run_tiled(pairs)) skeletons::run_direct(pairs);
-  }
-  execution.end();
+    graph::Execution execution(call, outputs, graph::InPlace::unless_input);
+    if (shape.size() > 0) {
+      const skeletons::Pairs pairs{call, start ? &*start : nullptr, execution.results()[0]};
+      if (!skeletons::run_tiled(pairs)) skeletons::run_direct(pairs);
+    }
+    execution.end();
+  });
 }
 
 }  // namespace ossicle::detail

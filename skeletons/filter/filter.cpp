@@ -4,7 +4,6 @@
 #include "common/equality.hpp"
 #include "filter/selection.hpp"
 #include "graph/execute.hpp"
-#include "runtime/process.hpp"
 
 namespace ossicle::detail {
 namespace {
@@ -46,21 +45,23 @@ Selection::Selection(const Type& type, const Source* same)
                      {&type, &type})) {}
 
 void Selection::run(Arguments outputs, Arguments arguments) const {
-  const runtime::Lock lock;
-  graph::Call call = graph::bind(function(), outputs, arguments, 1, 0,
-                                 {.result_shape = Shape::empty(1), .late_results = true});
-  check_function(*function());
-  graph::Execution execution(call, outputs);
-  std::array<skeletons::Picked, 2> both;
-  const skeletons::Sides sides(both.data(), outputs.size());
-  if (call.shape.size() > 0 && !skeletons::select_in_one_pass(call, sides)) {
-    skeletons::select_in_two_passes(call, sides);
-  }
-  for (std::size_t k = 0; k < sides.size(); ++k) {
-    if (outputs[k].temporary || sides[k].count == 0) trim(sides[k], *arguments[0].type);
-    execution.set_result(k, sides[k].value, {1, 1, 1, sides[k].count});
-  }
-  execution.end();
+  graph::together(graph::Talks::always, [&] {
+    const runtime::Lock lock;
+    graph::Call call = graph::bind(function(), outputs, arguments, 1, 0,
+                                   {.result_shape = Shape::empty(1), .late_results = true});
+    check_function(*function());
+    graph::Execution execution(call, outputs);
+    std::array<skeletons::Picked, 2> both;
+    const skeletons::Sides sides(both.data(), outputs.size());
+    if (call.shape.size() > 0 && !skeletons::select_in_one_pass(call, sides)) {
+      skeletons::select_in_two_passes(call, sides);
+    }
+    for (std::size_t k = 0; k < sides.size(); ++k) {
+      if (outputs[k].temporary || sides[k].count == 0) trim(sides[k], *arguments[0].type);
+      execution.set_result(k, sides[k].value, {1, 1, 1, sides[k].count});
+    }
+    execution.end();
+  });
 }
 
 }  // namespace ossicle::detail

@@ -49,10 +49,11 @@ bool find_room(const storage::Part& part, const Type& type, Sides sides) {
 }  // namespace
 
 bool select_in_one_pass(const graph::Call& call, Sides sides) {
+  if (call.devices->size() > 1 || call.ranks != nullptr) return false;
   const storage::Part& part = call.partition[0];
   runtime::Device& device = *part.device;
   const Type& type = *call.inputs[0].type;
-  if (call.devices->size() > 1 || !device.wants_gpu_shapes() || !device.traits().inline_ptx ||
+  if (!device.wants_gpu_shapes() || !device.traits().inline_ptx ||
       type.size > tuning.largest_element || device.info().max_work_group_size < tuning.group ||
       !find_room(part, type, sides)) {
     return false;

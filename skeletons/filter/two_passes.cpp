@@ -8,6 +8,7 @@
 #include "embedded/filter_move_cpu_cl.hpp"
 #include "embedded/filter_move_gpu_cl.hpp"
 #include "filter/selection.hpp"
+#include "graph/exchange.hpp"
 #include "reduce/totals.hpp"
 
 namespace ossicle::skeletons {
@@ -57,6 +58,12 @@ struct Marked {
   Range shares() const { return {0, divide_up(part.range.size(), share)}; }
 };
 
+/// Where the element before a part is, if there is one.
+struct Edge {
+  std::shared_ptr<Value> value;
+  std::size_t index = 0;
+};
+
 class TwoPasses {
  public:
   explicit TwoPasses(const graph::Call& call) : call_(call), type_(*call.inputs[0].type) {
@@ -65,15 +72,13 @@ class TwoPasses {
 
   void mark() {
     const Pipeline pipeline = judging_pipeline(call_);
-    SmallVector<std::shared_ptr<Value>> edges(parts_.size());
-    for (std::size_t k = 1; k < parts_.size() && drops_repeats(call_); ++k) {
-      edges[k] = last_element(pipeline, parts_[k - 1].part);
-    }
+    const SmallVector<Edge> edges =
+        drops_repeats(call_) ? find_edges(pipeline) : SmallVector<Edge>(parts_.size());
     Launches launches;
     for (std::size_t k = 0; k < parts_.size(); ++k) {
       const Marked& own = parts_[k];
       add(launches, mark_kernel, pipeline, own, Access::overwrite)
-          .buffer(edges[k].get(), {0, 1}, Access::read)
+          .buffer(edges[k].value.get(), {edges[k].index, edges[k].index + 1}, Access::read)
           .number(own.share);
     }
     launches.run();
@@ -92,21 +97,22 @@ class TwoPasses {
     const auto size = [rest](const Marked& own) {
       return rest ? own.part.range.size() - own.kept : own.kept;
     };
-    Picked picked;
-    for (const Marked& own : parts_) picked.count += size(own);
-    picked.value = Value::make(type_, picked.count);
+    std::size_t here = 0;
+    for (const Marked& own : parts_) here += size(own);
+    const auto [written, count] = graph::place_among_all(call_, here);
+    const std::shared_ptr<Value> value = Value::make(type_, count, written);
 
     const Pipeline pipeline(call_, {call_.inputs.data(), 1}, graph::Keep::nothing);
     Launches launches;
-    Range range;
+    Range range{written.begin, written.begin};
     for (const Marked& own : parts_) {
       range = {range.end, range.end + size(own)};
-      add_move(launches, pipeline, own, picked.value.get(), range, rest);
+      add_move(launches, pipeline, own, value.get(), range, rest);
       // It is built all the same, so that other data causes no build.
       if (range.empty()) launches.pop_back();
     }
     launches.run();
-    return picked;
+    return {graph::deal_out(call_, value, type_, {.columns = count}, written), count};
   }
 
  private:
@@ -122,6 +128,18 @@ class TwoPasses {
     own.marks = Value::make(detail::type_of<std::uint32_t>(), own.packs().size());
     own.counts = Value::make(detail::type_of<std::uint64_t>(), own.shares().size());
     return own;
+  }
+
+  SmallVector<Edge> find_edges(const Pipeline& pipeline) const {
+    SmallVector<Edge> edges(parts_.size() + 1);
+    for (std::size_t k = 1; k < parts_.size() + (call_.ranks != nullptr ? 1 : 0); ++k) {
+      edges[k].value = last_element(pipeline, parts_[k - 1].part);
+    }
+    if (call_.ranks == nullptr) return edges;
+    const graph::Entries last =
+        graph::element_from_each(call_, edges.back().value.get(), 0, type_.size);
+    if (last.earlier > 0) edges[0] = {last.value, last.earlier - 1};
+    return edges;
   }
 
   /// Moves it as the rest of a part of one element that is not marked.

@@ -11,6 +11,7 @@
 #include "embedded/histogram_span_cl.hpp"
 #include "embedded/histogram_sums_cl.hpp"
 #include "embedded/histogram_weights_cl.hpp"
+#include "graph/exchange.hpp"
 
 namespace ossicle::skeletons {
 namespace {
@@ -106,14 +107,23 @@ Format exact_format(const Call& call) {
   launches.run();
 
   Span all{};
+  const auto include = [&](std::uint32_t lowest_complement, std::uint32_t highest,
+                           std::uint32_t flags) {
+    all = {std::max(all.lowest_complement, lowest_complement), std::max(all.highest, highest),
+           all.flags | flags};
+  };
   for (const std::shared_ptr<Value>& found : spans) {
     const std::size_t count = found->storage.capacity();
     const auto* first = reinterpret_cast<const Span*>(found->on_host({0, count}, Access::read));
     for (const Span& span : std::span(first, count)) {
-      all = {std::max(all.lowest_complement, span.lowest_complement),
-             std::max(all.highest, span.highest), all.flags | span.flags};
+      include(span.lowest_complement, span.highest, span.flags);
     }
   }
+  const std::vector<std::uint64_t> ranks =
+      graph::numbers_from_each(
+          call, std::array<std::uint64_t, 3>{all.lowest_complement, all.highest, all.flags})
+          .all;
+  for (std::size_t k = 0; k < ranks.size(); k += 3) include(ranks[k], ranks[k + 1], ranks[k + 2]);
   format.lowest = std::min(~all.lowest_complement, all.highest);
   // The places, a mantissa with its leading one, room for every element in one bin, and a sign.
   format.digits = divide_up(
@@ -128,10 +138,10 @@ Format format_for(const Call& call, bool repeatable) {
   const Number weight = call.inputs[1].type->number;
   if (!is_floating(weight)) return {.weighted = true, .digits = 2, .words = 2};
   // On a CPU, few and long sums would round badly.
-  const bool rounds = !repeatable && weight == Number::f32 &&
-                      std::ranges::all_of(call.partition, [](const Part& part) {
-                        return part.device->wants_gpu_shapes();
-                      });
+  const auto on_cpu = [](const Part& part) { return !part.device->wants_gpu_shapes(); };
+  const bool rounds =
+      !repeatable && weight == Number::f32 &&
+      graph::place_among_all(call, std::ranges::count_if(call.partition, on_cpu)).second == 0;
   return rounds ? Format{.weighted = true, .rounding = true} : exact_format(call);
 }
 

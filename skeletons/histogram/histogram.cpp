@@ -4,10 +4,10 @@
 #include "common/tiling.hpp"
 #include "embedded/histogram_floats_cl.hpp"
 #include "embedded/histogram_totals_cl.hpp"
+#include "graph/exchange.hpp"
 #include "graph/execute.hpp"
 #include "graph/extras.hpp"
 #include "histogram/binning.hpp"
-#include "runtime/process.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
@@ -30,7 +30,10 @@ std::size_t bin_count(const graph::Function& function, const Argument& bins) {
   return count;
 }
 
-void add_up(const graph::Call& call, const skeletons::Tables& tables, graph::Value& result) {
+/// Writes the totals of some bins to the range `written` of `to`: in the result's type, or as the
+/// words of one table if they are `partial`.
+void add_up(const graph::Call& call, const skeletons::Tables& tables, std::size_t bins,
+            bool partial, graph::Value& to, Range written) {
   // Without the user's function, one kernel serves every Histogram.
   static const auto* const nothing = new auto(std::make_shared<const graph::Function>("Histogram"));
   graph::Call plain;
@@ -38,22 +41,37 @@ void add_up(const graph::Call& call, const skeletons::Tables& tables, graph::Val
   plain.devices = call.devices;
   plain.inputs.push_back({nullptr, &type_of<std::uint32_t>(), std::nullopt});
 
-  const storage::Part all{call.partition[0].device, {0, call.result_shape.size()}};
   graph::Launches launches;
   const std::size_t group =
-      skeletons::add_grouped(launches, all,
+      skeletons::add_grouped(launches, {&call.first_device(), {0, bins}},
                              {&totals_kernel,
                               &plain,
                               nullptr,
                               1,
                               {{"OSC_ROUNDING", tables.format.rounding ? 1U : 0U},
-                               {"OSC_FRACTION", tables.format.fraction}}},
+                               {"OSC_FRACTION", tables.format.fraction},
+                               {"OSC_PARTIAL", partial ? 1U : 0U}}},
                              totals_group);
   tables.bind(launches.back(), {0, tables.count}, Access::read)
       .number(tables.count)
-      .buffer(&result, all.range, Access::overwrite)
-      .grid(divide_up(all.range.size(), group), group);
+      .buffer(&to, written, Access::overwrite)
+      .grid(divide_up(bins, group), group);
   launches.run();
+}
+
+/// Each rank adds its tables up to one, and gets the bins in `own` of all ranks' tables.
+skeletons::Tables tables_of_ranks(const graph::Call& call, const skeletons::Tables& tables,
+                                  Range own) {
+  skeletons::Format format = tables.format;
+  if (!format.weighted) format.digits = format.words = 2;
+  const Type& word = type_of<std::uint32_t>();
+  const std::size_t bins = call.result_shape.size();
+  const Range all{0, bins * format.words};
+  const std::shared_ptr<graph::Value> table = graph::Value::make(word, all.end);
+  if (tables.count > 0) add_up(call, tables, bins, true, *table, all);
+  const graph::Entries each = graph::range_from_each(
+      call, table.get(), word, all.end, {own.begin * format.words, own.end * format.words});
+  return {format, own.size() * format.words, each.count, each.value};
 }
 
 }  // namespace
@@ -69,22 +87,27 @@ Binning::Binning(const Source& source, const Type& type, HistogramOptions option
 
 void Binning::run(const Argument& output, const Argument& bins, Arguments arguments,
                   std::size_t inputs) const {
-  const runtime::Lock lock;
-  const std::size_t count = bin_count(*function(), bins);
-  const Arguments outputs(&output, 1);
-  graph::Call call = graph::bind(function(), outputs, arguments, inputs, 0,
-                                 {.result_shape = Shape{1, 1, 1, count}, .unlisted = 1});
-  skeletons::refuse_work_items(*function());
-  graph::Execution execution(call, outputs);
-  graph::Value* result = execution.results()[0];
-  if (count > 0 && call.shape.size() > 0) {
-    add_up(call, skeletons::fill_tables(call, count, options_.repeatable), *result);
-  } else if (count > 0) {
-    std::fill_n(result->on_host({0, count}, Access::overwrite), count * output.type->size,
-                std::byte{});
-    result->close_host_access();
-  }
-  execution.end();
+  graph::together(graph::Talks::always, [&] {
+    const runtime::Lock lock;
+    const std::size_t count = bin_count(*function(), bins);
+    const Arguments outputs(&output, 1);
+    graph::Call call = graph::bind(function(), outputs, arguments, inputs, 0,
+                                   {.result_shape = Shape{1, 1, 1, count}, .unlisted = 1});
+    skeletons::refuse_work_items(*function());
+    graph::Execution execution(call, outputs);
+    graph::Value* result = execution.results()[0];
+    const Range own = count > 0 ? result->held(count) : Range();
+    if (count > 0 && call.shape.size() > 0) {
+      skeletons::Tables tables = skeletons::fill_tables(call, count, options_.repeatable);
+      if (call.ranks != nullptr) tables = tables_of_ranks(call, tables, own);
+      if (!own.empty()) add_up(call, tables, own.size(), false, *result, own);
+    } else if (count > 0) {
+      std::fill_n(result->on_host(own, Access::overwrite), own.size() * output.type->size,
+                  std::byte{});
+      result->close_host_access();
+    }
+    execution.end();
+  });
 }
 
 }  // namespace ossicle::detail

@@ -1,4 +1,5 @@
 // One work-item adds up a bin's sums from all tables, and writes the total in the result's type.
+// With OSC_PARTIAL it writes one more table, in which counts have two digits.
 
 #define OSC_FOR_TABLES(word) \
   for (global const uint* at = sum + (word); at < sum + count * table_words; at += table_words)
@@ -35,7 +36,18 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_totals(
   const ulong bin = get_global_id(0);
   if (bin >= osc_count) return;
   global const uint* sum = OSC_AT(uint, tables) + bin * words;
-#if OSC_FRACTION
+#if OSC_PARTIAL && !OSC_ROUNDING
+  const bool counts = !OSC_FRACTION && digits == 1;
+  global uint* to = OSC_AT(uint, result) + bin * (counts ? 2 : words);
+  ulong carry = 0;
+  for (uint k = 0; k < digits; ++k, carry >>= 32) {
+    OSC_FOR_TABLES(k) carry += *at;
+    to[k] = carry;
+  }
+  uint flags = 0;
+  if (words > digits) OSC_FOR_TABLES(digits) flags |= *at;
+  if (counts || words > digits) to[digits] = counts ? carry : flags;
+#elif OSC_FRACTION
   uint total[OSC_MOST_DIGITS];
   ulong carry = 0;
   for (uint k = 0; k < digits; ++k, carry >>= 32) {

@@ -6,7 +6,6 @@
 #include "keyed/keys.hpp"
 #include "keyed/runs.hpp"
 #include "reduce/totals.hpp"
-#include "runtime/process.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::detail {
@@ -27,36 +26,37 @@ graph::Call bind_keyed(const std::shared_ptr<const graph::Function>& function, A
 }  // namespace
 
 void Reduction::run_by_key(Arguments outputs, Arguments arguments) const {
-  const runtime::Lock lock;
-  const std::string* comparison = skeletons::key_comparison(*function(), *arguments[0].type);
-  graph::Call call = bind_keyed(function(), outputs, arguments, options_.work_group_size,
-                                {.result_shape = Shape::empty(1), .late_results = true});
-  graph::Execution execution(call, outputs, graph::InPlace::unless_input);
-  std::optional<skeletons::Runs> runs;
-  if (call.shape.size() > 0) runs.emplace(call, comparison, is_commutative(), true);
-  const Shape shape{.columns = runs ? runs->count() : 0};
-  for (std::size_t k = 0; k < outputs.size(); ++k) {
-    execution.set_result(k, graph::Value::make(*outputs[k].type, shape.size()), shape);
-  }
-  if (runs) {
-    const skeletons::Start start(*function(), start_.empty() ? nullptr : start_.data());
-    runs->reduce(*execution.results()[0], *execution.results()[1], start.get());
-  }
-  execution.end();
+  graph::together(graph::Talks::always, [&] {
+    const runtime::Lock lock;
+    const std::string* comparison = skeletons::key_comparison(*function(), *arguments[0].type);
+    graph::Call call = bind_keyed(function(), outputs, arguments, options_.work_group_size,
+                                  {.result_shape = Shape::empty(1), .late_results = true});
+    graph::Execution execution(call, outputs, graph::InPlace::unless_input);
+    skeletons::Runs::Reduced runs;
+    if (call.shape.size() > 0) {
+      const skeletons::Start start(*function(), start_.empty() ? nullptr : start_.data());
+      runs = skeletons::Runs(call, comparison, is_commutative(), true).reduce(start.get());
+    }
+    execution.set_result(0, runs.keys, {.columns = runs.count});
+    execution.set_result(1, runs.totals, {.columns = runs.count});
+    execution.end();
+  });
 }
 
 void Prefixes::run_by_key(Arguments outputs, Arguments arguments, const void* start) const {
-  const runtime::Lock lock;
-  const std::string* comparison = skeletons::key_comparison(*function(), *arguments[0].type);
-  graph::Call call =
-      bind_keyed(function(), outputs, arguments, 0, {.unlisted = start != nullptr ? 1U : 0U});
-  // A work-item also reads the element before its own.
-  graph::Execution execution(call, outputs, graph::InPlace::unless_input);
-  if (call.shape.size() > 0) {
-    skeletons::Runs(call, comparison, function()->common().commutative, false)
-        .scan(*execution.results()[0], skeletons::Start(*function(), start).get());
-  }
-  execution.end();
+  graph::together(graph::Talks::always, [&] {
+    const runtime::Lock lock;
+    const std::string* comparison = skeletons::key_comparison(*function(), *arguments[0].type);
+    graph::Call call =
+        bind_keyed(function(), outputs, arguments, 0, {.unlisted = start != nullptr ? 1U : 0U});
+    // A work-item also reads the element before its own.
+    graph::Execution execution(call, outputs, graph::InPlace::unless_input);
+    if (call.shape.size() > 0) {
+      skeletons::Runs(call, comparison, function()->common().commutative, false)
+          .scan(*execution.results()[0], skeletons::Start(*function(), start).get());
+    }
+    execution.end();
+  });
 }
 
 }  // namespace ossicle::detail

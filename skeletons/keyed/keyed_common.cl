@@ -12,17 +12,18 @@ typedef osc_input0 osc_key;
 #define OSC_FROM_START(total) (total)
 #endif
 
-// What is known about one group's share of the input. A further one stands for the input's end.
+// What is known about one group's share of the input. A further one stands for the input's end, and
+// summarises all that was joined.
 typedef union {
   struct {
     // The join finds the number of runs that begin before the share, and whether it has a head as
     // its first element. Unless it is the first share, `carry` is the last such run's total so far.
     ulong runs_before;
     uint begins_run;
-    // The heads after the first element, and the place of the last of them, or else 0. A scan stops
-    // counting at the first that it finds.
-    uint heads;
+    // The place of the last head after the first element, or else 0, and the number of those heads.
+    // A scan stops counting at the first that it finds.
     uint last_head;
+    ulong heads;
     osc_key first_key;
     osc_key last_key;
     // The total from `last_head` on.

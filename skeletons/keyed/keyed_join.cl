@@ -24,4 +24,12 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_join_shar
     before = osc_join(before, shared[valid - 1]);
     barrier(CLK_LOCAL_MEM_FENCE);
   }
+  if (item == 0) {
+    global osc_summary* first = OSC_AT(osc_summary, summaries);
+    global osc_summary* all = first + osc_count;
+    all->heads = before.heads - 1;
+    all->first_key = first->first_key;
+    all->last_key = all[-1].last_key;
+    all->tail = before.total;
+  }
 }

@@ -16,6 +16,7 @@
 #include "embedded/shuffle_cl.hpp"
 #include "embedded/summarise_cpu_cl.hpp"
 #include "embedded/summarise_gpu_cl.hpp"
+#include "graph/exchange.hpp"
 #include "graph/extras.hpp"
 #include "reduce/totals.hpp"
 #include "support/text.hpp"
@@ -66,7 +67,7 @@ constexpr std::size_t largest_share = std::size_t{1} << 30;
 /// Room for an `osc_summary`: its counts, two keys and two elements.
 std::size_t summary_bytes(const Type& key, const Type& element) {
   const std::size_t alignment = std::max({sizeof(std::uint64_t), key.alignment, element.alignment});
-  return round_up(20, alignment) + round_up(2 * key.size, alignment) +
+  return round_up(24, alignment) + round_up(2 * key.size, alignment) +
          round_up(2 * element.size, alignment);
 }
 
@@ -93,8 +94,11 @@ Runs::Runs(const graph::Call& call, const std::string* key_comparison, bool comm
       key_comparison_(key_comparison),
       commutative_(commutative),
       summary_bytes_(summary_bytes(key_, element_)) {
-  summarise(counted);
-  join();
+  if (!call.partition.empty()) {
+    summarise(counted);
+    join();
+  }
+  if (call.ranks != nullptr) follow_earlier_ranks();
 }
 
 KernelSpec Runs::spec(const KernelFile& file, const graph::Extra* start) const {
@@ -182,21 +186,27 @@ void Runs::join() {
   launches.run();
 }
 
-std::size_t Runs::count() {
-  std::vector<std::byte> summary(summary_bytes_);
-  runs_before_.assign(1, 0);
-  for (const Shares& shares : shares_) {
-    std::uint64_t runs = 0;
-    const std::size_t after = shares.summaries.end;
-    if (const auto peek = summaries_->storage.peek({after, after + 1})) {
-      peek->read(summary.data());
-    } else {
-      summaries_->storage.get(after, summary.data());
-    }
-    std::memcpy(&runs, summary.data(), sizeof runs);
-    runs_before_.push_back(runs);
+void Runs::follow_earlier_ranks() {
+  const std::size_t count = shares_.empty() ? 0 : shares_.back().summaries.end;
+  const graph::Entries ranks =
+      graph::element_from_each(call_, summaries_.get(), count, summary_bytes_);
+  if (ranks.earlier == 0 || count == 0) return;
+  summaries_ = ranks.before(call_.first_device(), *summaries_, {0, count}, 1);
+  for (Shares& shares : shares_) shares.summaries = shares.summaries.moved(0, ranks.earlier);
+  join();
+}
+
+std::size_t Runs::runs_before(std::size_t summary) const {
+  if (summary == 0) return 0;
+  std::vector<std::byte> bytes(summary_bytes_);
+  if (const auto peek = summaries_->storage.peek({summary, summary + 1})) {
+    peek->read(bytes.data());
+  } else {
+    summaries_->storage.get(summary, bytes.data());
   }
-  return runs_before_.back();
+  std::uint64_t runs = 0;
+  std::memcpy(&runs, bytes.data(), sizeof runs);
+  return runs;
 }
 
 graph::Launch& Runs::add_writer(Launches& launches, std::size_t part, bool reduces,
@@ -211,22 +221,39 @@ graph::Launch& Runs::add_writer(Launches& launches, std::size_t part, bool reduc
       .number(shares_[part].size);
 }
 
-void Runs::reduce(graph::Value& keys, graph::Value& totals, const graph::Extra* start) {
+Runs::Reduced Runs::reduce(const graph::Extra* start) {
+  SmallVector<std::size_t> bounds{shares_.empty() ? 0 : runs_before(shares_[0].summaries.begin)};
+  for (const Shares& shares : shares_) bounds.push_back(runs_before(shares.summaries.end));
+  // The parts from `first` up to `end` write the keys of the runs that begin in them, and the
+  // totals of the runs before those.
+  const auto begun = [&](std::size_t first, std::size_t end) {
+    return Range{bounds[first], bounds[end]};
+  };
+  const auto ends_input = [&](std::size_t end) {
+    return call_.partition[end - 1].range.end == call_.shape.size();
+  };
+  const auto ended = [&](std::size_t first, std::size_t end) {
+    if (first == end) return Range();
+    return Range{std::max<std::size_t>(bounds[first], 1) - 1,
+                 bounds[end] - (ends_input(end) ? 0 : 1)};
+  };
+
+  const std::size_t parts = shares_.size();
+  const graph::Shape shape{.columns = graph::place_among_all(call_, begun(0, parts).size()).second};
+  const auto keys = graph::Value::make(key_, shape.size(), begun(0, parts));
+  const auto totals = graph::Value::make(element_, shape.size(), ended(0, parts));
   Launches launches;
-  for (std::size_t k = 0; k < shares_.size(); ++k) {
-    // A device writes the keys of the runs that begin on it, and the totals of the runs before
-    // those.
-    const bool is_last = k + 1 == shares_.size();
-    const Range begun{runs_before_[k], runs_before_[k + 1]};
-    const Range ended{k == 0 ? 0 : begun.begin - 1, is_last ? begun.end : begun.end - 1};
+  for (std::size_t k = 0; k < parts; ++k) {
     add_writer(launches, k, true, start)
-        .buffer(&keys, begun, Access::overwrite)
-        .number(begun.begin)
-        .buffer(&totals, ended, Access::overwrite)
-        .number(ended.begin)
-        .number(is_last ? 1 : 0);
+        .buffer(keys.get(), begun(k, k + 1), Access::overwrite)
+        .number(bounds[k])
+        .buffer(totals.get(), ended(k, k + 1), Access::overwrite)
+        .number(ended(k, k + 1).begin)
+        .number(ends_input(k + 1) ? 1 : 0);
   }
   launches.run();
+  return {graph::deal_out(call_, keys, key_, shape, begun(0, parts)),
+          graph::deal_out(call_, totals, element_, shape, ended(0, parts)), shape.size()};
 }
 
 void Runs::scan(graph::Value& result, const graph::Extra* start) {

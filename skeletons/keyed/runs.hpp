@@ -13,11 +13,14 @@ class Runs {
   /// Summarises and joins. Only if they are `counted` can the runs be reduced.
   Runs(const graph::Call& call, const std::string* key_comparison, bool commutative, bool counted);
 
-  /// Waits for the devices.
-  std::size_t count();
+  struct Reduced {
+    std::shared_ptr<graph::Value> keys;
+    std::shared_ptr<graph::Value> totals;
+    std::size_t count = 0;
+  };
 
-  /// After `count`: writes each run's first key, and its total from `start`, if that is given.
-  void reduce(graph::Value& keys, graph::Value& totals, const graph::Extra* start);
+  /// Each run's first key, and its total from `start`, if that is given. It waits for the devices.
+  Reduced reduce(const graph::Extra* start);
 
   /// Writes running totals within each run: exclusive with a start value, inclusive without.
   void scan(graph::Value& result, const graph::Extra* start);
@@ -39,6 +42,9 @@ class Runs {
                             const graph::Extra* start) const;
   void summarise(bool counted);
   void join();
+  /// Puts one summary for each earlier rank before the shares', and joins them again.
+  void follow_earlier_ranks();
+  std::size_t runs_before(std::size_t summary) const;
 
   const graph::Call& call_;
   const Type& key_;
@@ -49,8 +55,6 @@ class Runs {
   std::size_t summary_bytes_;
   SmallVector<Shares> shares_;
   std::shared_ptr<graph::Value> summaries_;
-  /// The runs that begin before each part, and then all.
-  SmallVector<std::size_t> runs_before_;
 };
 
 }  // namespace ossicle::skeletons

@@ -12,7 +12,6 @@
 #include "graph/execute.hpp"
 #include "graph/extras.hpp"
 #include "graph/fusion.hpp"
-#include "runtime/process.hpp"
 
 namespace ossicle::skeletons {
 namespace {
@@ -136,17 +135,19 @@ Elementwise::Elementwise(const char* skeleton, const Source& source, const Signa
 }
 
 void Elementwise::run(Arguments outputs, Arguments arguments) const {
-  const runtime::Lock lock;
-  const std::size_t inputs = function()->signature().inputs.size();
-  const auto is_positions = [](const Argument& input) {
-    return input.kind == Argument::Kind::indices && input.shape->rank == 2;
-  };
-  if (options_.square_groups && std::ranges::none_of(arguments.first(inputs), is_positions)) {
-    graph::refuse(*function(), "square_groups needs indices(rows, columns) as an input");
-  }
-  graph::submit_elementwise(
-      graph::bind(function(), outputs, arguments, inputs, options_.work_group_size), outputs,
-      options_.square_groups ? skeletons::plan_squares : skeletons::plan_map);
+  graph::together(graph::Talks::if_needed, [&] {
+    const runtime::Lock lock;
+    const std::size_t inputs = function()->signature().inputs.size();
+    const auto is_positions = [](const Argument& input) {
+      return input.kind == Argument::Kind::indices && input.shape->rank == 2;
+    };
+    if (options_.square_groups && std::ranges::none_of(arguments.first(inputs), is_positions)) {
+      graph::refuse(*function(), "square_groups needs indices(rows, columns) as an input");
+    }
+    graph::submit_elementwise(
+        graph::bind(function(), outputs, arguments, inputs, options_.work_group_size), outputs,
+        options_.square_groups ? skeletons::plan_squares : skeletons::plan_map);
+  });
 }
 
 }  // namespace ossicle::detail

@@ -7,7 +7,6 @@
 #include "graph/execute.hpp"
 #include "map/map.hpp"
 #include "rearrange/rearrange.hpp"
-#include "runtime/process.hpp"
 
 namespace ossicle::skeletons {
 namespace {
@@ -46,24 +45,27 @@ class Lookup {
 namespace ossicle::detail {
 
 void gather(const Argument& result, const Argument& source, const Argument& indices) {
-  static const auto* const operation = new auto(std::make_shared<const graph::Function>("gather"));
-  const Arguments outputs(&result, 1);
-  {
-    // So that a mistake is reported by its place in the caller's arguments.
-    const runtime::Lock lock;
-    graph::bind(*operation, outputs, std::array{source, indices}, 2, 0,
-                {.result_shape = *indices.shape, .any_shapes = true});
-  }
-  skeletons::check_indices(**operation, indices, source.shape->size());
+  graph::together(graph::Talks::always, [&] {
+    static const auto* const operation =
+        new auto(std::make_shared<const graph::Function>("gather"));
+    const Arguments outputs(&result, 1);
+    {
+      // So that a mistake is reported by its place in the caller's arguments.
+      const runtime::Lock lock;
+      graph::bind(*operation, outputs, std::array{source, indices}, 2, 0,
+                  {.result_shape = *indices.shape, .any_shapes = true});
+    }
+    skeletons::check_indices(**operation, indices, source.shape->size());
 
-  // Every device sees the whole source, whatever its distribution.
-  const Placement anywhere;
-  Argument table = source;
-  table.placement = &anywhere;
-  const runtime::Lock lock;
-  graph::submit_elementwise(graph::bind(skeletons::Lookup::of(*source.type, *indices.type), outputs,
-                                        std::array{indices, table}, 1, 0),
-                            outputs, skeletons::plan_map);
+    // Every device sees the whole source, whatever its distribution.
+    const Placement anywhere;
+    Argument table = source;
+    table.placement = &anywhere;
+    const runtime::Lock lock;
+    graph::submit_elementwise(graph::bind(skeletons::Lookup::of(*source.type, *indices.type),
+                                          outputs, std::array{indices, table}, 1, 0),
+                              outputs, skeletons::plan_map);
+  });
 }
 
 }  // namespace ossicle::detail

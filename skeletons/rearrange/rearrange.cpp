@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include <ossicle/detail/rank_access.hpp>
 #include <ossicle/reduce.hpp>
 
 #include "graph/extras.hpp"
@@ -20,7 +21,8 @@ class Search : detail::Reduction {
   static std::optional<std::size_t> first_above(const graph::Argument& indices, std::size_t last) {
     static const Search* const search = new Search;
     if (*elements(search->run({&indices, 1})) <= last) return std::nullopt;
-    const Unsigned* all = elements(*indices.array);
+    const detail::Array whole = detail::gather_array(*indices.array, std::nullopt);
+    const Unsigned* all = elements(whole);
     return std::find_if(all, all + indices.shape->size(), [=](Unsigned i) { return i > last; }) -
            all;
   }
@@ -51,7 +53,8 @@ void check_indices(const graph::Function& operation, const graph::Argument& indi
     const std::string index =
         indices.array == nullptr
             ? text(position)
-            : number_text(type.number, indices.array->read() + position * type.size);
+            : number_text(type.number, detail::gather_array(*indices.array, std::nullopt).read() +
+                                           position * type.size);
     graph::refuse(operation, text("index ", index, ", at position ", position,
                                   ", is out of range for ", count_of(size, "element")));
   };

@@ -7,8 +7,8 @@
 #include "embedded/scatter_cpu_cl.hpp"
 #include "embedded/scatter_gpu_cl.hpp"
 #include "graph/execute.hpp"
+#include "graph/spread.hpp"
 #include "rearrange/rearrange.hpp"
-#include "runtime/process.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::skeletons {
@@ -123,35 +123,44 @@ class Scatterer {
 namespace ossicle::detail {
 
 void scatter(const Argument& target, const Argument& values, const Argument& indices) {
-  static const auto* const operation = new auto(std::make_shared<const graph::Function>("scatter"));
-  const Arguments outputs(&target, 1);
-  const std::array inputs{values, indices};
-  const auto bind = [&] {
-    return graph::bind(*operation, outputs, inputs, 2, 0, {.result_shape = *target.shape});
-  };
-  {
+  graph::together(graph::Talks::always, [&] {
+    static const auto* const operation =
+        new auto(std::make_shared<const graph::Function>("scatter"));
+    const Arguments outputs(&target, 1);
+    const std::array inputs{values, indices};
+    const auto bind = [&](std::size_t first_whole_input) {
+      return graph::bind(*operation, outputs, inputs, 2, 0,
+                         {.result_shape = *target.shape, .first_whole_input = first_whole_input});
+    };
+    {
+      const runtime::Lock lock;
+      const graph::Call call = bind(inputs.size());
+      if (call.shape.size() == 0) return;
+      graph::compute(*call.inputs[1].value);
+    }
+    skeletons::check_indices(**operation, indices, target.shape->size());
+
     const runtime::Lock lock;
-    const graph::Call call = bind();
-    if (call.shape.size() == 0) return;
-    graph::compute(*call.inputs[1].value);
-  }
-  skeletons::check_indices(**operation, indices, target.shape->size());
+    graph::Call call = bind(0);
+    graph::Value& old = *ArrayAccess::value(*target.array);
+    graph::compute(old);
+    if (old.loan) old.take_loan();
+    const storage::Partition parts = skeletons::result_parts(call);
+    graph::Execution execution(call, outputs, graph::InPlace::unless_input);
+    graph::Value& result = *execution.results()[0];
+    if (&result != &old) {
+      const auto spread = call.ranks != nullptr
+                              ? graph::spread_copy(call, old, *target.type, call.result_shape)
+                              : nullptr;
+      result.storage.copy((spread ? *spread : old).storage, result.held(call.result_shape.size()));
+    }
 
-  const runtime::Lock lock;
-  graph::Call call = bind();
-  graph::Value& old = *ArrayAccess::value(*target.array);
-  graph::compute(old);
-  if (old.loan) old.take_loan();
-  const storage::Partition parts = skeletons::result_parts(call);
-  graph::Execution execution(call, outputs, graph::InPlace::unless_input);
-  graph::Value& result = *execution.results()[0];
-  if (&result != &old) result.storage.copy(old.storage, {0, call.result_shape.size()});
-
-  skeletons::Scatterer scatterer(call, result);
-  for (std::size_t first = 0; first < call.shape.size(); first += skeletons::batch_size) {
-    scatterer.scatter(parts, {first, std::min(first + skeletons::batch_size, call.shape.size())});
-  }
-  execution.end();
+    skeletons::Scatterer scatterer(call, result);
+    for (std::size_t first = 0; first < call.shape.size(); first += skeletons::batch_size) {
+      scatterer.scatter(parts, {first, std::min(first + skeletons::batch_size, call.shape.size())});
+    }
+    execution.end();
+  });
 }
 
 }  // namespace ossicle::detail

@@ -9,7 +9,6 @@
 #include "embedded/transpose_gpu_cl.hpp"
 #include "graph/execute.hpp"
 #include "rearrange/rearrange.hpp"
-#include "runtime/process.hpp"
 
 namespace ossicle::skeletons {
 namespace {
@@ -109,27 +108,30 @@ class Transposer {
 namespace ossicle::detail {
 
 void transpose(const Argument& result, const Argument& matrix) {
-  static const auto* const operation =
-      new auto(std::make_shared<const graph::Function>("transpose"));
-  const runtime::Lock lock;
-  const Arguments outputs(&result, 1);
-  graph::Call call =
-      graph::bind(*operation, outputs, {&matrix, 1}, 1, 0,
-                  {.result_shape = Shape{2, 1, matrix.shape->columns, matrix.shape->rows}});
-  const storage::Partition parts = skeletons::result_parts(call);
-  graph::Execution execution(call, outputs, graph::InPlace::unless_input);
-  if (call.shape.size() > 0) {
-    const graph::Pipeline pipeline(call, call.inputs[0]);
-    const skeletons::Transposer transposer(call, pipeline, *execution.results()[0]);
-    graph::Launches launches;
-    for (const storage::Part& part : parts) {
-      part.device->wants_gpu_shapes() ? transposer.add_gpu(launches, part)
-                                      : transposer.add_cpu(launches, part);
+  graph::together(graph::Talks::always, [&] {
+    static const auto* const operation =
+        new auto(std::make_shared<const graph::Function>("transpose"));
+    const runtime::Lock lock;
+    const Arguments outputs(&result, 1);
+    graph::Call call =
+        graph::bind(*operation, outputs, {&matrix, 1}, 1, 0,
+                    {.result_shape = Shape{2, 1, matrix.shape->columns, matrix.shape->rows},
+                     .first_whole_input = 0});
+    const storage::Partition parts = skeletons::result_parts(call);
+    graph::Execution execution(call, outputs, graph::InPlace::unless_input);
+    if (call.shape.size() > 0) {
+      const graph::Pipeline pipeline(call, call.inputs[0]);
+      const skeletons::Transposer transposer(call, pipeline, *execution.results()[0]);
+      graph::Launches launches;
+      for (const storage::Part& part : parts) {
+        part.device->wants_gpu_shapes() ? transposer.add_gpu(launches, part)
+                                        : transposer.add_cpu(launches, part);
+      }
+      launches.run();
+      pipeline.commit();
     }
-    launches.run();
-    pipeline.commit();
-  }
-  execution.end();
+    execution.end();
+  });
 }
 
 }  // namespace ossicle::detail

@@ -9,6 +9,7 @@
 #include "embedded/lines_common_cl.hpp"
 #include "embedded/lines_gpu_cl.hpp"
 #include "embedded/rows_cpu_cl.hpp"
+#include "graph/exchange.hpp"
 
 namespace ossicle::skeletons {
 namespace {
@@ -209,7 +210,7 @@ void fold_lines(const Call& call, detail::Lines lines, const Folding& folding, V
 
   // For columns, each device leaves one row of totals.
   SmallVector<Job> jobs;
-  const std::shared_ptr<Value> totals = Value::make(type, call.partition.size() * width);
+  std::shared_ptr<Value> totals = Value::make(type, call.partition.size() * width);
   const Pipeline of_totals(call, {totals, &type});
   for (const Part& part : call.partition) {
     const Range own_rows{part.range.begin / width, part.range.end / width};
@@ -218,10 +219,26 @@ void fold_lines(const Call& call, detail::Lines lines, const Folding& folding, V
     if (!rows) folder.build(pipeline, part.device);
     folder.build(of_totals, part.device);
   }
-  if (rows || jobs.size() == 1) return folder.fold(pipeline, jobs, result, true);
-  folder.fold(pipeline, jobs, *totals, false);
-  const Part all{jobs[0].part.device, {0, jobs.size() * width}};
-  folder.fold(of_totals, {{all, width, {0, width}}}, result, true);
+  const bool is_all = call.ranks == nullptr;
+  if (rows || (is_all && jobs.size() == 1)) return folder.fold(pipeline, jobs, result, true);
+  if (totals) folder.fold(pipeline, jobs, *totals, false);
+
+  const auto fold_rows = [&](const std::shared_ptr<Value>& from, std::size_t count, Range columns,
+                             Value& to, bool whole) {
+    const Part all{&call.first_device(), {0, count * columns.size()}};
+    folder.fold({call, {from, &type}}, {{all, columns.size(), columns}}, to, whole);
+  };
+  if (is_all) return fold_rows(totals, jobs.size(), {0, width}, result, true);
+
+  // Each rank leaves one row too, and then folds its own columns of all ranks' rows.
+  if (jobs.size() > 1) {
+    std::shared_ptr<Value> row = Value::make(type, width);
+    fold_rows(totals, jobs.size(), {0, width}, *row, false);
+    totals = std::move(row);
+  }
+  const Range own = result.held(width);
+  const graph::Entries all = graph::range_from_each(call, totals.get(), type, width, own);
+  if (!own.empty()) fold_rows(all.value, all.count, own, result, true);
 }
 
 }  // namespace ossicle::skeletons

@@ -121,7 +121,7 @@ Totals fold_pass(const Call& call, const Type& type, const Pipeline& pipeline,
   for (std::size_t k = 0; k < parts.size(); ++k) {
     launches[k]
         .buffer(totals.value.get(), totals.parts[k].range, graph::Access::overwrite)
-        .number(own.end == 1 ? 1 : 0)
+        .number(own.end == 1 && !folding.partial ? 1 : 0)
         .number(totals.shares[k]);
   }
   launches.run();

@@ -33,6 +33,8 @@ struct Folding {
   bool one_a_part = false;
   /// Each total must be that of a contiguous share, even for a commutative function.
   bool contiguous = false;
+  /// Other ranks have totals too, so the start value must wait.
+  bool partial = false;
 };
 
 /// Folds the result of a pipeline, whose elements are of `type`, with the call's function.

@@ -183,6 +183,8 @@ Array calculate(Operation operation, const Type& type, ScalarOperand a, ScalarOp
     return result;
   }
 
+  // Every rank has all Scalars.
+  const runtime::DeviceSet::Apart apart(*devices_of(Context::current()));
   const auto& function = function_for(operation, type, a, b);
   SmallVector<Argument, 2> arguments;
   if (a.array == nullptr) std::swap(a, b);

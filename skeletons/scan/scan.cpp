@@ -11,9 +11,9 @@
 #include "embedded/scan_gpu_cl.hpp"
 #include "embedded/scan_single_pass_cl.hpp"
 #include "embedded/shuffle_cl.hpp"
+#include "graph/exchange.hpp"
 #include "graph/execute.hpp"
 #include "reduce/totals.hpp"
-#include "runtime/process.hpp"
 
 namespace ossicle::skeletons {
 namespace {
@@ -56,13 +56,16 @@ class Scanner {
     const Folding folding{.commutative = call_.function->common().commutative, .contiguous = true};
     Totals totals;
     std::shared_ptr<Value> carries;
-    const bool may_fold = call_.devices->size() > 1 || !looks_back(*parts[0].device);
-    if (parts.size() > 1 ||
-        (!looks_back(*parts[0].device) && parts[0].range.size() > tuning.most_for_one_group)) {
+    runtime::Device& first = call_.first_device();
+    const bool may_fold = call_.devices->size() > 1 || !looks_back(first);
+    if (parts.empty()) {
+      graph::element_from_each(call_, nullptr, 0, type_.size);
+    } else if (call_.ranks != nullptr || parts.size() > 1 ||
+               (!looks_back(first) && parts[0].range.size() > tuning.most_for_one_group)) {
       totals = fold_pass(call_, type_, pipeline, parts, folding);
-      const storage::Partition all{{parts[0].device, {0, totals.parts.back().range.end}}};
-      carries = Value::make(type_, all[0].range.size());
-      plan(Pipeline(call_, {totals.value, &type_}), all, *carries, nullptr).launches.run();
+      carries = running(totals);
+      if (call_.ranks != nullptr && follow_earlier_ranks(totals, *carries))
+        carries = running(totals);
     } else if (may_fold) {
       build_fold_pass(call_, type_, pipeline, parts, folding);
       const std::shared_ptr<Value> none = Value::make(type_, 1);
@@ -76,6 +79,23 @@ class Scanner {
     graph::Launches launches;
     SmallVector<std::shared_ptr<Value>> scratch;
   };
+
+  std::shared_ptr<Value> running(const Totals& totals) {
+    const Part all{&call_.first_device(), {0, totals.parts.back().range.end}};
+    std::shared_ptr<Value> carries = Value::make(type_, all.range.size());
+    plan(Pipeline(call_, {totals.value, &type_}), {all}, *carries, nullptr).launches.run();
+    return carries;
+  }
+
+  /// Puts one total for each earlier rank before the shares' totals, if there is such a rank.
+  bool follow_earlier_ranks(Totals& totals, Value& carries) const {
+    const std::size_t count = totals.parts.back().range.end;
+    const graph::Entries ranks = graph::element_from_each(call_, &carries, count - 1, type_.size);
+    if (ranks.earlier == 0) return false;
+    totals.value = ranks.before(call_.first_device(), *totals.value, {0, count});
+    for (Part& part : totals.parts) part.range = part.range.moved(0, ranks.earlier);
+    return true;
+  }
 
   /// The last step. Without `carries`, there is one part, and it is one share.
   Plan plan(const Pipeline& pipeline, const storage::Partition& parts, Value& result,
@@ -93,7 +113,7 @@ class Scanner {
       const auto bind = [&](Launch& launch) -> Launch& {
         return launch.buffer(&result, part.range, Access::overwrite)
             .buffer(carries, wanted, Access::read)
-            .number(k > 0 ? 1 : 0);
+            .number(own.begin > 0 ? 1 : 0);
       };
       graph::KernelSpec spec{nullptr, &call_, &pipeline, gpu_pack(type_.size), {}, start};
 
@@ -154,20 +174,22 @@ Prefixes::Prefixes(const Source& source, const Type& type)
     : Skeleton(skeletons::folding_function("Scan", source, type)) {}
 
 void Prefixes::run(Arguments outputs, Arguments arguments, const void* start) const {
-  const runtime::Lock lock;
-  graph::Call call =
-      graph::bind(function(), outputs, arguments, 1, 0, {.unlisted = start != nullptr ? 1U : 0U});
-  skeletons::check_folding_function(*function());
-  const Type& type = *arguments[0].type;
-  graph::Execution execution(call, outputs);
-  if (call.shape.size() > 0) {
-    const graph::Pipeline pipeline(call, call.inputs[0]);
-    skeletons::Scanner(call, type)
-        .scan(pipeline, call.partition, *execution.results()[0],
-              skeletons::Start(*function(), start).get());
-    pipeline.commit();
-  }
-  execution.end();
+  graph::together(graph::Talks::always, [&] {
+    const runtime::Lock lock;
+    graph::Call call =
+        graph::bind(function(), outputs, arguments, 1, 0, {.unlisted = start != nullptr ? 1U : 0U});
+    skeletons::check_folding_function(*function());
+    const Type& type = *arguments[0].type;
+    graph::Execution execution(call, outputs);
+    if (call.shape.size() > 0) {
+      const graph::Pipeline pipeline(call, call.inputs[0]);
+      skeletons::Scanner(call, type)
+          .scan(pipeline, call.partition, *execution.results()[0],
+                skeletons::Start(*function(), start).get());
+      pipeline.commit();
+    }
+    execution.end();
+  });
 }
 
 }  // namespace ossicle::detail

@@ -1,5 +1,7 @@
 #include "sort/plan.hpp"
 
+#include "graph/exchange.hpp"
+
 namespace ossicle::skeletons::sorting {
 
 constexpr std::size_t largest_small_value = 16;
@@ -7,6 +9,17 @@ constexpr std::size_t largest_small_value = 16;
 Job::Job(const graph::Call& whole, bool reversed)
     : call(whole), without_values(whole), descending(reversed) {
   without_values.inputs.resize(1);
+  SmallVector<std::uint64_t> ends;
+  for (const Part& part : call.partition) ends.push_back(part.range.end);
+  const graph::Numbers all = graph::numbers_from_each(call, {ends.data(), ends.size()});
+  for (const std::size_t end : all.all)
+    parts.push_back({parts.empty() ? 0 : parts.back().end, end});
+  first_part = all.own;
+}
+
+Range Job::own() const {
+  return call.partition.empty() ? Range()
+                                : hull(call.partition[0].range, call.partition.back().range);
 }
 
 std::size_t Job::small_value() const {
@@ -55,7 +68,9 @@ void run(std::span<Plan> plans) {
 }
 
 std::shared_ptr<Value> reserve(const Type& type, const storage::Partition& parts) {
-  std::shared_ptr<Value> value = Value::make(type, parts.back().range.end);
+  if (parts.empty()) return nullptr;
+  const Range all = hull(parts[0].range, parts.back().range);
+  std::shared_ptr<Value> value = Value::make(type, all.end, all);
   for (const auto& [device, range] : parts) {
     value->storage.wrote(value->storage.prepare(device, range, Access::overwrite), range);
   }

@@ -30,6 +30,7 @@ struct Buffers {
 
 /// One call of a Sort.
 struct Job {
+  /// Collective.
   Job(const graph::Call& whole, bool reversed);
 
   /// The function then gives a key's digits. Otherwise it compares two keys.
@@ -37,6 +38,9 @@ struct Job {
   const Type& key() const { return *call.inputs[0].type; }
   /// The size of a value that is small enough for registers, or 0.
   std::size_t small_value() const;
+
+  /// The elements in the call's own parts.
+  Range own() const;
 
   /// With the macros that sort_records.cl needs.
   graph::KernelSpec spec(const graph::KernelFile& file,
@@ -47,6 +51,9 @@ struct Job {
   const graph::Call& call;
   graph::Call without_values;
   bool descending;
+  /// The parts of all ranks. The call's own are those from `first_part` on.
+  SmallVector<Range> parts;
+  std::size_t first_part = 0;
 };
 
 /// One device's launches, in order, and the tables that they use.

@@ -2,8 +2,8 @@
 
 #include "common/checks.hpp"
 #include "embedded/key_order_cl.hpp"
+#include "graph/exchange.hpp"
 #include "graph/execute.hpp"
-#include "runtime/process.hpp"
 #include "sort/cuts.hpp"
 #include "sort/merge.hpp"
 #include "sort/radix.hpp"
@@ -11,21 +11,26 @@
 namespace ossicle::skeletons::sorting {
 namespace {
 
-/// The one step in which records change devices: part k receives what lies between cuts k and k + 1
-/// in every part. Returns the bounds of those runs.
-std::vector<std::size_t> exchange(const storage::Partition& parts, const std::vector<Cut>& cuts,
-                                  std::size_t k, Records from, Records to) {
-  const auto& [device, own] = parts[k];
-  std::vector<std::size_t> bounds{own.begin};
-  for (std::size_t p = 0; p < parts.size(); ++p) {
-    const Range run{parts[p].range.begin + cuts[k][p], parts[p].range.begin + cuts[k + 1][p]};
-    to.keys->storage.receive(*device, own, bounds.back(), from.keys->storage, run);
-    if (to.values != nullptr) {
-      to.values->storage.receive(*device, own, bounds.back(), from.values->storage, run);
+/// The one step in which records change devices and ranks: part k receives what lies between cuts k
+/// and k + 1 in every part. Returns the bounds of those runs in each of the call's parts.
+std::vector<std::vector<std::size_t>> exchange(const Job& job, const std::vector<Cut>& cuts,
+                                               Records from, Records to) {
+  std::vector<std::vector<std::size_t>> all_bounds;
+  std::vector<graph::Request> requests;
+  std::size_t k = job.first_part;
+  for (const auto& [device, own] : job.call.partition) {
+    std::vector<std::size_t>& bounds = all_bounds.emplace_back(1, own.begin);
+    for (std::size_t p = 0; p < job.parts.size(); ++p) {
+      const Range run = Range{cuts[k][p], cuts[k + 1][p]}.moved(0, job.parts[p].begin);
+      requests.push_back({run, bounds.back(), device, own});
+      bounds.push_back(bounds.back() + run.size());
     }
-    bounds.push_back(bounds.back() + run.size());
+    ++k;
   }
-  return bounds;
+  graph::fetch(job.call.ranks, to.keys, requests, {from.keys, job.own()});
+  if (job.call.inputs.size() > 1)
+    graph::fetch(job.call.ranks, to.values, requests, {from.values, job.own()});
+  return all_bounds;
 }
 
 /// Each device sorts its part. Several then exchange records, and each merges the runs that it got.
@@ -37,7 +42,7 @@ void sort(const Job& job, std::span<Value* const> results) {
   const auto spare_values = has_values ? reserve(*call.inputs[1].type, parts) : nullptr;
   const Buffers buffers{{results[0], has_values ? results[1] : nullptr},
                         {spare_keys.get(), spare_values.get()}};
-  const std::size_t later_moves = parts.size() > 1 ? 1 + merge_rounds(parts.size()) : 0;
+  const std::size_t later_moves = job.parts.size() > 1 ? 1 + merge_rounds(job.parts.size()) : 0;
   const Buffers within_parts{buffers.before(later_moves), buffers.before(later_moves + 1)};
 
   const graph::Pipeline input(call, {call.inputs.data(), call.inputs.size()},
@@ -45,19 +50,19 @@ void sort(const Job& job, std::span<Value* const> results) {
   std::vector<Plan> plans(parts.begin(), parts.end());
   for (Plan& plan : plans) {
     (job.is_radix() ? plan_radix_sort : plan_merge_sort)(plan, job, input, within_parts);
-    if (call.devices->size() == 1) continue;
+    if (call.devices->size() == 1 && call.ranks == nullptr) continue;
     build_cuts(job, plan.part);
     build_merge(job, plan.part);
   }
   run(plans);
   input.commit();
-  if (parts.size() == 1) return;
+  if (job.parts.size() == 1) return;
 
-  const std::vector<Cut> cuts = find_cuts(job, *within_parts.to.keys);
+  const auto bounds =
+      exchange(job, find_cuts(job, within_parts.to.keys), within_parts.to, within_parts.other);
   for (std::size_t k = 0; k < parts.size(); ++k) {
     plans[k] = Plan(parts[k]);
-    plan_merges(plans[k], job, exchange(parts, cuts, k, within_parts.to, within_parts.other),
-                buffers);
+    plan_merges(plans[k], job, bounds[k], buffers);
   }
   run(plans);
 }
@@ -108,14 +113,16 @@ Sorting::Sorting(const Source& source, const Type& key, SortOptions options)
 }
 
 void Sorting::run(Arguments outputs, Arguments arguments) const {
-  const runtime::Lock lock;
-  graph::Call call = graph::bind(function(), outputs, arguments, outputs.size(), 0);
-  // The values are not the comparator's second parameter.
-  if (outputs.size() > 1) call.inputs[1].parameter.reset();
-  if (function()->signature().inputs.size() == 2) sorting::check_comparator(*function());
-  graph::Execution execution(call, outputs);
-  if (call.shape.size() > 0) sorting::sort({call, options_.descending}, execution.results());
-  execution.end();
+  graph::together(graph::Talks::always, [&] {
+    const runtime::Lock lock;
+    graph::Call call = graph::bind(function(), outputs, arguments, outputs.size(), 0);
+    // The values are not the comparator's second parameter.
+    if (outputs.size() > 1) call.inputs[1].parameter.reset();
+    if (function()->signature().inputs.size() == 2) sorting::check_comparator(*function());
+    graph::Execution execution(call, outputs);
+    if (call.shape.size() > 0) sorting::sort({call, options_.descending}, execution.results());
+    execution.end();
+  });
 }
 
 }  // namespace ossicle::detail

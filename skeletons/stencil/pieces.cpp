@@ -16,10 +16,11 @@ SmallVector<Piece> split_parts(const graph::Call& call, const Window& window, st
   const std::size_t before = steps * window.halo.before[axis];
   const std::size_t after = steps * window.halo.after[axis];
   const bool wraps = window.border == Border::wrap;
-  const bool one_memory = call.partition.size() == 1 ||
-                          std::ranges::all_of(call.partition, [](const storage::Part& part) {
-                            return part.device->shares_host_memory();
-                          });
+  const bool one_memory =
+      call.ranks == nullptr && (call.partition.size() == 1 ||
+                                std::ranges::all_of(call.partition, [](const storage::Part& part) {
+                                  return part.device->shares_host_memory();
+                                }));
 
   const auto reads_of = [&](Range slabs) -> Range {
     if (!wraps)

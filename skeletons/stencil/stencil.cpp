@@ -4,7 +4,7 @@
 
 #include "graph/execute.hpp"
 #include "graph/extras.hpp"
-#include "runtime/process.hpp"
+#include "graph/spread.hpp"
 #include "stencil/stepper.hpp"
 #include "support/text.hpp"
 
@@ -56,7 +56,12 @@ void check_fields(const Call& call, std::size_t fields) {
 /// container's own.
 class Fields {
  public:
-  Fields(const Call& call, std::size_t count) : call_(call), inputs_(call.inputs), spares_(count) {}
+  Fields(const Call& call, std::size_t count) : call_(call), inputs_(call.inputs), spares_(count) {
+    for (graph::Operand& field : std::span(inputs_.data(), count)) {
+      if (field.value->share == call.share_of(call.shape)) continue;
+      field.value = graph::spread_copy(call, *field.value, *field.type, call.shape);
+    }
+  }
 
   void advance(Stepper& stepper, std::size_t steps) {
     try {
@@ -84,7 +89,7 @@ class Fields {
 
  private:
   std::shared_ptr<Value> fresh(std::size_t field) const {
-    return Value::make(*inputs_[field].type, call_.shape.size());
+    return Value::make(*inputs_[field].type, call_.shape.size(), call_.share_of(call_.shape));
   }
 
   void pass(Stepper& stepper, std::size_t steps) {
@@ -127,45 +132,53 @@ Reach Neighbourhoods::reach() const {
 }
 
 void Neighbourhoods::run(Arguments outputs, Arguments arguments) const {
-  const runtime::Lock lock;
-  graph::Call call = skeletons::bind(function(), *windows_, outputs, arguments, {});
-  graph::Execution execution(call, outputs, graph::InPlace::unless_input);
-  if (call.shape.size() > 0) {
-    skeletons::Stepper(call, *windows_, false)
-        .pass({call.inputs.data(), call.inputs.size()}, execution.results(), 1);
-  }
-  execution.end();
+  graph::together(graph::Talks::always, [&] {
+    const runtime::Lock lock;
+    graph::Call call = skeletons::bind(function(), *windows_, outputs, arguments, {});
+    graph::Execution execution(call, outputs, graph::InPlace::unless_input);
+    if (call.shape.size() > 0) {
+      skeletons::Stepper stepper(call, *windows_, false);
+      stepper.connect(0, 0);
+      stepper.pass({call.inputs.data(), call.inputs.size()}, execution.results(), 1);
+    }
+    execution.end();
+  });
 }
 
 void Neighbourhoods::advance(Arguments fields, Arguments arguments, std::int64_t steps,
                              std::span<Array* const> before) const {
-  const runtime::Lock lock;
-  if (steps < 0) graph::refuse(*function(), text("iterate cannot do ", steps, " steps"));
-  // The caller wrote two arguments where `bind` sees each field twice. The count may wrap around.
-  graph::Call call = skeletons::bind(function(), *windows_, fields, arguments,
-                                     {.unlisted = 2 - 2 * fields.size()});
-  skeletons::check_fields(call, fields.size());
-  if (steps == 0 || call.shape.size() == 0) {
-    for (Array* earlier : before) earlier->reset(call.shape);
-    return;
-  }
+  graph::together(graph::Talks::always, [&] {
+    const runtime::Lock lock;
+    if (steps < 0) graph::refuse(*function(), text("iterate cannot do ", steps, " steps"));
+    // The caller wrote two arguments where `bind` sees each field twice. The count may wrap around.
+    graph::Call call = skeletons::bind(function(), *windows_, fields, arguments,
+                                       {.unlisted = 2 - 2 * fields.size()});
+    skeletons::check_fields(call, fields.size());
+    if (steps == 0 || call.shape.size() == 0) {
+      for (Array* earlier : before) earlier->reset(call.shape);
+      return;
+    }
 
-  graph::Execution execution(call, fields, graph::InPlace::unless_input);
-  skeletons::Fields values(call, fields.size());
-  skeletons::Stepper stepper(call, *windows_, true);
-  values.advance(stepper, static_cast<std::size_t>(steps) - (before.empty() ? 0 : 1));
-  if (!before.empty()) values.advance(stepper, 1);
+    graph::Execution execution(call, fields, graph::InPlace::unless_input);
+    skeletons::Fields values(call, fields.size());
+    skeletons::Stepper stepper(call, *windows_, true);
+    const std::size_t last = before.empty() ? 0 : 1;
+    const std::size_t first = static_cast<std::size_t>(steps) - last;
+    stepper.connect(fields.size(), divide_up(first, stepper.most_steps()) + last);
+    values.advance(stepper, first);
+    values.advance(stepper, last);
 
-  SmallVector<std::shared_ptr<graph::Value>> previous;
-  for (std::size_t k = 0; k < fields.size(); ++k) {
-    execution.set_result(k, values.latest(k), call.shape);
-    if (!before.empty()) previous.push_back(values.previous(k));
-  }
-  execution.end();
-  for (std::size_t k = 0; k < before.size(); ++k) {
-    ArrayAccess::replace(*before[k], previous[k], call.shape);
-    ArrayAccess::inherit(*before[k], call.distribution);
-  }
+    SmallVector<std::shared_ptr<graph::Value>> previous;
+    for (std::size_t k = 0; k < fields.size(); ++k) {
+      execution.set_result(k, values.latest(k), call.shape);
+      if (!before.empty()) previous.push_back(values.previous(k));
+    }
+    execution.end();
+    for (std::size_t k = 0; k < before.size(); ++k) {
+      ArrayAccess::replace(*before[k], previous[k], call.shape);
+      ArrayAccess::inherit(*before[k], call.distribution);
+    }
+  });
 }
 
 void Neighbourhoods::check(const UntilOptions& options) const {

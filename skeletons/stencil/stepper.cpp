@@ -1,5 +1,6 @@
 #include "stencil/stepper.hpp"
 
+#include "graph/exchange.hpp"
 #include "graph/fusion.hpp"
 
 namespace ossicle::skeletons {
@@ -22,6 +23,18 @@ bool is_alike_everywhere(const graph::Call& call) {
   });
 }
 
+/// The same for the devices of all ranks.
+bool is_alike_on_all_ranks(const graph::Call& call) {
+  const bool alike = is_alike_everywhere(call);
+  if (call.ranks == nullptr) return alike;
+  const auto has_parts = [](const graph::Extra& extra) { return extra.parts.has_value(); };
+  const std::uint64_t own = alike && std::ranges::none_of(call.extras, has_parts)
+                                ? call.function->on(call.first_device()).digest.low
+                                : 0;
+  const std::vector<std::uint64_t> all = graph::numbers_from_each(call, {&own, 1}).all;
+  return own != 0 && std::ranges::count(all, own) == std::ssize(all);
+}
+
 /// Completes "the producer ... the consumer", or is null.
 const char* reason_to_store(const graph::Value& input) {
   std::size_t cost = 0;
@@ -42,22 +55,35 @@ Stepper::Stepper(const graph::Call& call, const Windows& windows, bool iterating
       glue_(windows.glue()),
       iterating_(iterating),
       layouts_(call.devices->size()) {
-  const auto choose = [&](bool many_steps) {
-    for (const storage::Part& part : call.partition) {
-      const StencilLayout layout = stencil_layout(call, window_, *part.device, many_steps);
-      layouts_[part.device->index()] = layout;
-      most_steps_ = std::min(most_steps_, layout.steps);
-    }
-  };
-  choose(iterating && is_alike_everywhere(call));
-  // The devices go in step, so one that cannot do several steps a pass decides for all.
-  if (iterating && most_steps_ == 1) choose(false);
+  choose_layouts(iterating && is_alike_on_all_ranks(call));
+  if (iterating) {
+    // The devices go in step, so one that cannot do several steps a pass decides for all.
+    const std::uint64_t own = most_steps_;
+    most_steps_ = std::ranges::min(graph::numbers_from_each(call, {&own, 1}).all);
+    if (most_steps_ == 1) choose_layouts(false);
+  }
   store_inputs();
 }
 
+void Stepper::choose_layouts(bool many_steps) {
+  for (const storage::Part& part : call_.partition) {
+    const StencilLayout layout = stencil_layout(call_, window_, *part.device, many_steps);
+    layouts_[part.device->index()] = layout;
+    most_steps_ = std::min(most_steps_, layout.steps);
+  }
+}
+
+void Stepper::connect(std::size_t fields, std::size_t passes) {
+  if (call_.ranks == nullptr) return;
+  const SmallVector<Piece> pieces = split_parts(call_, window_, most_steps_);
+  halos_.emplace(call_, std::span(pieces.data(), pieces.size()), fields, passes);
+}
+
 void Stepper::store_inputs() const {
-  const runtime::Device& first = *call_.partition[0].device;
-  const char* reason = iterating_ ? " is iterated on by " : nullptr;
+  const runtime::Device& first = call_.first_device();
+  const char* reason = iterating_               ? " is iterated on by "
+                       : call_.ranks != nullptr ? " has halos on other ranks in "
+                                                : nullptr;
   for (const storage::Part& part : call_.partition) {
     if (layouts_[part.device->index()].kind == StencilLayout::Kind::items) {
       reason = " would be computed at every read of ";
@@ -80,20 +106,32 @@ void Stepper::pass(std::span<const Operand> inputs, std::span<graph::Value* cons
   const StencilPass pass{call_, window_, fills_, glue_, outputs, steps};
   const Pipeline pipeline(call_, inputs, graph::Keep::nothing);
   const SmallVector<Piece> pieces = split_parts(call_, window_, steps);
-  const bool overlaps = iterating_ && pieces.size() > call_.partition.size();
+  const auto run = [&](bool edges, bool interiors) {
+    graph::Launches launches;
+    for (const Piece& piece : pieces) {
+      if (piece.is_edge ? edges : interiors) add(launches, pass, piece, inputs, pipeline);
+    }
+    launches.run();
+  };
 
-  // The edges go first, so that they can travel to the neighbours while the interiors are computed.
-  graph::Launches edges;
-  graph::Launches rest;
-  for (const Piece& piece : pieces) {
-    if (overlaps && piece.is_edge) prefetch_halos(piece, inputs);
-    add(overlaps && piece.is_edge ? edges : rest, pass, piece, inputs, pipeline);
-  }
-  if (overlaps) {
-    edges.run();
+  if (halos_) {
+    // Other ranks' slabs arrive while the interiors are computed.
+    halos_->load(inputs);
+    run(false, true);
+    halos_->deliver();
+    run(true, false);
+  } else if (iterating_ && pieces.size() > call_.partition.size()) {
+    // The edges go first, so that they can travel to the neighbours while the interiors are
+    // computed.
+    for (const Piece& piece : pieces) {
+      if (piece.is_edge) prefetch_halos(piece, inputs);
+    }
+    run(true, false);
     for (const storage::Part& part : call_.partition) runtime::branch_off(*part.device);
+    run(false, true);
+  } else {
+    run(true, true);
   }
-  rest.run();
   pipeline.commit();
   seams_.clear();
 }
@@ -127,7 +165,7 @@ void Stepper::add(graph::Launches& launches, const StencilPass& pass, const Piec
     seam.value = graph::Value::make(*input.type, all.end);
     std::size_t place = 0;
     for (const Range& range : {Range{read.begin, size}, Range{0, read.end - size}}) {
-      const bool aside = iterating_ && !range.overlaps(piece.part.range);
+      const bool aside = iterating_ && !halos_ && !range.overlaps(piece.part.range);
       seam.value->storage.receive(device, all, place, input.value->storage, range,
                                   aside ? runtime::Route::aside : runtime::Route::in_line);
       place += range.size();

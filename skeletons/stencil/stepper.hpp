@@ -1,5 +1,6 @@
 #pragma once
 
+#include "stencil/halos.hpp"
 #include "stencil/launches.hpp"
 
 namespace ossicle::skeletons {
@@ -13,11 +14,15 @@ class Stepper {
 
   std::size_t most_steps() const { return most_steps_; }
 
+  /// Comes before the passes. The first `fields` inputs differ from one to the next.
+  void connect(std::size_t fields, std::size_t passes);
+
   /// Computes `steps` steps from inputs like the call's. No output may be one of them.
   void pass(std::span<const graph::Operand> inputs, std::span<graph::Value* const> outputs,
             std::size_t steps);
 
  private:
+  void choose_layouts(bool many_steps);
   void store_inputs() const;
   void add(graph::Launches& launches, const StencilPass& pass, const Piece& piece,
            std::span<const graph::Operand> inputs, const graph::Pipeline& pipeline);
@@ -34,6 +39,7 @@ class Stepper {
   std::size_t most_steps_ = std::numeric_limits<std::size_t>::max();
   /// The pass's copies of slabs from both ends of a grid that wraps.
   std::vector<graph::Operand> seams_;
+  std::optional<Halos> halos_;
 };
 
 }  // namespace ossicle::skeletons

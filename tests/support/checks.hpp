@@ -13,6 +13,8 @@
 #include <gtest/gtest.h>
 #include <ossicle/ossicle.hpp>
 
+#include "support/ranks.hpp"
+
 namespace ossicle::test {
 
 /// Floats compare by their bits, so that -0 is not 0 and a NaN is itself.
@@ -51,7 +53,15 @@ extern template testing::AssertionResult same_elements(std::span<const float>,
 template <class C>
 testing::AssertionResult holds(const C& actual,
                                const std::vector<typename C::value_type>& expected) {
-  return same_elements<typename C::value_type>({actual.data(), actual.size()}, expected);
+  using T = typename C::value_type;
+  if constexpr (requires { array_of(actual); }) {
+    if (on_ranks != nullptr) {
+      const std::vector<std::byte> all = on_ranks->collect(array_of(actual));
+      return same_elements<T>({reinterpret_cast<const T*>(all.data()), all.size() / sizeof(T)},
+                              expected);
+    }
+  }
+  return same_elements<T>({actual.data(), actual.size()}, expected);
 }
 
 using Words = std::initializer_list<std::string_view>;

@@ -5,6 +5,8 @@
 #include <sstream>
 #include <utility>
 
+#include "support/ranks.hpp"
+
 namespace ossicle::test {
 namespace {
 
@@ -48,7 +50,7 @@ void OnFirstSetup::TearDown() { context.finish(); }
 
 Context OnFirstSetup::same_devices(ContextOptions options) const {
   if (!options.treat_as) options.treat_as = setup_.treat_as;
-  return Context(setup_.devices, options);
+  return make_context(setup_.devices, options);
 }
 
 Context OnFirstSetup::first_device(std::size_t count, ContextOptions options) const {
@@ -56,7 +58,7 @@ Context OnFirstSetup::first_device(std::size_t count, ContextOptions options) co
   const std::string& selector = context.devices().front().selector;
   std::string list = selector;
   for (std::size_t i = 1; i < count; ++i) list += "," + selector;
-  return Context(list, options);
+  return make_context(list, options);
 }
 
 std::vector<std::size_t> OnFirstSetup::parts(std::size_t size,

@@ -10,12 +10,25 @@ set(cuda_sources ${sources})
 list(FILTER cuda_sources INCLUDE REGEX "\\.cu$")
 list(FILTER sources EXCLUDE REGEX "\\.cu$")
 
-add_executable(ossicle-bench ${sources})
-target_include_directories(ossicle-bench PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_definitions(ossicle-bench PRIVATE CL_TARGET_OPENCL_VERSION=120)
-target_link_libraries(ossicle-bench PRIVATE
+# What the cluster's benchmark needs too.
+file(GLOB shared data.cpp peers/opencl.cpp peers/stencil/handwritten.cpp)
+list(REMOVE_ITEM sources ${shared})
+add_library(ossicle-bench-shared OBJECT ${shared})
+target_include_directories(ossicle-bench-shared PUBLIC . ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(ossicle-bench-shared PUBLIC CL_TARGET_OPENCL_VERSION=120)
+target_link_libraries(ossicle-bench-shared PUBLIC
   Ossicle::ossicle OpenCL::OpenCL Boost::headers OpenMP::OpenMP_CXX)
+ossicle_warnings(ossicle-bench-shared)
+
+add_executable(ossicle-bench ${sources})
+target_link_libraries(ossicle-bench PRIVATE ossicle-bench-shared)
 ossicle_warnings(ossicle-bench)
+
+if(OSSICLE_MPI)
+  add_executable(ossicle-bench-cluster cluster/handwritten.cpp cluster/main.cpp)
+  target_link_libraries(ossicle-bench-cluster PRIVATE ossicle-bench-shared Ossicle::mpi)
+  ossicle_warnings(ossicle-bench-cluster)
+endif()
 
 # The host peers get all that the compiler can do for this machine, whatever the build type.
 include(CheckCXXCompilerFlag)
@@ -67,7 +80,7 @@ if(OSSICLE_BENCH_CUDA AND CMAKE_CUDA_COMPILER)
     CUDA_ARCHITECTURES "${architectures}" CUDA_RUNTIME_LIBRARY Static EXPORT_COMPILE_COMMANDS OFF)
   target_link_libraries(ossicle-bench PRIVATE ossicle-bench-cuda)
   set_target_properties(ossicle-bench PROPERTIES CUDA_RUNTIME_LIBRARY Static)
-  target_compile_definitions(ossicle-bench PRIVATE OSSICLE_BENCH_CUDA)
+  target_compile_definitions(ossicle-bench-shared PUBLIC OSSICLE_BENCH_CUDA)
   target_compile_definitions(ossicle-bench-cuda PRIVATE OSSICLE_BENCH_CUDA)
 endif()
 

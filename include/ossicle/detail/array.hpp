@@ -39,8 +39,12 @@ struct Placement {
 /// The untyped container behind Vector, Matrix, Volume and Scalar.
 class OSSICLE_API Array {
  public:
+  static constexpr std::size_t everything = ~std::size_t{0};
+
   /// The elements are unspecified, and no memory is taken before they are used.
   Array(const Type& type, Shape shape);
+  /// The same, but if the current context has several ranks, each holds only its block.
+  static Array spread(const Type& type, Shape shape);
   Array(const Type& type, Shape shape, ForeignMemory memory);
   /// Takes the elements of `other`, which has as many.
   Array(Array&& other, Shape shape);
@@ -57,24 +61,27 @@ class OSSICLE_API Array {
   void distribute(Distribution distribution);
   void reset_distribution() { placement_ = {}; }
 
-  /// All elements, contiguous and up to date.
-  const std::byte* read() const {
+  /// All elements, contiguous and up to date. If they are spread over ranks, it throws unless the
+  /// caller will touch only the element `only`, or its row in a grid, and this rank holds that.
+  const std::byte* read(std::size_t only = everything) const {
     const std::byte* data =
         !is_slice() && contents_ ? contents_->readable.load(std::memory_order_acquire) : nullptr;
-    return data != nullptr ? data : fetch_for_reading();
+    return data != nullptr ? data : fetch_for_reading(only);
   }
-  std::byte* write() {
+  std::byte* write(std::size_t only = everything) {
     std::byte* data =
         !is_slice() && contents_ ? contents_->writable.load(std::memory_order_acquire) : nullptr;
-    return data != nullptr ? data : fetch_for_writing();
+    return data != nullptr ? data : fetch_for_writing(only);
   }
 
   /// The start of a row, also in borrowed memory with a pitch.
   const std::byte* read_row(std::size_t row) const {
-    return pitch_ == 0 ? read() + row * shape_.columns * type_->size : pitched_row(row, false);
+    const std::size_t first = row * shape_.columns;
+    return pitch_ == 0 ? read(first) + first * type_->size : pitched_row(row, false);
   }
   std::byte* write_row(std::size_t row) {
-    return pitch_ == 0 ? write() + row * shape_.columns * type_->size : pitched_row(row, true);
+    const std::size_t first = row * shape_.columns;
+    return pitch_ == 0 ? write(first) + first * type_->size : pitched_row(row, true);
   }
 
   /// Move one element and leave the others where they are.
@@ -90,6 +97,8 @@ class OSSICLE_API Array {
   void resize_grid(Shape shape, const void* element);
   /// Like `resize`, but keeps no element.
   void reset(Shape shape);
+  /// Like `reset` and `fill`, but spreads the elements like a new container's.
+  void assign(Shape shape, const void* element);
   void swap(Array& other) noexcept;
 
   /// Refers to `count` slabs of this one. A copy of it has elements of its own.
@@ -123,8 +132,8 @@ class OSSICLE_API Array {
 
   /// The index of a slice's first element. Throws ArgumentError if it cannot be used this way.
   std::size_t first_in_whole(bool writing) const;
-  const std::byte* fetch_for_reading() const;
-  std::byte* fetch_for_writing();
+  const std::byte* fetch_for_reading(std::size_t only) const;
+  std::byte* fetch_for_writing(std::size_t only);
   std::byte* pitched_row(std::size_t row, bool writing) const;
 
   const Type* type_;

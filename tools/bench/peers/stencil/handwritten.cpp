@@ -74,13 +74,17 @@ Trial stepping(const SharedDevice& device, Data& data, Problem problem, const St
 
 }  // namespace
 
-Trial handwritten(const SharedDevice& device, Data& data, Problem problem) {
-  const bool gpu = device->info().treated_as == ossicle::DeviceKind::gpu;
+Launch one_step(opencl::Device& device, Problem problem, const Buffer& from, const Buffer& to) {
+  const bool gpu = device.info().treated_as == ossicle::DeviceKind::gpu;
   const Shape shape = gpu ? gpu_shape(problem) : cpu_shape(problem);
   const std::string source = define("PLANES", problem.planes) + define("ROWS", problem.rows) +
                              define("COLUMNS", problem.columns) + shape.source;
+  return device.bind(source, "smooth", shape.grid, {from, to});
+}
+
+Trial handwritten(const SharedDevice& device, Data& data, Problem problem) {
   return stepping(device, data, problem, [&](const Buffer& from, const Buffer& to) {
-    return device->bind(source, "smooth", shape.grid, {from, to});
+    return one_step(*device, problem, from, to);
   });
 }
 

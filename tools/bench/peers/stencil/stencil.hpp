@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 
+#include "peers/opencl.hpp"
 #include "peers/peer.hpp"
 
 // Every contender averages a cell with its 4 or 6 neighbours, and repeats the edge cells outside.
@@ -18,6 +19,10 @@ struct Problem {
 
   std::size_t cells() const { return planes * rows * columns; }
 };
+
+/// The hand-written kernel, bound to two buffers.
+std::function<void()> one_step(opencl::Device& device, Problem problem, const opencl::Buffer& from,
+                               const opencl::Buffer& to);
 
 /// One launch a step.
 Trial handwritten(const std::shared_ptr<opencl::Device>& device, Data& data, Problem problem);

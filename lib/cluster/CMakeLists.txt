@@ -1,0 +1,10 @@
+# Ossicle::mpi is a library of its own, so that the core links no MPI.
+add_library(ossicle_mpi SHARED communicator.cpp context.cpp raw_file.cpp)
+add_library(Ossicle::mpi ALIAS ossicle_mpi)
+set_target_properties(ossicle_mpi PROPERTIES
+  EXPORT_NAME mpi CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON INSTALL_RPATH $ORIGIN
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_include_directories(ossicle_mpi PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+target_link_libraries(ossicle_mpi PUBLIC ossicle MPI::MPI_CXX)
+target_link_options(ossicle_mpi PRIVATE LINKER:-z,nodelete)
+ossicle_warnings(ossicle_mpi)

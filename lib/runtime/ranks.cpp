@@ -1,0 +1,199 @@
+#include "runtime/ranks.hpp"
+
+#include <utility>
+
+#include <ossicle/error.hpp>
+
+#include "support/digest.hpp"
+#include "support/text.hpp"
+
+namespace ossicle::runtime {
+namespace {
+
+using detail::Transport;
+
+/// An exception as it travels.
+struct Failure {
+  enum Kind : std::uint8_t { other, source, argument, device, memory };
+
+  /// The kind, its two numbers, and the message's length.
+  std::array<std::uint64_t, 4> head{};
+  std::string message;
+
+  static Failure of(const std::exception_ptr& exception) {
+    const auto made = [](const char* what, Kind kind, std::uint64_t a = 0, std::uint64_t b = 0) {
+      return Failure{{kind, a, b, std::string_view(what).size()}, what};
+    };
+    try {
+      std::rethrow_exception(exception);
+    } catch (const SourceError& error) {
+      return made(error.what(), source, error.line(), error.column());
+    } catch (const ArgumentError& error) {
+      return made(error.what(), argument);
+    } catch (const DeviceError& error) {
+      return made(error.what(), device);
+    } catch (const OutOfMemory& error) {
+      return made(error.what(), memory, error.requested(), error.available());
+    } catch (const std::exception& error) {
+      return made(error.what(), other);
+    } catch (...) {
+      return made("an unknown exception", other);
+    }
+  }
+
+  [[noreturn]] void raise(std::size_t rank) const {
+    const std::string what = text("on rank ", rank, ": ", message);
+    const auto [kind, a, b, length] = head;
+    if (kind == source) throw SourceError(what, static_cast<int>(a), static_cast<int>(b));
+    if (kind == argument) throw ArgumentError(what);
+    if (kind == device) throw DeviceError(what);
+    if (kind == memory) throw OutOfMemory(what, a, b);
+    throw Error(what);
+  }
+};
+
+void broadcast(Transport& transport, std::size_t root, std::span<std::byte> bytes) {
+  std::vector<std::size_t> bounds(root + 1, 0);
+  bounds.resize(transport.size() + 1, bytes.size());
+  transport.all_gather(bytes.data(), bounds);
+}
+
+std::uint64_t next_id() {
+  static std::uint64_t last = 0;
+  return ++last;
+}
+
+}  // namespace
+
+Ranks::Ranks(std::shared_ptr<Transport> transport, std::shared_ptr<Stats> stats,
+             std::string_view hardware)
+    : transport_(std::move(transport)), stats_(std::move(stats)), id_(next_id()) {
+  const std::uint64_t own = digest_of(hardware).low;
+  const Transport::Ballot most = transport_->vote({own, ~own});
+  alike_ = most[0] == ~most[1];
+}
+
+Range Ranks::block(std::size_t count) const {
+  const auto start = [&](std::size_t r) {
+    return count / size() * r + std::min(r, count % size());
+  };
+  return {start(rank()), start(rank() + 1)};
+}
+
+void Ranks::run(Talks talks, const std::function<void()>& call) {
+  if (depth_ == 0) {
+    ++calls_;
+    state_ = State::local;
+  }
+  if (talks == Talks::always) state_ = State::talking;
+  struct Nesting {
+    std::size_t& depth;
+    ~Nesting() { --depth; }
+  };
+  const Nesting nesting{++depth_};
+  try {
+    call();
+    conclude();
+  } catch (...) {
+    if (depth_ > 1 || state_ == State::over) throw;
+    const bool is_first = !failure_ || thrown_;
+    postpone_failure();
+    if (state_ == State::talking) agree();
+    thrown_ = is_first;
+    throw;
+  }
+}
+
+void Ranks::will_talk() {
+  if (depth_ > 0) state_ = State::talking;
+}
+
+void Ranks::note(std::uint64_t word) {
+  digest_ = (digest_ ^ word ^ digest_ >> 29) * 0x9e3779b97f4a7c15 + 1;
+}
+
+void Ranks::note(std::string_view word) { note(digest_of(word).low); }
+
+void Ranks::postpone_failure() {
+  if (!failure_ || thrown_) failure_ = std::current_exception();
+  thrown_ = false;
+}
+
+void Ranks::agree() {
+  const std::exception_ptr failure = std::exchange(failure_, nullptr);
+  const bool thrown = std::exchange(thrown_, false);
+  const std::uint64_t digest = std::exchange(digest_, 0);
+  const State before = std::exchange(state_, State::over);
+  const auto [failed, uninformed, most_calls, fewest_calls, most, least] =
+      transport_->vote({failure ? size() - rank() + (thrown ? 0 : size()) : 0, thrown ? 0U : 1U,
+                        calls_, ~calls_, digest, ~digest});
+  if (failed != 0 && uninformed != 0) {
+    // The lowest rank with a new failure speaks, else the lowest with one that it has thrown.
+    const std::size_t speaker = size() - 1 - (failed - 1) % size();
+    Failure told = speaker == rank() ? Failure::of(failure) : Failure();
+    broadcast(*transport_, speaker, std::as_writable_bytes(std::span(told.head)));
+    told.message.resize(told.head.back());
+    broadcast(*transport_, speaker, std::as_writable_bytes(std::span(told.message)));
+    if (failure && !thrown) std::rethrow_exception(failure);
+    told.raise(speaker);
+  }
+  if (most_calls != ~fewest_calls) {
+    throw ArgumentError(text("the ranks are out of step: one has made ", ~fewest_calls,
+                             " calls and another ", most_calls,
+                             ". Every rank must make the same calls in this context"));
+  }
+  if (most != ~least) {
+    throw ArgumentError(
+        "the ranks disagree: in this call, or one since they last communicated, they used "
+        "different skeletons or containers of different sizes");
+  }
+  state_ = before;
+  will_talk();
+}
+
+void Ranks::conclude() {
+  if (depth_ != 1 || state_ != State::talking) return;
+  agree();
+  state_ = State::local;
+}
+
+void Ranks::all_gather(std::byte* all, std::span<const std::size_t> bounds) {
+  transport_->all_gather(all, bounds);
+  const std::size_t own = bounds[rank() + 1] - bounds[rank()];
+  stats_->bytes_between_ranks += own;
+  stats_->messages_between_ranks += own > 0 ? 1 : 0;
+}
+
+void Ranks::exchange(std::span<const Transport::Message> sends,
+                     std::span<const Transport::Message> receives) {
+  transport_->exchange(sends, receives);
+  for (const Transport::Message& sent : sends) stats_->bytes_between_ranks += sent.bytes.size();
+  stats_->messages_between_ranks += sends.size();
+}
+
+std::vector<std::uint64_t> Ranks::all_numbers(std::span<const std::uint64_t> own) {
+  std::vector<std::uint64_t> all(own.size() * size());
+  std::vector<std::size_t> bounds(size() + 1);
+  for (std::size_t r = 0; r <= size(); ++r) bounds[r] = r * own.size_bytes();
+  std::ranges::copy(own, all.data() + rank() * own.size());
+  transport_->all_gather(reinterpret_cast<std::byte*>(all.data()), bounds);
+  return all;
+}
+
+std::vector<std::vector<Range>> Ranks::all_to_all(std::vector<std::vector<Range>> lists) {
+  std::vector<std::uint64_t> counts(size());
+  std::ranges::transform(lists, counts.begin(), &std::vector<Range>::size);
+  transport_->all_to_all(counts);
+  std::vector<std::vector<Range>> received(counts.begin(), counts.end());
+  const auto messages = [](std::vector<std::vector<Range>>& all) {
+    std::vector<Transport::Message> found;
+    for (std::size_t r = 0; r < all.size(); ++r) {
+      if (!all[r].empty()) found.push_back({r, std::as_writable_bytes(std::span(all[r]))});
+    }
+    return found;
+  };
+  transport_->exchange(messages(lists), messages(received));
+  return received;
+}
+
+}  // namespace ossicle::runtime

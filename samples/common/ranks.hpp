@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+
+#include <ossicle/ossicle.hpp>
+
+#ifdef SAMPLES_HAVE_MPI
+#include <ossicle/mpi.hpp>
+#endif
+
+namespace samples {
+
+/// Like `run`. Under `mpirun` or `srun`, the sample's context spans all ranks, and only the first
+/// writes to standard output.
+int run_on_ranks(void (*sample)(int argc, char** argv), int argc, char** argv);
+
+bool is_first_rank();
+
+/// All elements, for the one rank that writes files. Every rank must call it.
+template <class C>
+auto on_first_rank(const C& container) {
+#ifdef SAMPLES_HAVE_MPI
+  auto whole = ossicle::mpi::gather(container);
+#else
+  ossicle::detail::ContainerOf<typename C::value_type, C::rank> whole(container);
+#endif
+  return is_first_rank() ? std::optional(std::move(whole)) : std::nullopt;
+}
+
+}  // namespace samples

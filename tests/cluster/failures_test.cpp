@@ -1,0 +1,115 @@
+#include "cluster/cluster.hpp"
+#include "support/stencils.hpp"
+
+namespace ossicle::test {
+namespace {
+
+class ClusterFailures : public OnCluster {
+ protected:
+  void SetUp() override {
+    if (ranks == 1) GTEST_SKIP() << "it needs several ranks";
+  }
+
+  bool is_last() const { return rank == ranks - 1; }
+
+  /// The same devices, but the last rank has 100 kB.
+  Context last_is_small() const { return same_devices({.max_memory = is_last() ? 100'000U : 0U}); }
+
+  void expect_to_work_again() const {
+    EXPECT_EQ(compose(spread(numbers(101))).value(), host::compose(numbers(101)));
+  }
+};
+
+TEST_F(ClusterFailures, NoMemoryOnOneRankIsThrownOnAll) {
+  const Context::Scope use{last_is_small()};
+  const std::size_t size = 1'000'000;
+  const Vector<int> x(size, 1);
+  const std::string where = is_last() ? "" : "on rank " + std::to_string(ranks - 1);
+  EXPECT_TRUE(throws<OutOfMemory>([&] { sum(x); }, {where, "out of memory"}));
+  EXPECT_TRUE(throws<OutOfMemory>([&] { composing.inclusive(x); }));
+  EXPECT_TRUE(throws<OutOfMemory>([&] { unique(x); }));
+  EXPECT_TRUE(throws<OutOfMemory>([&] { Sort<int>()(x); }));
+  EXPECT_TRUE(holds(x, std::vector(size, 1)));
+
+  // A call that does not communicate lets the program go on in step.
+  Vector<int> y;
+  affine(out(y), x, 2, 0);
+  EXPECT_TRUE(throws<OutOfMemory>([&] { sum(Vector<int>(5)); }, {where}));
+  EXPECT_TRUE(throws<OutOfMemory>([&] { mpi::gather(y); }));
+  const Vector<int> deferred = affine(x, 2, 0);
+  EXPECT_TRUE(throws<OutOfMemory>([&] { Context::current().finish(); }, {where}));
+  expect_to_work_again();
+}
+
+TEST_F(ClusterFailures, NeighboursOutliveARankThatFailsBetweenSteps) {
+  // The last rank has room for its block, but not for the second copy.
+  const Context::Scope use{last_is_small()};
+  const Box box(2, {1, 1, 1, 1}, Border::clamp);
+  Matrix<int> grid(150 * device_count() * ranks, 100, 1);
+  EXPECT_TRUE(throws<OutOfMemory>([&] { box.stencil().iterate(grid, 40); }));
+  EXPECT_TRUE(throws<Error>([&] { mpi::gather(grid); }, {"lost"}));
+  expect_to_work_again();
+}
+
+TEST_F(ClusterFailures, AFailedBuildOnOneRankIsThrownOnAll) {
+  // Only a driver sees what is wrong with it.
+  const char* unbuildable = R"(int func(int v) { __asm__ volatile("no such thing"); return v; })";
+  const Map<int(int)> broken{is_last() ? unbuildable : "int func(int v) { return v; }"};
+  Vector<int> x(100, 1);
+  broken(out(x), x);
+  EXPECT_TRUE(throws<DeviceError>([&] { context.finish(); }, {"cannot build"}));
+
+  const Reduce<double(double)> wide{"double func(double a, double b) { return a + b; }"};
+  const Context::Scope use{same_devices({.hidden_extensions = {is_last() ? "cl_khr_fp64" : ""}})};
+  EXPECT_TRUE(throws<DeviceError>([&] { wide(Vector<double>(100)); }, {"cl_khr_fp64"}));
+  expect_to_work_again();
+}
+
+TEST_F(ClusterFailures, SizesThatDisagreeAreNoticed) {
+  Vector<int> x(is_last() ? 101 : 100, 1);
+  EXPECT_TRUE(throws<ArgumentError>([&] { sum(x); }, {"the ranks disagree"}));
+  EXPECT_TRUE(
+      throws<ArgumentError>([&] { composing.inclusive(out(x), x); }, {"the ranks disagree"}));
+  EXPECT_EQ(mpi::local_part(x).elements.back(), 1);
+  const Vector<int> y = affine(x, 1, 1);
+  EXPECT_TRUE(throws<ArgumentError>([&] { context.finish(); }, {"the ranks disagree"}));
+  const Vector<int> z(100);
+  EXPECT_TRUE(
+      throws<ArgumentError>([&] { is_last() ? sum(z) : compose(z); }, {"the ranks disagree"}));
+  expect_to_work_again();
+}
+
+TEST_F(ClusterFailures, AMistakeOnOneRankReachesTheOthersAndOneOnAllIsThrownOnce) {
+  const Vector<int> x(100), y(is_last() ? 101 : 100), z(102);
+  EXPECT_TRUE(throws<ArgumentError>([&] { subtract(x, z); }, {"differ in size"}));
+  expect_to_work_again();
+  if (is_last()) {
+    EXPECT_TRUE(throws<ArgumentError>([&] { subtract(x, y); }));
+  } else {
+    subtract(x, y);
+  }
+  EXPECT_TRUE(throws<ArgumentError>([&] { context.finish(); }, {"on rank", "differ in size"}));
+  expect_to_work_again();
+}
+
+TEST_F(ClusterFailures, RanksThatAreOutOfStepNeverPairOtherCalls) {
+  const Context::Scope use{same_devices()};
+  const Vector<int> x(100, 1);
+  if (is_last()) affine(x, 1, 1);
+  for (int k = 0; k < 2; ++k) EXPECT_TRUE(throws<ArgumentError>([&] { sum(x); }, {"out of step"}));
+}
+
+TEST_F(ClusterFailures, NobodyWaitsForARankThatHasLeft) {
+  const Context::Scope use{same_devices()};
+  for (int k = 0; k < 2 && !is_last(); ++k) {
+    EXPECT_TRUE(throws<DeviceError>([&] { sum(Vector<int>(100)); }, {"has left the context"}));
+  }
+}
+
+TEST_F(ClusterFailures, ARankWithoutADeviceFailsTheContextOnAll) {
+  const std::string devices = is_last() ? "99:99" : context.devices()[0].selector;
+  EXPECT_TRUE(throws<DeviceError>([&] { mpi::Context(MPI_COMM_WORLD, devices); }));
+}
+
+}  // namespace
+}  // namespace ossicle::test
