@@ -4,6 +4,7 @@ project(Ossicle VERSION 0.1.0 DESCRIPTION "Algorithmic skeletons over OpenCL" LA
 option(OSSICLE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(OSSICLE_BUILD_SAMPLES "Build the samples" ${PROJECT_IS_TOP_LEVEL})
 option(OSSICLE_BUILD_BENCH "Build ossicle-bench" ${PROJECT_IS_TOP_LEVEL})
+set(OSSICLE_WITH_VDB AUTO CACHE STRING "Build Ossicle::vdb: ON, OFF, or AUTO if NanoVDB is found")
 option(OSSICLE_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -27,6 +28,9 @@ add_subdirectory(lib)
 add_subdirectory(skeletons)
 if(OSSICLE_MPI)
   add_subdirectory(lib/cluster)
+endif()
+if(OSSICLE_WITH_VDB)
+  add_subdirectory(skeletons/snippet/vdb)
 endif()
 include(cmake/Install.cmake)
 

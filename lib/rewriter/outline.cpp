@@ -32,11 +32,41 @@ Outline::Item item_for(const Unit& unit, const clang::NamedDecl& declaration,
   return item;
 }
 
+bool is_name_of(const clang::Stmt& node, const clang::ParmVarDecl& parameter) {
+  const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(&node);
+  return name != nullptr && name->getDecl() == &parameter;
+}
+
+/// The value, if the statement is `*pointer = value`.
+const clang::Expr* assigned_through(const clang::Stmt& statement,
+                                    const clang::ParmVarDecl& pointer) {
+  const auto* assignment = llvm::dyn_cast<clang::BinaryOperator>(&statement);
+  if (assignment == nullptr || assignment->getOpcode() != clang::BO_Assign) return nullptr;
+  const auto* target = llvm::dyn_cast<clang::UnaryOperator>(assignment->getLHS()->IgnoreParens());
+  const bool matches = target != nullptr && target->getOpcode() == clang::UO_Deref &&
+                       is_name_of(*target->getSubExpr()->IgnoreParenImpCasts(), pointer);
+  return matches ? assignment->getRHS() : nullptr;
+}
+
+/// Looks for the assignment among the outermost statements, with no way to leave before it.
+bool overwrites(const clang::FunctionDecl& function, const clang::ParmVarDecl& pointer) {
+  for (const clang::Stmt* statement : function.getBody()->children()) {
+    const clang::Expr* value = assigned_through(*statement, pointer);
+    bool stops = false;
+    for_each_node(value != nullptr ? value : statement, [&](const clang::Stmt& node) {
+      stops |= is_name_of(node, pointer) || llvm::isa<clang::ReturnStmt, clang::GotoStmt>(node);
+    });
+    if (stops || value != nullptr) return !stops;
+  }
+  return false;
+}
+
 Outline outline_of(const Unit& unit, const clang::FunctionDecl& function) {
   reachable_functions(unit, function);
   Outline outline{item_for(unit, function, function.getReturnType()), {}};
   for (const clang::ParmVarDecl* parameter : function.parameters()) {
     outline.parameters.push_back(item_for(unit, *parameter, parameter->getType()));
+    outline.parameters.back().overwritten = overwrites(function, *parameter);
   }
   return outline;
 }

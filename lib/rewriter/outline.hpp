@@ -24,6 +24,8 @@ struct Outline {
     bool is_const = false;
     /// The function's body names it.
     bool used = false;
+    /// It is proved that the function assigns all of it, before any other use.
+    bool overwritten = false;
   };
 
   Item result;
