@@ -86,7 +86,8 @@ std::string view_items(const Meaning& view, const Type& real, const std::vector<
   const Type& element = *view.element;
   const bool is_vdb = view.kind == Kind::vdb;
   if (is_vdb && vdb_code.header.empty()) {
-    throw SourceError("a snippet uses a VDB: include <ossicle/vdb.hpp> and link with Ossicle::vdb");
+    return text(item_mark, view.plain_name(),
+                "\n#error for a VDB, include <ossicle/vdb.hpp> and link with Ossicle::vdb\n");
   }
   std::string code =
       items_of(embedded::snippet_view_cl) + accessors(view, formats) + functions_for(view.kind);
