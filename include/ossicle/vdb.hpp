@@ -22,7 +22,7 @@ class Vdb {
  private:
   friend class Binding;
 
-  Vector<ulong4> memory_;  // NanoVDB needs an alignment of 32 bytes
+  std::vector<ulong4> memory_;  // NanoVDB needs an alignment of 32 bytes
   std::size_t lanes_ = 1;
 };
 

@@ -46,6 +46,11 @@ Contents::Contents(const Constant& numbers, std::size_t lanes)
   convert_lanes(numbers.type(), numbers.data(), type, kept.write(), numbers.count());
 }
 
+bool Contents::is_convertible() const {
+  const graph::Value* value = convertible_ ? detail::ArrayAccess::value(current()) : nullptr;
+  return convertible_ && (value == nullptr || !value->is_spread());
+}
+
 const Array* Contents::stored_as(const Type& type, std::string& misfit) {
   for (const Array& kept : kept_) {
     if (kept.type().number == type.number && kept.type().count == type.count) return &kept;

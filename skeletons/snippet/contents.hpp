@@ -19,7 +19,7 @@ class Contents {
   /// The elements as they were given, or last written.
   const Array& current() const { return referred_ != nullptr ? *referred_ : kept_.front(); }
   /// Whether the table may choose their type.
-  bool is_convertible() const { return convertible_; }
+  bool is_convertible() const;
   bool is_writable() const { return writable_; }
 
   /// Kept values in another type. Null if one of them does not fit, which is then the `misfit`.

@@ -74,14 +74,17 @@ class Run {
   Run& operator=(const Run&) = delete;
   ~Run() = default;
 
-  graph::Call bind() const {
-    return graph::bind(wrapper_.function, outputs(), {arguments_.data(), arguments_.size()},
-                       function_.signature().inputs.size(), 0);
+  /// Throws what `run` would before it launches anything.
+  void check() const {
+    graph::together(graph::Talks::if_needed, [&] { bind(); });
   }
 
-  void submit(graph::Call call) const {
-    for (const Match* match : written_) match->contents->will_write(*match->elements);
-    graph::submit_elementwise(std::move(call), outputs(), plan_map);
+  void run() const {
+    graph::together(graph::Talks::if_needed, [&] {
+      graph::Call call = bind();
+      for (const Match* match : written_) match->contents->will_write(*match->elements);
+      graph::submit_elementwise(std::move(call), outputs(), plan_map);
+    });
   }
 
  private:
@@ -92,6 +95,11 @@ class Run {
   }
 
   detail::Arguments outputs() const { return {outputs_.data(), outputs_.size()}; }
+
+  graph::Call bind() const {
+    return graph::bind(wrapper_.function, outputs(), {arguments_.data(), arguments_.size()},
+                       function_.signature().inputs.size(), 0);
+  }
 
   Argument written(std::size_t slot) {
     const Match& match = matches_[slot];
@@ -114,10 +122,11 @@ class Run {
   }
 
   Argument block() {
-    Vector<ulong16> words(divide_up(wrapper_.block_bytes, sizeof(ulong16)));
+    std::vector<ulong16> words(divide_up(wrapper_.block_bytes, sizeof(ulong16)));
     for (const auto& [feed, offset] : wrapper_.in_block) {
       const Argument given = argument(feed);
-      std::memcpy(array_of(words).write() + offset, given.value, given.type->size);
+      std::memcpy(reinterpret_cast<std::byte*>(words.data()) + offset, given.value,
+                  given.type->size);
     }
     renew(wrapper_.block, Contents(std::move(words)));
     return detail::reading(wrapper_.block->current());
@@ -205,14 +214,12 @@ void Snippet::operator()(Bindings& bindings) const {
   const auto passes = version.passes();
   skeletons::Matcher matcher(bindings, passes, version.origin().over, version.origin().precision);
   const Run first(version, passes[0], matcher);
-  if (passes.size() == 1) return first.submit(first.bind());
+  if (passes.size() == 1) return first.run();
 
-  // Both are checked before either runs. The first may give a container other storage, so the
-  // second is bound again.
   const Run second(version, passes[1], matcher);
-  second.bind();
-  first.submit(first.bind());
-  second.submit(second.bind());
+  second.check();
+  first.run();
+  second.run();
 }
 
 }  // namespace ossicle

@@ -36,7 +36,7 @@ Vdb::Vdb(const void* grid, std::size_t bytes) {
   memory_.resize((bytes + sizeof(ulong4) - 1) / sizeof(ulong4));
   std::memcpy(memory_.data(), grid, bytes);
 
-  const auto& head = *reinterpret_cast<const nanovdb::GridData*>(memory_.read().data());
+  const auto& head = *reinterpret_cast<const nanovdb::GridData*>(memory_.data());
   if (head.mMagic != NANOVDB_MAGIC_NUMBER) refuse("this is not a NanoVDB grid");
   if (head.mVersion.getMajor() != NANOVDB_MAJOR_VERSION_NUMBER) {
     refuse("the grid has version " + std::to_string(head.mVersion.getMajor()) +
