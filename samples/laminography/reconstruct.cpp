@@ -30,9 +30,10 @@ const Reduce<float(float)> sum{"float func(float a, float b) { return a + b; }",
 const AllPairs<float(float, float)> product{sum, mul};
 
 const Map<float(IndexPoint)> zero{"float func(IndexPoint p) { return 0; }"};
-const Zip<float(float, IndexPoint)> weigh{
-    "float func(float sum, IndexPoint p, __global const float* weights) { return sum * "
-    "weights[p.z]; }"};
+const Zip<float(float, IndexPoint)> weigh{R"(
+  float func(float sum, IndexPoint p, float_vector_t weights) {
+    return sum * get(weights, p.z);
+  })"};
 const Zip<float(float, float)> blend{
     "float func(float a, float b, float share) { return a + share * (b - a); }"};
 
@@ -55,9 +56,7 @@ bool uses_textures(Interpolation interpolation) {
 
 // Calls return early, so without it the host would read a whole scan ahead of slow devices.
 // `finish()` would also cut a burst short.
-void wait_for_devices() {
-  zero(indices(Context::current().device_count(), 1, 1)).read();
-}
+void wait_for_devices() { zero(indices(Context::current().device_count(), 1, 1)).read(); }
 
 // Projections are read and filtered in batches, since one alone leaves most of a GPU idle.
 std::size_t batch_size(std::size_t pixels_each) {
@@ -97,12 +96,9 @@ Volume<float> reconstruct(const Projections& projections, const Method& method, 
     }
   };
 
-  std::size_t count = 0;  // in the batch that the devices work on
   for (std::size_t first = 0; first < total; first += most) {
     Matrix<float> batch = next.get();
     if (first + most < total) next = read_from(first + most);
-    wait_for_devices();
-    advance(count);
     if (!method.flat.empty()) {
       batch = absorption(batch, indices(batch.rows(), batch.columns()),
                          method.flat.row_range(rows.first, rows.count),
@@ -110,12 +106,14 @@ Volume<float> reconstruct(const Projections& projections, const Method& method, 
     }
     if (!filter.empty()) batch = product(batch, filter);
 
-    count = batch.rows() / rows.count;
+    const std::size_t count = batch.rows() / rows.count;
     for (std::size_t i = 0; i < count; ++i) {
       const auto frame = batch.row_range(i * rows.count, rows.count);
       const double angle = grid.geometry.angle(first + i, total);
+      if (i + 1 == count) wait_for_devices();  // here a burst is ready to follow at once
       texture ? add(Image2D(frame), angle) : add(frame, angle);
     }
+    advance(count);
   }
 
   Vector<float> weights(grid.planes.count);
@@ -124,7 +122,6 @@ Volume<float> reconstruct(const Projections& projections, const Method& method, 
   }
   weigh(out(volume), volume, voxels, weights);
   Context::current().finish();
-  advance(count);
   return volume;
 }
 
