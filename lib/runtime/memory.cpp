@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <atomic>
 #include <cstdlib>
 
 #include <ossicle/error.hpp>
@@ -24,14 +25,19 @@ constexpr int ranges_told_apart = 4;
 
 std::unique_ptr<Memory> Memory::on_host(std::size_t size) {
   const bool huge = size >= 2 * huge_page;
+  // Large arrays that a kernel walks side by side must not all meet in the same sets of the caches.
+  static std::atomic<std::size_t> count = 0;
+  const std::size_t shift = size >= 64 * page ? count++ * (page + widest_type) % (16 * page) : 0;
+  const std::size_t alignment = huge ? huge_page : size >= page ? page : widest_type;
   void* data = nullptr;
-  if (posix_memalign(&data, huge ? huge_page : size >= page ? page : widest_type, size) != 0) {
+  if (posix_memalign(&data, alignment, shift + size) != 0) {
     return nullptr;
   }
 #ifdef MADV_HUGEPAGE
-  if (huge) madvise(data, size, MADV_HUGEPAGE);
+  if (huge) madvise(data, shift + size, MADV_HUGEPAGE);
 #endif
-  return foreign(static_cast<std::byte*>(data), size, std::shared_ptr<void>(data, &std::free));
+  return foreign(static_cast<std::byte*>(data) + shift, size,
+                 std::shared_ptr<void>(data, &std::free));
 }
 
 std::unique_ptr<Memory> Memory::foreign(std::byte* data, std::size_t size,
