@@ -95,9 +95,33 @@ class OSSICLE_API Neighbourhoods : public Skeleton {
   /// before the last step.
   void advance(Arguments fields, Arguments arguments, std::int64_t steps,
                std::span<Array* const> before) const;
-  void check(const UntilOptions& options) const;
+
+  /// Calls `round(steps)` until it returns true, or to the limit. Returns the steps in all.
+  template <class Round>
+  std::int64_t repeat(const UntilOptions& options, const Round& round) const {
+    check(options);
+    std::int64_t done = 0;
+    for (bool holds = false; !holds && done < options.limit;) {
+      const std::int64_t steps = std::min(options.every, options.limit - done);
+      holds = static_cast<bool>(round(steps));
+      done += steps;
+    }
+    return done;
+  }
+
+  template <std::size_t Inputs, class Fill>
+  static std::array<const void*, Inputs> fills(const Fill& fill) {
+    if constexpr (Inputs == 1) {
+      return {&fill};
+    } else {
+      return std::apply(
+          [](const auto&... each) { return std::array<const void*, Inputs>{&each...}; }, fill);
+    }
+  }
 
  private:
+  void check(const UntilOptions& options) const;
+
   std::shared_ptr<const skeletons::Windows> windows_;
 };
 
@@ -123,7 +147,8 @@ class Stencil<R(T, More...)> : public detail::Neighbourhoods {
 
   explicit Stencil(const Source& source, const Options& options = {})
       : Neighbourhoods(source, Results::template signature<T, More...>(), options.border,
-                       options.reach, fills(options), options.work_group_size) {}
+                       options.reach, fills<1 + sizeof...(More)>(options.fill),
+                       options.work_group_size) {}
 
   /// `stencil(inputs..., extras...)` returns a new container of the inputs' shape, or a tuple of
   /// them. With a leading `out(result)`, which may be an input, it writes into that.
@@ -145,21 +170,11 @@ class Stencil<R(T, More...)> : public detail::Neighbourhoods {
   /// The same until a test holds, or to its limit. Returns the number of steps.
   template <class Fields, class Test, class... Given>
   std::int64_t iterate(Fields&& fields, Until<Test> stop, Given&&... given) const {
-    check(stop.options);
     return std::apply([&](auto&... each) { return step_until(stop, std::tie(each...), given...); },
                       tied(fields));
   }
 
  private:
-  static std::array<const void*, 1 + sizeof...(More)> fills(const Options& options) {
-    if constexpr (sizeof...(More) == 0) {
-      return {&options.fill};
-    } else {
-      return std::apply([](const auto&... each) { return decltype(fills(options)){&each...}; },
-                        options.fill);
-    }
-  }
-
   template <detail::AnyContainer C>
   static std::tuple<C&> tied(C& field) {
     return std::tie(field);
@@ -187,12 +202,10 @@ class Stencil<R(T, More...)> : public detail::Neighbourhoods {
   template <class Test, class... C, class... Given>
   std::int64_t step_until(Until<Test>& stop, std::tuple<C&...> fields, Given&... given) const {
     const std::tuple<const C&...> now = fields;
-    std::int64_t done = 0;
-    for (bool holds = false; !holds && done < stop.options.limit;) {
-      const std::int64_t steps = std::min(stop.options.every, stop.options.limit - done);
+    return repeat(stop.options, [&](std::int64_t steps) {
       if constexpr (std::is_invocable_v<Test&, const C&...>) {
         step(fields, steps, {}, given...);
-        holds = static_cast<bool>(std::apply(stop.test, now));
+        return std::apply(stop.test, now);
       } else {
         static_assert(std::is_invocable_v<Test&, const C&..., const Whole<C>&...>,
                       "The test must take the fields, and may take them again as they were before");
@@ -200,12 +213,9 @@ class Stencil<R(T, More...)> : public detail::Neighbourhoods {
         std::apply(
             [&](auto&... each) { step(fields, steps, std::array{&array_of(each)...}, given...); },
             before);
-        holds = static_cast<bool>(
-            std::apply(stop.test, std::tuple_cat(now, std::tuple<const Whole<C>&...>(before))));
+        return std::apply(stop.test, std::tuple_cat(now, std::tuple<const Whole<C>&...>(before)));
       }
-      done += steps;
-    }
-    return done;
+    });
   }
 };
 

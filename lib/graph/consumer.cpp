@@ -1,5 +1,6 @@
 #include "graph/consumer.hpp"
 
+#include "graph/fields.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::graph {
@@ -98,7 +99,9 @@ class Consumer {
 
   std::string function(const Function& called, std::span<const Extra> extras,
                        const std::string& name) {
-    std::vector<std::string> inputs(called.signature().inputs.size());
+    // An array of windows is one argument.
+    const std::size_t joined = std::max<std::size_t>(count_fields(called.common()), 1) - 1;
+    std::vector<std::string> inputs(called.signature().inputs.size() - joined);
     for (std::size_t k = 0; k < inputs.size(); ++k) inputs[k] = text("osc_argument", k);
     const std::string list = join(inputs, ", ");
     return text("#define ", name, '(', list, ") ",

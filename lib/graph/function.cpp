@@ -2,6 +2,7 @@
 
 #include <ossicle/error.hpp>
 
+#include "graph/fields.hpp"
 #include "rewriter/wrapping.hpp"
 #include "support/text.hpp"
 
@@ -132,6 +133,7 @@ const Function::Variant& Function::add_variant(const rewriter::Macros& device) c
   visible.insert(visible.end(), signature_.results.begin(), signature_.results.end());
   visible.insert(visible.end(), source_.used_types().begin(), source_.used_types().end());
   Module module = rewriter::rewrite(source_, visible, device, files_);
+  spread_fields(module, signature_.tuple);
   check_signature(module);
   if (!variants_.empty()) merge(module);
 

@@ -87,6 +87,9 @@ struct WindowReads {
   Place unbounded_at;
   /// The number of reads for one cell, if all offsets are constants once loops are unrolled.
   std::optional<std::size_t> count = 0;
+  /// A hint for prefetching: where the entry function itself first reads an input, by the inputs'
+  /// numbers. Each window of an array counts as an input.
+  std::map<std::int64_t, std::array<std::int64_t, 3>> first_offsets;
 };
 
 /// All that Ossicle knows of a source. No Clang object outlives the parse.

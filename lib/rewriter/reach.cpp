@@ -52,6 +52,11 @@ class Walker {
   }
 
   WindowReads reads_of(const FunctionDecl& entry) {
+    for (std::int64_t number = 0; const clang::ParmVarDecl* parameter : entry.parameters()) {
+      inputs_[parameter] = number;
+      const auto* array = unit_.ast.getAsConstantArrayType(parameter->getOriginalType());
+      number += array != nullptr ? array->getSize().getSExtValue() : 1;
+    }
     call(entry, std::vector<Possible>(entry.getNumParams()));
     return reads_;
   }
@@ -113,6 +118,18 @@ class Walker {
     }
   }
 
+  void record_first(const Expr& window, const std::vector<Possible>& offsets) {
+    const auto* element = dyn_cast<clang::ArraySubscriptExpr>(window.IgnoreParenImpCasts());
+    if (element != nullptr && reads_windows(element->getIdx())) return;
+    const Expr& name = *(element != nullptr ? element->getBase() : &window)->IgnoreParenImpCasts();
+    const auto input = inputs_.find(named_variable(name));
+    const Possible index = element != nullptr ? value(element->getIdx()) : exactly(0);
+    if (input == inputs_.end() || !index) return;
+    std::array<std::int64_t, 3> first{};
+    for (std::size_t k = 0; k < offsets.size(); ++k) first[k] = offsets[k] ? offsets[k]->low : 0;
+    reads_.first_offsets.try_emplace(input->second + index->low, first);
+  }
+
   Possible call(const FunctionDecl& function, const std::vector<Possible>& arguments) {
     Frame caller = std::exchange(frame_, {&facts_.at(&function)});
     for (unsigned k = 0; k < function.getNumParams() && k < arguments.size(); ++k) {
@@ -131,7 +148,9 @@ class Walker {
     if (unit_.is_built_in(*callee)) return call_built_in(unit_.ast, *callee, arguments);
     callee = callee->getDefinition();
     if (is_read(*callee)) {
-      record(expression, {arguments.begin() + 1, arguments.end()});
+      arguments.erase(arguments.begin());
+      record(expression, arguments);
+      record_first(*expression.getArg(0), arguments);
       return std::nullopt;
     }
     const bool is_reader = readers_.contains(callee);
@@ -365,6 +384,7 @@ class Walker {
 
   const Unit& unit_;
   std::map<const FunctionDecl*, Facts> facts_;
+  std::map<const clang::VarDecl*, std::int64_t> inputs_;
   std::set<const FunctionDecl*> readers_;
   std::set<const FunctionDecl*> given_up_;
   std::set<const Stmt*> counted_loops_;

@@ -88,11 +88,22 @@ void read_image(const Unit& unit, const clang::ParmVarDecl& declaration, Paramet
   find_accessors(unit, declaration, parameter.accessors);
 }
 
+/// A Stencil's fields, which only its first parameter can be.
+const clang::ConstantArrayType* as_array_of_windows(const Unit& unit,
+                                                    const clang::ParmVarDecl& parameter) {
+  const auto* array = unit.ast.getAsConstantArrayType(parameter.getOriginalType());
+  if (array == nullptr || array->getSize() == 0 || parameter.getFunctionScopeIndex() > 0)
+    return nullptr;
+  const clang::RecordDecl* view = as_view(unit, array->getElementType());
+  return view != nullptr && code_for(*view, {}).ends_with("_window") ? array : nullptr;
+}
+
 Parameter read_parameter(const Unit& unit, const clang::ParmVarDecl& declaration) {
   Parameter parameter;
   parameter.name = declaration.getNameAsString();
   const Place& place = parameter.place = unit.place(declaration.getLocation());
-  const QualType type = declaration.getType();
+  const auto* windows = as_array_of_windows(unit, declaration);
+  const QualType type = windows != nullptr ? windows->getElementType() : declaration.getType();
   parameter.spelling = spelling_of(unit, type);
 
   if (const clang::RecordDecl* view = as_view(unit, type)) {
@@ -108,6 +119,8 @@ Parameter read_parameter(const Unit& unit, const clang::ParmVarDecl& declaration
                           : parameter.code.ends_with("_matrix_t") ? 2
                                                                   : 3;
     describe_into(parameter, unit, element, place);
+    if (windows != nullptr)
+      parameter.type = detail::array_type(parameter.type, windows->getSize().getZExtValue());
   } else if (type->isImageType()) {
     read_image(unit, declaration, parameter);
   } else if (type->isSamplerT()) {

@@ -4,6 +4,8 @@
 
 #include "common/tiling.hpp"
 #include "embedded/stencil_blocks_cl.hpp"
+#include "embedded/stencil_cells_cpu_cl.hpp"
+#include "embedded/stencil_cells_gpu_cl.hpp"
 #include "embedded/stencil_common_cl.hpp"
 #include "embedded/stencil_direct_cl.hpp"
 #include "embedded/stencil_items_cl.hpp"
@@ -39,6 +41,14 @@ constexpr KernelFile rows_kernel{
     "osc_stencil",
     {&embedded::window_cl, &embedded::stencil_common_cl, &embedded::stencil_direct_cl,
      &embedded::stencil_row_cl, &embedded::stencil_rows_cl}};
+constexpr KernelFile gpu_cells_kernel{
+    "osc_stencil",
+    {&embedded::window_cl, &embedded::stencil_common_cl, &embedded::stencil_direct_cl,
+     &embedded::stencil_cells_gpu_cl}};
+constexpr KernelFile cpu_cells_kernel{
+    "osc_stencil",
+    {&embedded::window_cl, &embedded::stencil_common_cl, &embedded::stencil_direct_cl,
+     &embedded::stencil_cells_cpu_cl}};
 constexpr KernelFile items_kernel{"osc_stencil",
                                   {&embedded::window_cl, &embedded::stencil_common_cl,
                                    &embedded::stencil_direct_cl, &embedded::stencil_items_cl}};
@@ -53,6 +63,10 @@ constexpr const char* reach_names[3][2] = {{"OSC_REACH_LEFT", "OSC_REACH_RIGHT"}
 constexpr std::size_t cpu_least_cells = 16384;
 // The ends of a row go through the cache, and hold up the stores that go past it.
 constexpr std::size_t cpu_least_streamed_row = 4096;
+// For many inputs: the fewest cells for a core, and the least that all outputs take if they go
+// past the cache.
+constexpr std::size_t cpu_least_share = 2048;
+constexpr std::size_t cpu_least_streamed_bytes = std::size_t{16} << 20;
 
 class Planner {
  public:
@@ -119,6 +133,25 @@ class Planner {
     cover_with_tiles(launches_.back(), box, 1);
   }
 
+  void cells() {
+    const bool gpu = source_.device->wants_gpu_shapes();
+    const std::size_t pack = layout_.block[0];
+    KernelSpec kernel = spec(gpu ? gpu_cells_kernel : cpu_cells_kernel, pack);
+    kernel.pipeline = nullptr;
+    const std::size_t group = add_grouped(launches_, source_, kernel, layout_.group);
+    Launch& launch = launches_.back();
+    bind_inputs(launch);
+    const std::size_t count = cells_[0] * cells_[1] * cells_[2];
+    launch.number(count);
+    if (gpu) {
+      launch.grid(divide_up(count, group), group);
+      return;
+    }
+    const std::size_t share = cpu_chunk({source_.device, {0, count}}, pack, cpu_least_share, 8);
+    const bool streams = piece_.part.range.size() * output_bytes() >= cpu_least_streamed_bytes;
+    launch.number(share).number(streams ? 1 : 0).grid(divide_up(count + pack, share), 1);
+  }
+
   void items() {
     const bool items = graph::runs_item_by_item(pass_.call);
     KernelSpec kernel = spec(items_kernel, 1);
@@ -151,6 +184,12 @@ class Planner {
                              {reach_names[axis][1], window.reach.after[axis]}});
     }
     return kernel;
+  }
+
+  std::size_t output_bytes() const {
+    std::size_t bytes = 0;
+    for (const graph::Value* output : pass_.outputs) bytes += output->storage.element_size();
+    return bytes;
   }
 
   std::size_t add_blocks(const Axes& block) {
@@ -237,6 +276,8 @@ void add_stencil_launches(graph::Launches& launches, const StencilPass& pass,
     case StencilLayout::Kind::tiles:
       return layout.rows_box && pipeline.stages().empty() ? planner.rows(*layout.rows_box)
                                                           : planner.tiles();
+    case StencilLayout::Kind::cells:
+      return planner.cells();
     case StencilLayout::Kind::items:
       return planner.items();
   }

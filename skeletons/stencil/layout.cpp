@@ -45,6 +45,13 @@ struct Tuning {
   /// A tile that is nearly all halo is slower than reading the inputs directly.
   std::size_t most_cells_per_result = 16;
   std::size_t item_group = 128;
+
+  /// From here on, blocks and tiles have no room for more than a few cells.
+  std::size_t many_inputs = 8;
+  std::size_t most_reads_per_input = 4;
+  std::size_t widest_of_many = 16;
+  std::size_t gpu_cells_group = 128;
+  std::size_t cpu_cells_pack_bytes = 64;
 };
 constexpr Tuning tuning;
 
@@ -67,6 +74,17 @@ class Chooser {
         input_bytes_(bytes_of(function_.signature().inputs)),
         output_bytes_(bytes_of(function_.signature().results)),
         cost_(function_.common().effects.cost + 2 * window.reads.value_or(0)) {}
+
+  std::optional<StencilLayout> cells() const {
+    const std::size_t inputs = function_.signature().inputs.size();
+    if (inputs < tuning.many_inputs || widest() > tuning.widest_of_many || !function_.is_pure() ||
+        !window_.reads || *window_.reads > tuning.most_reads_per_input * inputs) {
+      return std::nullopt;
+    }
+    if (gpu_) return StencilLayout{Kind::cells, group(tuning.gpu_cells_group)};
+    return StencilLayout{
+        Kind::cells, 1, {std::bit_floor(tuning.cpu_cells_pack_bytes / widest()), 1, 1}};
+  }
 
   std::optional<StencilLayout> blocks() const {
     if (!gpu_ || !window_.reads) return std::nullopt;
@@ -210,7 +228,8 @@ StencilLayout stencil_layout(const graph::Call& call, const Window& window,
                              const runtime::Device& device, bool iterating) {
   const Chooser chooser(call, window, device);
   if (graph::runs_item_by_item(call)) return chooser.items();
-  std::optional<StencilLayout> layout = iterating ? chooser.many_step_tiles() : std::nullopt;
+  std::optional<StencilLayout> layout = chooser.cells();
+  if (!layout && iterating) layout = chooser.many_step_tiles();
   if (!layout) layout = chooser.blocks();
   if (!layout) layout = chooser.one_step_tiles();
   return layout.value_or(chooser.items());

@@ -54,7 +54,7 @@ OSC_INLINE void osc_block(OSC_PARAMETERS, const osc_grid* grid, const osc_shares
       OSC_UNROLL for (int dx = 0; dx < OSC_PACK; ++dx) {
         if (whole || (x + dx < grid->x.end && y + dy < grid->y.end && z + dz < grid->z.end)) {
           const int cell = ((OSC_FRONT + dz) * OSC_TALL + OSC_UP + dy) * OSC_WIDE + OSC_LEFT + dx;
-          const osc_result result = OSC_APPLY(OSC_WINDOW, OSC_CELL);
+          OSC_APPLY(result, OSC_WINDOW, OSC_CELL);
           if (packed) {
             OSC_EACH_OUTPUT(OSC_COLLECT)
           } else {

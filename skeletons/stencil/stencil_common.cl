@@ -71,6 +71,14 @@ OSC_INLINE long osc_target(const osc_grid* grid, long x, long y, long z) {
          grid->x.begin;
 }
 
+// The reverse of osc_target.
+OSC_INLINE long3 osc_cell_of(const osc_grid* grid, ulong target) {
+  const ulong line = OSC_RANK < 2 ? 0 : target / grid->x.size;
+  const ulong layer = OSC_RANK < 3 ? 0 : line / grid->y.size;
+  return (long3)(grid->x.begin + (target - line * grid->x.size),
+                 grid->y.begin + (line - layer * grid->y.size), grid->z.begin + layer);
+}
+
 OSC_INLINE bool osc_is_outside(const osc_grid* grid, long x, long y, long z) {
   return ((ulong)x >= grid->x.size) | ((ulong)y >= grid->y.size) | ((ulong)z >= grid->z.size);
 }

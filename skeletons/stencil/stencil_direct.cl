@@ -35,11 +35,20 @@ typedef struct {
         (ulong3)(OSC_GROUP, 1, 1)                                                        \
   }
 
+// In a kernel: whether the buffers run past the end of the grid and on from its beginning.
+#define OSC_HAS_SEAM (OSC_WRAPS && first + osc_count > columns * rows * planes)
+
+OSC_INLINE bool osc_row_needs_fill(const osc_grid* grid, long y, long z) {
+  return OSC_FILLS && (osc_is_outside(grid, 0, y - OSC_UP, z - OSC_FRONT) ||
+                       osc_is_outside(grid, 0, y + OSC_DOWN, z + OSC_BACK));
+}
+
 // For the cell at (x, y, z) in the grid, which is `cell` in the buffers.
 OSC_INLINE osc_result osc_apply_in(OSC_PARAMETERS, const osc_grid* grid, const osc_tile* tile,
                                    int space, long cell, long x, long y, long z) {
   OSC_EACH_INPUT(OSC_DECLARE_FILL)
-  return OSC_APPLY(OSC_WINDOW, OSC_CELL);
+  OSC_APPLY(result, OSC_WINDOW, OSC_CELL);
+  return result;
 }
 
 OSC_INLINE void osc_finish_cell(OSC_PARAMETERS, const osc_grid* grid, const osc_tile* tile, long x,

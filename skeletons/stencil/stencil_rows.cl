@@ -11,13 +11,12 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_stencil(OSC_DIREC
   const long width = min((long)wide, grid.x.end - tile.x);
   const long begin = max(OSC_LEFT - tile.x, 0L);
   const long end = min(width, grid.x.size - OSC_RIGHT - tile.x);
-  const bool has_seam = OSC_WRAPS && first + osc_count > columns * rows * planes;
+  const bool has_seam = OSC_HAS_SEAM;
 
   for (int z = 0; z < deep && tile.z + z < grid.z.end; ++z) {
     for (int y = 0; y < tall && tile.y + y < grid.y.end; ++y) {
       const long row = tile.y + y, plane = tile.z + z;
-      const bool fills = OSC_FILLS && (osc_is_outside(&grid, 0, row - OSC_UP, plane - OSC_FRONT) ||
-                                       osc_is_outside(&grid, 0, row + OSC_DOWN, plane + OSC_BACK));
+      const bool fills = osc_row_needs_fill(&grid, row, plane);
       const long packed = end - begin < OSC_PACK || has_seam || fills ? 0 : end - begin;
       if (packed > 0) {
         const long first_cell = osc_source(&grid, tile.x, row, plane);

@@ -62,7 +62,8 @@ OSC_INLINE void osc_load_cell(OSC_PARAMETERS, const osc_grid* grid, const osc_ti
 // `cell` is the index of (x, y, z), in a form that shows the compiler which reads neighbours share.
 OSC_INLINE osc_result osc_apply(OSC_PARAMETERS, const osc_grid* grid, const osc_tile* tile,
                                 long cell, long x, int y, int z) {
-  return OSC_APPLY(OSC_WINDOW, OSC_CELL);
+  OSC_APPLY(result, OSC_WINDOW, OSC_CELL);
+  return result;
 }
 
 #if OSC_STEPS > 1

@@ -85,7 +85,7 @@ void Stepper::store_inputs() const {
                        : call_.ranks != nullptr ? " has halos on other ranks in "
                                                 : nullptr;
   for (const storage::Part& part : call_.partition) {
-    if (layouts_[part.device->index()].kind == StencilLayout::Kind::items) {
+    if (layouts_[part.device->index()].needs_stored_inputs()) {
       reason = " would be computed at every read of ";
     } else if (&part.device->hardware() != &first.hardware()) {
       reason = " might round differently in the halos of ";

@@ -1,6 +1,7 @@
 #include "stencil/windows.hpp"
 
 #include "graph/extras.hpp"
+#include "graph/fields.hpp"
 #include "graph/launch.hpp"
 #include "runtime/process.hpp"
 #include "support/text.hpp"
@@ -16,13 +17,29 @@ int distance(const Reach& reach, std::size_t axis, std::size_t side) {
   return side == 0 ? along.before : along.after;
 }
 
-std::string glue_for(const graph::Function& function) {
+std::string application(const graph::Function& function) {
   std::vector<std::string> arguments(function.signature().inputs.size());
   for (std::size_t k = 0; k < arguments.size(); ++k) {
     const bool is_window = function.common().parameters[k].kind == graph::Parameter::Kind::window;
     arguments[k] = text(is_window ? "W(" : "C(", k, ')');
   }
-  return text("#define OSC_APPLY(W, C) osc_function(", join(arguments, ", "), ")\n");
+  std::string array;
+  if (const auto fields = static_cast<std::ptrdiff_t>(graph::count_fields(function.common()))) {
+    const std::vector<std::string> windows(arguments.begin(), arguments.begin() + fields);
+    array = text("osc_parameter0 osc_fields[] = {", join(windows, ", "), "}; ");
+    arguments.erase(arguments.begin() + 1, arguments.begin() + fields);
+    arguments[0] = "osc_fields";
+  }
+  return text("#define OSC_APPLY(result, W, C) ", array, "const osc_result result = osc_function(",
+              join(arguments, ", "), ")\n");
+}
+
+std::string first_reads(const graph::Function& function) {
+  auto offsets = function.common().reads.first_offsets;
+  std::string code = "#define OSC_EACH_FIRST_READ(X)";
+  for (std::int64_t k = 0; k < std::ssize(function.signature().inputs); ++k)
+    code += text(" X(", k, ", ", offsets[k][0], ", ", offsets[k][1], ", ", offsets[k][2], ')');
+  return code + '\n';
 }
 
 }  // namespace
@@ -43,7 +60,7 @@ Windows::Windows(const graph::Function& function, Border border, const std::opti
   }
   resolve(function);
   const runtime::Lock lock;
-  glue_ = graph::intern(glue_for(function));
+  glue_ = graph::intern(application(function) + first_reads(function));
 }
 
 Window Windows::resolve(const graph::Function& function) const {

@@ -42,7 +42,9 @@ class Windows {
   Window resolve(const graph::Function& function) const;
   /// The values for `Border::constant`; none for another border.
   std::vector<graph::Extra> fills(const graph::Function& function) const;
-  /// Defines OSC_APPLY(W, C), the function with W(k) for each window and C(k) for each plain cell.
+  /// Defines OSC_APPLY(result, W, C), which declares the function's result with W(k) for each
+  /// window and C(k) for each plain cell, and OSC_EACH_FIRST_READ(X): X(k, dx, dy, dz) for each
+  /// input.
   const std::string* glue() const { return glue_; }
   std::size_t work_group_size() const { return work_group_size_; }
 
