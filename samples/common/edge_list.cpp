@@ -16,40 +16,6 @@ namespace {
 
 using Fields = std::vector<std::string>;
 
-constexpr std::string_view blanks = " \t";
-
-/// Cuts the first line off the text.
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-  text.remove_prefix(line.size());
-  text.remove_prefix(text.starts_with("\r\n") ? 2 : text.empty() ? 0 : 1);
-  return line;
-}
-
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
-
-/// A field may be quoted as in CSV. Empty fields at the end are left out.
-Fields split(std::string_view line, std::string_view separators) {
-  Fields fields;
-  for (line = trimmed(line); !line.empty();) {
-    std::string& field = fields.emplace_back();
-    for (bool again = false; line.starts_with('"'); again = true) {
-      const std::size_t close = line.find('"', 1);
-      if (close == std::string_view::npos) break;
-      field += again ? line.substr(0, close) : line.substr(1, close - 1);
-      line.remove_prefix(close + 1);
-    }
-    const std::size_t end = std::min(line.find_first_of(separators), line.size());
-    field += trimmed(line.substr(0, end));
-    line = trimmed(line.substr(std::min(end + 1, line.size())));
-  }
-  while (!fields.empty() && fields.back().empty()) fields.pop_back();
-  return fields;
-}
-
 std::string_view separators_of(std::string_view line) {
   for (const std::string_view candidate : {"\t", ";", ","}) {
     if (split(line, candidate).size() == 2) return candidate;

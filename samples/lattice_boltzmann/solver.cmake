@@ -1,0 +1,10 @@
+# The solver alone, which the tests and the benchmark use too.
+if(TARGET ossicle-flow)
+  return()
+endif()
+set(here ${CMAKE_CURRENT_LIST_DIR})
+add_library(ossicle-flow STATIC ${here}/flow.cpp ${here}/lattice.cpp ${here}/scene.cpp)
+ossicle_embed(ossicle-flow ${here}/lattice_boltzmann.cl ${here}/scene.cl)
+target_include_directories(ossicle-flow INTERFACE ${here}/.. PRIVATE ${PROJECT_BINARY_DIR}/generated)
+target_link_libraries(ossicle-flow PUBLIC Ossicle::ossicle)
+ossicle_warnings(ossicle-flow)
