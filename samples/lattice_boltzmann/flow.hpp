@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <ossicle/fields.hpp>
+#include <ossicle/image.hpp>
 #include <ossicle/reduce.hpp>
 #include <ossicle/struct.hpp>
 #include <ossicle/zip.hpp>
@@ -17,6 +18,8 @@ using ossicle::float4;
 
 template <class T, int Rank>
 using Grid = std::conditional_t<Rank == 2, ossicle::Matrix<T>, ossicle::Volume<T>>;
+template <int Rank>
+using Texture = std::conditional_t<Rank == 2, ossicle::Image2D, ossicle::Image3D>;
 
 /// In cells and steps.
 struct Physics {
@@ -57,6 +60,8 @@ class Flow {
   /// (density, ux, uy, |u|) in 2D and (density, ux, uy, uz) in 3D. A cell that is not fluid gives
   /// (0, 0, 0, -material).
   Grid<float4, Rank> moments() const;
+  /// The same for a renderer, without passing through the host.
+  Texture<Rank> texture() const { return Texture<Rank>(moments()); }
   Summary summary() const;
 
   /// One container a direction, less the direction's weight. A solid has what it adds to those that

@@ -68,9 +68,11 @@ real settle(float4 state, uint links, int i, real speed) {
 // An outflow goes straight to its equilibrium at density 1. Factors of 0 and 1 stand in for
 // branches, so that a CPU computes several cells at once.
 Populations advance(real_window f[Q], uint links, real omega, real speed) {
-  Populations p;
+  // All reads come before any use, so that a GPU waits for memory only once.
+  Populations p, turned;
   FOR(i, Q) p.f[i] = NEAR(f[i], OPPOSITE(i));
-  FOR(i, Q) p.f[i] += i != Q / 2 && (links >> i & 1) ? HERE(f[OPPOSITE(i)]) : 0;
+  FOR(i, Q) turned.f[i] = i != Q / 2 && (links >> i & 1) ? HERE(f[OPPOSITE(i)]) : -(real)0;
+  FOR(i, Q) p.f[i] += turned.f[i];
 
   const real fluid = links >> 28 == FLUID, moving = links >> 28 == MOVING,
              solid = links >> Q / 2 & 1;

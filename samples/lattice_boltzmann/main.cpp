@@ -26,7 +26,7 @@ using Clock = std::chrono::steady_clock;
 struct Job {
   Lattice lattice = d2q9;
   Scene scene{Scene::cavity, 2, 0, 100, 0.1};
-  bool doubles = false;
+  bool doubles = false, texture = false;
   std::size_t steps = 0, frames = 10;
   std::string output = "flow.vtk";
   std::vector<Measurement> reference;
@@ -60,6 +60,7 @@ Job parse(int argc, char** argv) {
        {"--steps", steps, "time steps; by default enough for the flow to develop"},
        {"--output FILE", job.output, "the VTK file to write"},
        {"--frames", job.frames, "how many PNG pictures to write beside it", 0},
+       {"--texture", job.texture, "pass the moments through a 2D or 3D image"},
        {"--reference FILE", reference, "a table of velocities to compare a cavity with"},
        {"--tolerance", tolerance, "for that, over the speed: 0.015, or 0.03 above Re 100"}});
   job.lattice = lattice == "d2q9" ? d2q9 : lattice == "d3q19" ? d3q19 : d3q27;
@@ -119,9 +120,12 @@ void compare(const Job& job, const Snapshot& cavity) {
 
 /// The only place where the host reads a container. `use` gets a Snapshot.
 template <class Real, int Rank, class Use>
-void on_host(const Flow<Real, Rank>& fluid, const Scene& scene, const Use& use) {
-  const Grid<float4, Rank> moments = fluid.moments();
-  use(Snapshot{scene.extents(), moments.read()});
+void on_host(const Flow<Real, Rank>& fluid, const Job& job, const Use& use) {
+  if (job.texture) {
+    use(Snapshot{job.scene.extents(), fluid.texture().template download<float4>()});
+  } else {
+    use(Snapshot{job.scene.extents(), fluid.moments().read()});
+  }
 }
 
 /// Takes all steps, with checks and pictures between them.
@@ -147,7 +151,7 @@ void advance(Flow<Real, Rank>& fluid, const Job& job, double cells) {
     if (!summary.is_stable()) give_up(job, done);
     progress.advance(steps);
     if (job.frames == 0 || done < stop) continue;
-    on_host(fluid, job.scene, [&](const Snapshot& snapshot) {
+    on_host(fluid, job, [&](const Snapshot& snapshot) {
       const bool speeds_up = job.scene.kind == Scene::obstacle || job.scene.kind == Scene::channel;
       write_picture(frame_path(job, frame++), snapshot, job.scene.speed * (speeds_up ? 1.6 : 1));
     });
@@ -172,7 +176,7 @@ void run(const Job& job) {
 
   Flow<Real, Rank> fluid = set_up<Real, Rank>(job.lattice, job.scene);
   advance(fluid, job, static_cast<double>(x * y * z));
-  on_host(fluid, job.scene, [&](const Snapshot& snapshot) {
+  on_host(fluid, job, [&](const Snapshot& snapshot) {
     write_vtk(vtk.path(), snapshot);
     vtk.commit();
     std::printf("wrote %s\n", job.output.c_str());

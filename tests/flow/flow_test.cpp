@@ -122,6 +122,7 @@ void compare_with_a_loop(const Lattice& lattice, std::size_t size) {
     for (std::size_t k = 0; k < 4; ++k)
       ASSERT_NEAR(moments.data()[cell][k], plain.display(cell)[k], 2e-7) << cell << ", " << k;
   }
+  EXPECT_TRUE(holds(moments, fluid.texture().template download<float4>()));
   for (const Material used : {Material::moving, Material::outflow, Material::obstacle})
     EXPECT_GT(std::ranges::count(materials.read(), used), 0);
 }
