@@ -18,28 +18,21 @@ float sample(Projection frame, float u, float v) {
 
 #define Projection float_matrix_t
 
-// The two pixels nearest to a place along one axis. Their weights fade to zero outside.
-typedef struct {
-  int first, second;
-  float near, far;
-} Pair;
+float between(float a, float b, float part) { return a + part * (b - a); }
 
-Pair pair_at(float place, int pixels) {
-  const float last = pixels - 1;
-  place -= 0.5f;
-  const float inside = min(max(place, 0.0f), last);
-  const float weight = EDGE ? 1.0f : max(1.0f - fabs(place - inside), 0.0f);
-  const int first = inside;
-  const float far = (inside - first) * weight;
-  return (Pair){first, min(first + 1, pixels - 1), weight - far, far};
-}
-
+// Reads at the nearest place within the outermost centres, and fades that out over one pixel.
 float sample(Projection frame, float u, float v) {
-  const int columns = frame.columns;
-  const Pair x = pair_at(u, columns), y = pair_at(v, frame.rows);
-  const int upper = y.first * columns, lower = y.second * columns;
-  return y.near * (x.near * frame.data[upper + x.first] + x.far * frame.data[upper + x.second]) +
-         y.far * (x.near * frame.data[lower + x.first] + x.far * frame.data[lower + x.second]);
+  const int columns = frame.columns, rows = frame.rows;
+  const float x = min(max(u - 0.5f, 0.0f), columns - 1.0f);
+  const float y = min(max(v - 0.5f, 0.0f), rows - 1.0f);
+  const int right = columns > 1, down = rows > 1;
+  const int column = min((int)x, columns - 1 - right), row = min((int)y, rows - 1 - down);
+  const uint at = row * columns + column;
+  global const float *upper = frame.data, *lower = upper + down * columns;
+  const float value = between(between(upper[at], (upper + right)[at], x - column),
+                              between(lower[at], (lower + right)[at], x - column), y - row);
+  if (EDGE) return value;
+  return value * max(1 - fabs(u - 0.5f - x), 0.0f) * max(1 - fabs(v - 0.5f - y), 0.0f);
 }
 
 #endif
@@ -50,7 +43,7 @@ float affine(float4 map, float x, float y, float z) {
 
 // `u` and `v` map the voxel's index to the detector's column and row.
 float volume(float sum, IndexPoint p, Projection frame, float4 u, float4 v) {
-  const float x = (int)p.x, y = (int)p.y, z = (int)p.z;
+  const float x = (int)p.x, y = (int)p.y, z = (int)p.z;  // a CPU converts 32 bits much faster
   return sum + sample(frame, affine(u, x, y, z), affine(v, x, y, z));
 }
 

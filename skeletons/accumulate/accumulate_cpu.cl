@@ -7,10 +7,12 @@
 #define OSC_POSITION(x) ((osc_parameter1){x, row, plane})
 #endif
 
-#define OSC_FOLD(k)                                                   \
-  if (frames > k) {                                                   \
-    for (ulong c = 0; c < count; ++c)                                 \
-      cells[c] = osc_function##k(cells[c], OSC_POSITION(column + c)); \
+// Reads at computed places make long chains, so two vectors go side by side.
+#pragma clang diagnostic ignored "-Wpass-failed"
+#define OSC_FOR_RUN(c) _Pragma("clang loop interleave_count(2)") for (ulong c = 0; c < count; ++c)
+#define OSC_FOLD(k)                                                                \
+  if (frames > k) {                                                                \
+    OSC_FOR_RUN(c) cells[c] = osc_function##k(cells[c], OSC_POSITION(column + c)); \
   }
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1), flatten)) void osc_accumulate(

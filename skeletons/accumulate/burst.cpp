@@ -20,6 +20,9 @@ constexpr graph::KernelFile cpu_kernel{"osc_accumulate", {&embedded::accumulate_
 struct Tuning {
   std::size_t gpu_burst = 32;
   std::size_t cpu_burst = 8;
+  /// With twice as many images or bytes of arguments, an H100 is up to half as fast.
+  std::size_t images = 16;
+  std::size_t argument_bytes = 1024;
   /// Each frame is a copy of the function in the kernel. Past this many simple operations a cell,
   /// more of them only lengthen the build.
   std::size_t most_cost = 8192;
@@ -92,6 +95,8 @@ void plan_cpu(Launches& launches, const Part& part, graph::KernelSpec spec) {
 
 std::size_t burst_size(const Call& call, std::size_t wanted) {
   const std::size_t cost = call.function->common().effects.cost + 1;
+  const std::size_t images = std::ranges::count(call.extras, Extra::Kind::image, &Extra::kind);
+  const std::size_t bytes = argument_bytes(call);
   std::size_t burst = wanted != 0 ? wanted : std::bit_floor(tuning.most_cost / cost);
   for (std::size_t d = 0; d < call.devices->size(); ++d) {
     const runtime::Device& device = (*call.devices)[d];
@@ -99,11 +104,12 @@ std::size_t burst_size(const Call& call, std::size_t wanted) {
     const auto limit = [&](std::size_t room, std::size_t each) {
       if (each > 0) burst = std::min(burst, room / each);
     };
-    limit(traits.max_parameter_bytes - other_argument_bytes, argument_bytes(call));
-    limit(traits.max_read_images,
-          std::ranges::count(call.extras, Extra::Kind::image, &Extra::kind));
+    limit(traits.max_parameter_bytes - other_argument_bytes, bytes);
+    limit(traits.max_read_images, images);
     limit(traits.max_samplers, std::ranges::count(call.extras, Extra::Kind::sampler, &Extra::kind));
     if (wanted == 0) {
+      limit(tuning.images, images);
+      limit(tuning.argument_bytes, bytes);
       burst = std::min(burst, device.wants_gpu_shapes() ? tuning.gpu_burst : tuning.cpu_burst);
     }
   }
