@@ -5,7 +5,8 @@ install(TARGETS ossicle EXPORT OssicleTargets)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE)
 install(EXPORT OssicleTargets NAMESPACE Ossicle:: DESTINATION ${package_folder})
 write_basic_package_version_file(OssicleConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/OssicleConfig.cmake ${PROJECT_BINARY_DIR}/OssicleConfigVersion.cmake
+install(FILES cmake/OssicleConfig.cmake cmake/EmbedSources.cmake
+              ${PROJECT_BINARY_DIR}/OssicleConfigVersion.cmake
         DESTINATION ${package_folder})
 
 # The pkg-config file finds everything from its own place, so the prefix can be moved.

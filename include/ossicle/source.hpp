@@ -34,6 +34,10 @@ class OSSICLE_API Source {
   /// Errors carry the file's name, and `#include "..."` looks beside it.
   static Source file(const std::string& path);
 
+  /// A source that is looked up when a skeleton or a Program is made from it: as a path, then in
+  /// the include folders, then among those that `ossicle_embed_sources` put into the executable.
+  static Source named(std::string name);
+
   /// Names the function to call. The default is `func`, else the only one that no other calls.
   Source& entry(std::string name);
 
@@ -54,9 +58,15 @@ class OSSICLE_API Source {
   /// Makes an OSSICLE_STRUCT visible that is not in the skeleton's signature.
   template <class T>
   Source& uses() {
-    types_.push_back(&detail::type_of<T>());
+    return uses(detail::type_of<T>());
+  }
+  Source& uses(const detail::Type& type) {
+    types_.push_back(&type);
     return *this;
   }
+
+  /// Looks a `named` source up now, with these further folders. Any other is returned as it is.
+  Source found(const std::vector<std::string>& folders = {}) const;
 
   const std::string& text() const { return text_; }
   /// The file's path, or `<source>`.
@@ -76,6 +86,7 @@ class OSSICLE_API Source {
 
   std::string text_;
   std::string name_ = "<source>";
+  bool to_be_found_ = false;
   std::string entry_;
   std::vector<Define> defines_;
   std::vector<std::string> include_folders_;

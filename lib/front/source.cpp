@@ -8,8 +8,12 @@
 #include <sstream>
 
 #include <ossicle/error.hpp>
+#include <ossicle/prototype.hpp>
 
+#include "graph/macros.hpp"
+#include "support/embedded.hpp"
 #include "support/numbers.hpp"
+#include "support/spelling.hpp"
 #include "support/text.hpp"
 
 namespace ossicle {
@@ -43,6 +47,33 @@ bool is_driver_option(const std::string& word) {
                              [&](const std::string& vendor) { return name.starts_with(vendor); });
 }
 
+/// The path and the text of a named source.
+std::pair<std::string, std::string> look_up(const std::string& name,
+                                            const std::vector<std::string>& folders) {
+  std::vector<std::string> paths{name};
+  for (const std::string& folder : folders) {
+    const std::string path = std::filesystem::path(folder) / name;
+    if (std::ranges::count(paths, path) == 0) paths.push_back(path);
+  }
+  for (const std::string& path : paths) {
+    std::error_code ignored;
+    const auto status = std::filesystem::status(path, ignored);
+    if (exists(status) && !is_directory(status)) return {path, Source::file(path).text()};
+  }
+  std::vector<std::string> known;
+  for (const auto& [embedded_name, bytes] : embedded_sources()) {
+    if (embedded_name == name && !bytes) {
+      throw SourceError(text("two different sources are embedded as `", name, '`'));
+    }
+    if (embedded_name == name) return {text(embedded_folder, '/', name), *bytes};
+    known.push_back(embedded_name);
+  }
+  throw SourceError(text(
+      "cannot find the source `", name, "`: there is no file ", quoted_list(paths), ", and ",
+      known.empty() ? "no sources are embedded" : "the embedded sources are " + quoted_list(known),
+      did_you_mean(name, known)));
+}
+
 }  // namespace
 
 Source::Source(const char* text) {
@@ -68,6 +99,22 @@ Source Source::file(const std::string& path) {
   }
   Source source(stream);
   source.name_ = path;
+  return source;
+}
+
+Source Source::named(std::string name) {
+  Source source("");
+  source.name_ = std::move(name);
+  source.to_be_found_ = true;
+  return source;
+}
+
+Source Source::found(const std::vector<std::string>& folders) const {
+  Source source = *this;
+  if (!std::exchange(source.to_be_found_, false)) return source;
+  std::vector<std::string> all = include_folders_;
+  all.insert(all.end(), folders.begin(), folders.end());
+  std::tie(source.name_, source.text_) = look_up(name_, all);
   return source;
 }
 
@@ -121,6 +168,10 @@ Source& Source::options(std::string_view options) {
     }
   }
   return *this;
+}
+
+Prototype prototype_of(const Source& source) {
+  return rewriter::read_prototype(source.found(), graph::MacroTable::current().typical());
 }
 
 }  // namespace ossicle

@@ -86,9 +86,8 @@ std::optional<std::string> result_mismatch(const detail::Signature& signature,
 rewriter::Macros tested_by(const Module& module, const rewriter::Macros& device) {
   rewriter::Macros macros;
   for (const auto& macro : device) {
-    if (std::ranges::binary_search(module.tested_macros, macro.first)) macros.push_back(macro);
+    if (std::ranges::binary_search(module.tested_macros, macro.first)) macros.insert(macro);
   }
-  std::ranges::sort(macros);
   return macros;
 }
 
@@ -109,16 +108,21 @@ std::optional<std::string> mismatch(const Type& host, const rewriter::Declared& 
 
 std::string because(const std::string& reason) { return reason.empty() ? "" : ": " + reason; }
 
-Function::Function(const char* skeleton, Source source, detail::Signature signature)
+Function::Function(const char* skeleton, const Source& source, detail::Signature signature)
     : skeleton_(skeleton),
-      source_(std::move(source)),
+      source_(source.found()),
       signature_(std::move(signature)),
-      options_(driver_options(source_)) {
-  common_ = add_variant(rewriter::typical_device()).module;
-  common_.code.clear();
-  const rewriter::Wrapping* wrapping = source_.wrapping();
-  description_ =
-      text(skeleton, " \"", wrapping != nullptr ? wrapping->wrapped : common_.entry, '"');
+      table_(MacroTable::current()) {
+  parse_first();
+}
+
+Function::Function(Source source, rewriter::Files files, MacroTable table)
+    : skeleton_("Kernel"),
+      source_(std::move(source)),
+      kind_(rewriter::Entry::kernel),
+      table_(std::move(table)),
+      files_(std::move(files)) {
+  parse_first();
 }
 
 Function::Function(const char* operation)
@@ -128,11 +132,20 @@ Function::Function(const char* operation)
       options_(driver_options(source_)),
       variants_(1) {}
 
+void Function::parse_first() {
+  options_ = driver_options(source_);
+  common_ = add_variant(table_.typical()).module;
+  common_.code.clear();
+  const rewriter::Wrapping* wrapping = source_.wrapping();
+  description_ =
+      text(skeleton_, " \"", wrapping != nullptr ? wrapping->wrapped : common_.entry, '"');
+}
+
 const Function::Variant& Function::add_variant(const rewriter::Macros& device) const {
   std::vector<const Type*> visible = signature_.inputs;
   visible.insert(visible.end(), signature_.results.begin(), signature_.results.end());
   visible.insert(visible.end(), source_.used_types().begin(), source_.used_types().end());
-  Module module = rewriter::rewrite(source_, visible, device, files_);
+  Module module = rewriter::rewrite(source_, visible, device, files_, kind_);
   spread_fields(module, signature_.tuple);
   check_signature(module);
   if (!variants_.empty()) merge(module);
@@ -191,10 +204,26 @@ void Function::merge(const Module& module) const {
 
 const Function::Variant& Function::on(const runtime::Device& device) const {
   if (common_.tested_macros.empty()) return variants_.front();
+  const auto seen = std::ranges::find(seen_, &device, &Seen::device);
+  if (seen != seen_.end()) return *seen->variant;
+  const Variant& variant = variant_for(device);
+  std::erase_if(seen_, [](const Seen& old) { return old.life.expired(); });
+  seen_.push_back({&device, device.weak_from_this(), &variant});
+  return variant;
+}
+
+const Function::Variant& Function::variant_for(const runtime::Device& device) const {
+  const rewriter::Macros macros = table_.of(device);
   for (const Variant& variant : variants_) {
-    if (variant.macros == tested_by(variant.module, device.traits().macros)) return variant;
+    if (variant.macros == tested_by(variant.module, macros)) return variant;
   }
-  return add_variant(device.traits().macros);
+  try {
+    return add_variant(macros);
+  } catch (const SourceError& error) {
+    throw SourceError(text(error.what(), "\nThat is ", description_, " as compiled for ",
+                           device.info().name, '.'),
+                      error.line(), error.column());
+  }
 }
 
 }  // namespace ossicle::graph

@@ -7,8 +7,7 @@
 #include <ossicle/detail/signature.hpp>
 #include <ossicle/source.hpp>
 
-#include "rewriter/module.hpp"
-#include "runtime/device.hpp"
+#include "graph/macros.hpp"
 #include "support/digest.hpp"
 
 namespace ossicle::graph {
@@ -28,7 +27,10 @@ class Function {
   };
 
   /// Throws SourceError. Touches no device.
-  Function(const char* skeleton, Source source, detail::Signature signature);
+  Function(const char* skeleton, const Source& source, detail::Signature signature);
+  /// The hand-written kernel that is the source's entry. All its parameters are extras. `files` are
+  /// what the source includes.
+  Function(Source source, rewriter::Files files, MacroTable table);
   /// Stands in for an operation without a user's function, such as "transpose". It takes no extras.
   explicit Function(const char* operation);
 
@@ -50,6 +52,8 @@ class Function {
   const Variant& on(const runtime::Device& device) const;
 
  private:
+  void parse_first();
+  const Variant& variant_for(const runtime::Device& device) const;
   const Variant& add_variant(const rewriter::Macros& device) const;
   void check_signature(const Module& module) const;
   void merge(const Module& module) const;
@@ -59,8 +63,17 @@ class Function {
   detail::Signature signature_;
   std::string description_;
   std::string options_;
+  rewriter::Entry kind_ = rewriter::Entry::function;
+  MacroTable table_;
   mutable rewriter::Files files_;
   mutable std::deque<Variant> variants_;
+  /// The variant of each device so far. The weak pointer keeps its address from being used again.
+  struct Seen {
+    const runtime::Device* device;
+    std::weak_ptr<const runtime::Device> life;
+    const Variant* variant;
+  };
+  mutable std::vector<Seen> seen_;
   mutable Module common_;
 };
 

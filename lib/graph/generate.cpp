@@ -186,6 +186,15 @@ class Hooks {
   bool has_positions_ = false;
 };
 
+std::string declare_given(const Call& call, Interface& interface) {
+  std::string code = interface.spell(*call.function, "");  // adds the module
+  for (std::size_t k = 0; k < call.extras.size(); ++k) {
+    code += text("#define OSC_GIVEN", k, ' ',
+                 interface.extra(*call.function, k, call.extras[k], text("osc_given", k)), '\n');
+  }
+  return code;
+}
+
 }  // namespace
 
 runtime::KernelSource generate(const KernelSpec& spec, const runtime::Device& device) {
@@ -193,15 +202,20 @@ runtime::KernelSource generate(const KernelSpec& spec, const runtime::Device& de
   for (const char* name : {"osc_first", "osc_count", "osc_zero", "osc_stream"})
     interface.number(name);
   const std::string hooks = spec.pipeline != nullptr ? Hooks(spec, device, interface).code() : "";
-  const std::string consumer = spec.is_consumer() ? declare_consumer(spec, device, interface) : "";
-  interface.close();
   const Function& function = *spec.call->function;
+  const bool hand_written = function.common().kernel.has_value();
+  const std::string consumer = hand_written         ? declare_given(*spec.call, interface)
+                               : spec.is_consumer() ? declare_consumer(spec, device, interface)
+                                                    : "";
+  interface.close();
   interface.check_size(function);
 
   std::string program =
       device.traits().doubles ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "";
-  // The users' code comes before any macro of ours.
-  program += text(embedded::work_item_cl, interface.modules(), "\n#line 1 \"ossicle\"\n");
+  // The users' code comes before any macro of ours, up to a hand-written kernel.
+  const std::string_view modules = interface.modules();
+  const std::size_t mark = std::min(modules.find(rewriter::interface_mark), modules.size());
+  program += text(embedded::work_item_cl, modules.substr(0, mark), "\n#line 1 \"ossicle\"\n");
   const auto define = [&](const char* name, std::size_t value) {
     program += text("#define ", name, ' ', value, '\n');
   };
@@ -214,6 +228,7 @@ runtime::KernelSource generate(const KernelSpec& spec, const runtime::Device& de
   for (const std::string_view* part : spec.file->texts) {
     if (part != nullptr) program += text('\n', *part);
   }
+  program += modules.substr(mark);
   const Function* second = spec.call->second.get();
   std::string options = function.options();
   if (second != nullptr) {
@@ -221,7 +236,8 @@ runtime::KernelSource generate(const KernelSpec& spec, const runtime::Device& de
       if (std::ranges::count(split(options, " "), option) == 0) options += ' ' + option;
     }
   }
-  return {program, options, spec.file->name, function.description()};
+  const std::string name = text(spec.file->name, hand_written ? function.common().entry : "");
+  return {program, options, name, function.description()};
 }
 
 }  // namespace ossicle::graph

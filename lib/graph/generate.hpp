@@ -19,8 +19,7 @@ namespace ossicle::graph {
 /// Unless the function is the pipeline's last stage, with K for a number:
 ///
 /// - osc_function(...), osc_second(...): the call's functions, with their extras forwarded. One
-/// that
-///   uses work-item functions gets OSC_ITEM, which a kernel may redefine.
+///   that uses work-item functions gets OSC_ITEM, which a kernel may redefine.
 /// - osc_inputK, osc_outputK: the stored types of the inputs and of the function's results. With
 ///   _word appended, the widest type that a pack of them can be moved as.
 /// - osc_element, osc_word: the same for the function's first parameter, or else the first input.
@@ -32,6 +31,8 @@ namespace ossicle::graph {
 /// - osc_start, if OSC_HAS_START, and osc_fillK: the spec's values.
 ///
 /// The spec's glue comes after these declarations and before the load hooks.
+///
+/// A hand-written kernel is in its function's module, and gets its arguments as OSC_GIVENK.
 runtime::KernelSource generate(const KernelSpec& spec, const runtime::Device& device);
 
 }  // namespace ossicle::graph

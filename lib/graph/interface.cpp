@@ -29,8 +29,8 @@ void Interface::number(const std::string& name) {
 }
 
 // An offset, because sub-buffers must be aligned more strictly than parts are.
-void Interface::buffer(const std::string& name, const char* space) {
-  add(text(space, " uchar*"), name, 8);
+void Interface::buffer(const std::string& name, const char* space, bool restricted) {
+  add(text(space, restricted ? " uchar* restrict" : " uchar*"), name, 8);
   number(name + "_offset");
 }
 
@@ -116,7 +116,7 @@ std::string Interface::extra(const Function& function, std::size_t index, const 
   }
 
   const char* space = parameter.kind == Parameter::Kind::constant ? "constant" : "global";
-  buffer(name, space);
+  buffer(name, space, parameter.restricted);
   std::string pointer = text('(', space, " void*)(", name, " + ", name, "_offset)");
   if (parameter.kind != Parameter::Kind::view) return pointer;
   std::string view = text('(', spell(function, parameter.code), "){", pointer);

@@ -27,7 +27,7 @@ class Interface {
   /// Add kernel parameters. The numbers travel as one, since a driver pays for each argument of
   /// each launch.
   void number(const std::string& name);
-  void buffer(const std::string& name, const char* space = "global");
+  void buffer(const std::string& name, const char* space = "global", bool restricted = false);
 
   /// Adds that one, last.
   void close();

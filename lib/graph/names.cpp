@@ -19,10 +19,13 @@ std::vector<std::string> names_of(Parameters parameters) {
 
 /// Such as "the function takes 1 extra argument (`gain`)".
 std::string what_it_takes(const Call& call, Parameters parameters) {
-  const bool has_inputs = !call.inputs.empty();
+  const std::string names =
+      parameters.empty() ? "" : text(" (", quoted_list(names_of(parameters)), ')');
+  if (call.function->common().kernel) {
+    return text("after the range, it takes ", count_of(parameters.size(), "argument"), names);
+  }
   return text(call.second ? "the functions take " : "the function takes ",
-              count_of(parameters.size(), has_inputs ? "extra argument" : "argument"),
-              parameters.empty() ? "" : text(" (", quoted_list(names_of(parameters)), ')'));
+              count_of(parameters.size(), "extra argument"), names);
 }
 
 [[noreturn]] void refuse_unknown(const Call& call, Parameters parameters, std::string_view name) {

@@ -35,9 +35,10 @@ std::string excerpt(const clang::SourceManager& sources, clang::SourceLocation l
 void Diagnostics::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                                    const clang::Diagnostic& diagnostic) {
   DiagnosticConsumer::HandleDiagnostic(level, diagnostic);
-  if (level < clang::DiagnosticsEngine::Error) return;
+  if (level < clang::DiagnosticsEngine::Warning) return;
+  const bool is_error = level >= clang::DiagnosticsEngine::Error;
 
-  llvm::SmallString<128> formatted;
+  llvm::SmallString<128> formatted(is_error ? "" : "warning: ");
   diagnostic.FormatDiagnostic(formatted);
   std::string message(formatted.str());
   // A struct that is defined twice loses its name in the syntax tree.
@@ -54,11 +55,11 @@ void Diagnostics::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
     const clang::PresumedLoc found = sources.getPresumedLoc(location);
     const Place place{found.getFilename(), static_cast<int>(found.getLine()),
                       static_cast<int>(found.getColumn())};
-    if (messages_.empty()) first_ = place;
+    if (is_error && messages_.empty()) first_ = place;
     message = text(place.file, ':', place.line, ':', place.column, ": ", message,
                    excerpt(sources, location));
   }
-  messages_.push_back(std::move(message));
+  (is_error ? messages_ : warnings_).push_back(std::move(message));
 }
 
 void Diagnostics::raise() const {

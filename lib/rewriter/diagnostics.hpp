@@ -6,7 +6,7 @@
 
 namespace ossicle::rewriter {
 
-/// Collects Clang's errors as one message, each with its line of source and a caret.
+/// Collects Clang's errors and warnings, each with its line of source and a caret.
 class Diagnostics final : public clang::DiagnosticConsumer {
  public:
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
@@ -15,11 +15,14 @@ class Diagnostics final : public clang::DiagnosticConsumer {
   /// The names that were defined twice.
   const std::vector<std::string>& redefined() const { return redefined_; }
 
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
   /// Throws SourceError if there was an error.
   void raise() const;
 
  private:
   std::vector<std::string> messages_;
+  std::vector<std::string> warnings_;
   std::vector<std::string> redefined_;
   Place first_;
 };

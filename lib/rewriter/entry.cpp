@@ -15,13 +15,15 @@ void for_each_call(const Unit& unit, const FunctionDecl& function, const Visit& 
   });
 }
 
-/// The source's own function definitions, without kernels.
-Functions own_functions(const Unit& unit) {
+bool is_kernel(const FunctionDecl& function) { return function.hasAttr<clang::OpenCLKernelAttr>(); }
+
+/// The source's own definitions of this kind.
+Functions own_functions(const Unit& unit, Entry kind) {
   Functions functions;
   for (const clang::Decl* declaration : unit.ast.getTranslationUnitDecl()->decls()) {
     const auto* function = llvm::dyn_cast<FunctionDecl>(declaration);
     if (function != nullptr && function->doesThisDeclarationHaveABody() &&
-        !unit.is_from_prelude(*function) && !function->hasAttr<clang::OpenCLKernelAttr>()) {
+        !unit.is_from_prelude(*function) && is_kernel(*function) == (kind == Entry::kernel)) {
       functions.push_back(function);
     }
   }
@@ -45,7 +47,8 @@ void collect(const Unit& unit, const FunctionDecl& function, Functions& callers,
       refuse(unit.place(call.getExprLoc()), text('`', name, "` ", why));
     };
     if (callee == nullptr) refuse_call("is declared but never defined");
-    if (callee->hasAttr<clang::OpenCLKernelAttr>()) refuse_call("is a kernel and cannot be called");
+    if (is_kernel(*callee) && !is_kernel(*callers[0]))
+      refuse_call("is a kernel and cannot be called");
     if (llvm::is_contained(callers, callee))
       refuse_call("is recursive, and OpenCL has no recursion");
     if (!llvm::is_contained(done, callee)) collect(unit, *callee, callers, done);
@@ -59,7 +62,7 @@ void collect(const Unit& unit, const FunctionDecl& function, Functions& callers,
 const FunctionDecl& find_entry(const Unit& unit, const std::string& name) {
   const clang::SourceManager& sources = unit.ast.getSourceManager();
   const Place file{unit.place(sources.getLocForStartOfFile(sources.getMainFileID())).file};
-  const Functions all = own_functions(unit);
+  const Functions all = own_functions(unit, Entry::function);
   if (all.empty()) {
     refuse(file, "the source defines no function. Write a plain one, without `kernel`");
   }
@@ -90,6 +93,21 @@ const FunctionDecl& find_entry(const Unit& unit, const std::string& name) {
                       ". Call one `func`, or choose it with Source::entry"));
   }
   return *candidates[0];
+}
+
+std::vector<std::string> kernel_names(const Unit& unit) {
+  std::vector<std::string> names;
+  for (const FunctionDecl* kernel : own_functions(unit, Entry::kernel)) {
+    names.push_back(kernel->getNameAsString());
+  }
+  return names;
+}
+
+const FunctionDecl& find_kernel(const Unit& unit, const std::string& name) {
+  for (const FunctionDecl* kernel : own_functions(unit, Entry::kernel)) {
+    if (kernel->getName() == name) return *kernel;
+  }
+  refuse({"Program"}, text("there is no kernel `", name, '`'));
 }
 
 Functions reachable_functions(const Unit& unit, const FunctionDecl& entry) {

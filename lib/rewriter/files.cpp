@@ -2,6 +2,8 @@
 
 #include <llvm/Support/ConvertUTF.h>
 
+#include "support/embedded.hpp"
+
 namespace ossicle::rewriter {
 namespace {
 
@@ -16,6 +18,9 @@ class SourceFiles final : public vfs::ProxyFileSystem {
     memory_.setCurrentWorkingDirectory(folder ? *folder : "/");
     for (const auto& [path, text] : given) add(path, text);
     for (const auto& [path, text] : included) add(path, text);
+    for (const auto& [name, bytes] : embedded_sources()) {
+      if (bytes) add(std::string(embedded_folder) + '/' + name, decode_text(*bytes));
+    }
   }
 
   llvm::ErrorOr<vfs::Status> status(const llvm::Twine& path) override {

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include <ossicle/prototype.hpp>
 #include <ossicle/source.hpp>
 
 #include "support/types.hpp"
@@ -14,6 +15,10 @@ namespace ossicle::rewriter {
 
 /// Stands for the module's prefix wherever generated code names one of its symbols.
 inline constexpr char prefix_mark = '\x01';
+/// In a hand-written kernel's module, the place for what declares the kernel's parameters.
+inline constexpr std::string_view interface_mark = "\n// osc_interface\n";
+/// Comes before a hand-written kernel's name in the program that is built.
+inline constexpr const char* kernel_prefix = "osc_kernel_";
 
 struct Place {
   std::string file;
@@ -56,6 +61,8 @@ struct Parameter : Declared {
   bool written = false;
   /// For an image: the functions that read or write its pixels, such as `read_imagef`.
   std::vector<std::string> accessors;
+  /// It is a hand-written kernel's `restrict` pointer.
+  bool restricted = false;
 };
 
 /// What running the entry function may involve, its helpers included.
@@ -92,6 +99,14 @@ struct WindowReads {
   std::map<std::int64_t, std::array<std::int64_t, 3>> first_offsets;
 };
 
+/// What a hand-written kernel asks of its launch.
+struct KernelNeeds {
+  /// From `reqd_work_group_size`.
+  std::optional<std::array<std::size_t, 3>> group_size;
+  /// The size of its `__local` variables.
+  std::size_t local_bytes = 0;
+};
+
 /// All that Ossicle knows of a source. No Clang object outlives the parse.
 struct Module {
   /// The source with macros and includes expanded and a prefix mark before each of its symbols.
@@ -111,19 +126,34 @@ struct Module {
   bool takes_item = false;
   /// The device macros that the source names. If there are any, it depends on the device.
   std::vector<std::string> tested_macros;
+  /// Set if the entry is a hand-written kernel.
+  std::optional<KernelNeeds> kernel;
 };
 
 /// The included files by path, so that a later parse sees what the first one saw.
 using Files = std::map<std::string, std::string>;
 
-using Macros = std::vector<std::pair<std::string, std::string>>;
+/// Device macros by name. One without a value is not defined on this device.
+using Macros = std::map<std::string, std::optional<std::string>>;
+
+enum class Entry : std::uint8_t { function, kernel };
 
 /// Parses, checks and rewrites a source. `visible` are the structs that it can use without defining
-/// them, and `device` the device macros that are defined. Throws SourceError.
+/// them, and `device` the device macros. Throws SourceError.
 Module rewrite(const Source& source, const std::vector<const Type*>& visible, const Macros& device,
-               Files& files);
+               Files& files, Entry kind = Entry::function);
 
-/// The device macros that a source sees at construction, when there is no device yet.
+/// What a parse of a whole program finds.
+struct Survey {
+  std::vector<std::string> kernels;
+  std::string warnings;
+};
+
+/// Both throw SourceError.
+Survey survey(const Source& source, const Macros& device, Files& files);
+Prototype read_prototype(const Source& source, const Macros& device);
+
+/// The driver's macros that a source sees at construction, when there is no device yet.
 const Macros& typical_device();
 
 /// Replaces the prefix marks.

@@ -80,9 +80,9 @@ bool declares_function(const Unit& unit, const std::string& name) {
 }  // namespace
 
 std::vector<Outline> outline(const Source& source, const std::string& further, bool required,
-                             Files& files) {
+                             const Macros& device, Files& files) {
   std::vector<Outline> outlines;
-  Prelude prelude(source.used_types(), typical_device());
+  Prelude prelude(source.used_types(), device);
   parse(source, prelude, files, [&](const Unit& unit) {
     check_names(unit);
     outlines.push_back(outline_of(unit, find_entry(unit, source.entry())));

@@ -35,6 +35,6 @@ struct Outline {
 /// The entry, and then the function called `further`, if that is another and is `required` or
 /// defined. Each result has its function's name and place. Throws SourceError.
 std::vector<Outline> outline(const Source& source, const std::string& further, bool required,
-                             Files& files);
+                             const Macros& device, Files& files);
 
 }  // namespace ossicle::rewriter

@@ -10,6 +10,7 @@
 #include "embedded/opencl_c_base_h.hpp"
 #include "rewriter/diagnostics.hpp"
 #include "rewriter/files.hpp"
+#include "support/embedded.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::rewriter {
@@ -37,7 +38,6 @@ void mention_identifiers(llvm::StringRef text, Prelude& prelude) {
 struct Attempt {
   Prelude& prelude;
   const std::string& prelude_text;
-  const Files& included;
   const Diagnostics& diagnostics;
   const std::function<void(const Unit&)>& use;
 
@@ -57,8 +57,14 @@ class Directives final : public clang::PPCallbacks {
                    clang::SrcMgr::CharacteristicKind /*kind*/, clang::FileID /*from*/) override {
     if (reason != EnterFile) return;
     const llvm::StringRef name = sources_.getFilename(location);
-    if (name == system_path) attempt_.system_header = sources_.getFileID(location);
-    if (name == prelude_path) attempt_.prelude_file = sources_.getFileID(location);
+    const clang::FileID file = sources_.getFileID(location);
+    if (name == system_path) {
+      attempt_.system_header = file;
+    } else if (name == prelude_path) {
+      attempt_.prelude_file = file;
+    } else if (!name.empty()) {
+      mention_identifiers(sources_.getBufferData(file), attempt_.prelude);
+    }
   }
 
   // Disabling is dropped, so that it cannot reach the modules that follow in a fused program.
@@ -145,7 +151,6 @@ class Consumer final : public clang::SemaConsumer {
 
   void update_prelude(const Unit& unit) const {
     Prelude& prelude = attempt_.prelude;
-    for (const auto& [path, text] : attempt_.included) mention_identifiers(text, prelude);
     for (const Token& token : unit.tokens) {
       if (token.kind == clang::tok::identifier) prelude.mention(token.text);
     }
@@ -220,6 +225,7 @@ std::vector<std::string> command_line(const Source& source, const std::string& m
     line.insert(line.end(), {"-include", path});
   }
   for (const std::string& folder : source.include_folders()) line.push_back("-I" + folder);
+  line.push_back(text("-I", embedded_folder));
   for (const std::string& option : source.options()) {
     // These change the types of literals, define a macro, or change what counts as an error.
     if (option == "-cl-single-precision-constant" || option == "-cl-fast-relaxed-math" ||
@@ -233,8 +239,8 @@ std::vector<std::string> command_line(const Source& source, const std::string& m
 
 }  // namespace
 
-void parse(const Source& source, Prelude& prelude, Files& files,
-           const std::function<void(const Unit&)>& use) {
+std::string parse(const Source& source, Prelude& prelude, Files& files,
+                  const std::function<void(const Unit&)>& use) {
   const std::string main_path =
       source.name().starts_with('-') ? "./" + source.name() : source.name();
   Files given{{system_path, std::string(embedded::opencl_c_base_h)},
@@ -250,18 +256,19 @@ void parse(const Source& source, Prelude& prelude, Files& files,
   }
   mention_identifiers(given[main_path], prelude);
   mention_identifiers(given[defines_path], prelude);
+  for (const auto& [path, contents] : files) mention_identifiers(contents, prelude);
 
   // Each further round has learnt a name, so this ends.
   for (;;) {
     const std::string& prelude_text = given[prelude_path] = prelude.text();
     Diagnostics diagnostics;
-    Attempt attempt{prelude, prelude_text, files, diagnostics, use};
+    Attempt attempt{prelude, prelude_text, diagnostics, use};
     const auto manager = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(),
                                                                        file_system(given, files));
     Compiler(attempt).run(command_line(source, main_path), *manager, diagnostics);
 
     if (attempt.failure) std::rethrow_exception(attempt.failure);
-    if (attempt.used) return;
+    if (attempt.used) return join(diagnostics.warnings(), "\n");
     if (prelude.text() == prelude_text) {
       diagnostics.raise();
       refuse({source.name()}, "Clang could not parse the source");

@@ -9,7 +9,8 @@ namespace ossicle::rewriter {
 
 /// Parses a source after its prelude and calls `use` while the syntax tree lives. One parse is
 /// enough unless macros or includes name more of the prelude, or the source redefines some of it.
-void parse(const Source& source, Prelude& prelude, Files& files,
-           const std::function<void(const Unit&)>& use);
+/// Returns the warnings.
+std::string parse(const Source& source, Prelude& prelude, Files& files,
+                  const std::function<void(const Unit&)>& use);
 
 }  // namespace ossicle::rewriter

@@ -10,6 +10,10 @@ using Functions = std::vector<const clang::FunctionDecl*>;
 /// The function called `name`; without a name `func`, else the only one that no other calls.
 const clang::FunctionDecl& find_entry(const Unit& unit, const std::string& name);
 
+/// The kernels that the source defines, and the one of them that is called `name`.
+std::vector<std::string> kernel_names(const Unit& unit);
+const clang::FunctionDecl& find_kernel(const Unit& unit, const std::string& name);
+
 /// The entry and all that it calls. Refuses recursion and functions without a body.
 Functions reachable_functions(const Unit& unit, const clang::FunctionDecl& entry);
 
@@ -24,6 +28,9 @@ const clang::RecordDecl* as_view(const Unit& unit, clang::QualType type);
 
 /// Fills in the module's entry, result and parameters.
 void read_signature(const Unit& unit, const clang::FunctionDecl& entry, Module& module);
+
+/// A declaration of `name` with the type of one of those parameters, for generated code.
+std::string declaration_of(const Unit& unit, clang::QualType type, const std::string& name);
 
 /// Refuses an OSSICLE_STRUCT whose layout on the device is not the host's.
 void check_layouts(const Unit& unit, const std::vector<const Type*>& visible);
@@ -72,6 +79,15 @@ void rename_symbols(const Unit& unit, Edits& edits);
 /// becomes
 ///   int id(osc_item osc_self) { return osc_get_global_id(0, osc_self); }   ... id(osc_self) ...
 bool transfer_work_item(const Unit& unit, const Functions& functions, Edits& edits);
+
+/// Lets a hand-written kernel take generated parameters, and notes what it asks of its launch. It
+/// stays a kernel, so its attributes and variables and the work-item functions mean what they did.
+///
+///   kernel void scale(global float* x, float gain) { ...
+/// becomes, after the interface mark,
+///   kernel void osc_kernel_scale(OSC_PARAMETERS) {
+///     global float (*x) = OSC_GIVEN0; float gain = OSC_GIVEN1; ...
+void open_kernel(const Unit& unit, const Functions& functions, Edits& edits, Module& module);
 
 /// Makes the code portable and short: drops the bodies of functions that are never called, and
 /// `inline`, with which C99 emits no definition; restates `#pragma unroll` without macros.

@@ -12,11 +12,10 @@
 namespace ossicle::rewriter {
 namespace {
 
-bool is_device_macro(const std::string& name) {
-  constexpr std::string_view names[] = {
-      "__OPENCL_VERSION__", "__IMAGE_SUPPORT__", "__ENDIAN_LITTLE__", "__EMBEDDED_PROFILE__",
-      "FP_FAST_FMA",        "FP_FAST_FMAF",      "OSSICLE_CPU",       "OSSICLE_GPU",
-      "OSSICLE_NVIDIA",     "OSSICLE_AMD",       "OSSICLE_INTEL",     "OSSICLE_DEVICE_INDEX"};
+bool is_driver_macro(const std::string& name) {
+  constexpr std::string_view names[] = {"__OPENCL_VERSION__", "__IMAGE_SUPPORT__",
+                                        "__ENDIAN_LITTLE__",  "__EMBEDDED_PROFILE__",
+                                        "FP_FAST_FMA",        "FP_FAST_FMAF"};
   constexpr std::string_view extensions[] = {"cl_khr_",   "cl_ext_",   "cl_nv_",   "cl_amd_",
                                              "cl_intel_", "cl_arm_",   "cl_qcom_", "cl_img_",
                                              "cl_pocl_",  "cl_APPLE_", "cles_khr_"};
@@ -104,8 +103,6 @@ const Macros& typical_device() {
   static const Macros* const macros = new Macros{{"__OPENCL_VERSION__", "120"},
                                                  {"__IMAGE_SUPPORT__", "1"},
                                                  {"__ENDIAN_LITTLE__", "1"},
-                                                 {"OSSICLE_GPU", "1"},
-                                                 {"OSSICLE_DEVICE_INDEX", "0"},
                                                  {"cl_khr_fp64", "1"},
                                                  {"cl_khr_3d_image_writes", "1"},
                                                  {"cl_khr_byte_addressable_store", "1"},
@@ -214,7 +211,7 @@ std::string Prelude::accessor_macro() const {
 
 void Prelude::mention(const std::string& identifier) {
   if (!mentioned_.insert(identifier).second) return;
-  if (is_device_macro(identifier)) tested_.insert(identifier);
+  if (is_driver_macro(identifier) || device_->contains(identifier)) tested_.insert(identifier);
   add_view(identifier);
   if (wrapping_ != nullptr) add_library(wrapping_->library(identifier));
   if (identifier.ends_with("_window") || identifier.ends_with("_line")) add_accessors(identifier);
@@ -241,9 +238,9 @@ std::string Prelude::text() const {
   if (given.contains(element_macro)) result += accessor_macro();
   for (const std::string& name : tested_) {
     result += ossicle::text("#undef ", name, '\n');
-    const auto macro = std::ranges::find(*device_, name, &Macros::value_type::first);
-    if (macro != device_->end())
-      result += ossicle::text("#define ", name, ' ', macro->second, '\n');
+    const auto macro = device_->find(name);
+    if (macro != device_->end() && macro->second)
+      result += ossicle::text("#define ", name, ' ', *macro->second, '\n');
   }
   return result;
 }

@@ -1,13 +1,10 @@
-#include <ossicle/prototype.hpp>
-
 #include "rewriter/parse.hpp"
 #include "rewriter/passes.hpp"
 
-namespace ossicle {
+namespace ossicle::rewriter {
 namespace {
 
-std::string printed(const rewriter::Unit& unit, clang::QualType type,
-                    const std::string& name = "") {
+std::string printed(const Unit& unit, clang::QualType type, const std::string& name = "") {
   std::string code;
   llvm::raw_string_ostream stream(code);
   type.getLocalUnqualifiedType().print(stream, unit.ast.getPrintingPolicy(), name);
@@ -16,12 +13,12 @@ std::string printed(const rewriter::Unit& unit, clang::QualType type,
 
 }  // namespace
 
-Prototype prototype_of(const Source& source) {
+Prototype read_prototype(const Source& source, const Macros& device) {
   Prototype prototype;
-  rewriter::Prelude prelude(source.used_types(), rewriter::typical_device());
-  rewriter::Files files;
-  rewriter::parse(source, prelude, files, [&](const rewriter::Unit& unit) {
-    const clang::FunctionDecl& entry = rewriter::find_entry(unit, source.entry());
+  Prelude prelude(source.used_types(), device);
+  Files files;
+  parse(source, prelude, files, [&](const Unit& unit) {
+    const clang::FunctionDecl& entry = find_entry(unit, source.entry());
     prototype.name = entry.getNameAsString();
     prototype.result = printed(unit, entry.getReturnType());
     for (const clang::ParmVarDecl* parameter : entry.parameters()) {
@@ -37,4 +34,4 @@ Prototype prototype_of(const Source& source) {
   return prototype;
 }
 
-}  // namespace ossicle
+}  // namespace ossicle::rewriter

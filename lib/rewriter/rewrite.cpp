@@ -8,8 +8,9 @@ namespace ossicle::rewriter {
 namespace {
 
 void run_passes(const Unit& unit, const Source& source, const std::vector<const Type*>& visible,
-                Module& module) {
-  const clang::FunctionDecl& entry = find_entry(unit, source.entry());
+                Entry kind, Module& module) {
+  const clang::FunctionDecl& entry =
+      kind == Entry::kernel ? find_kernel(unit, source.entry()) : find_entry(unit, source.entry());
   const Functions functions = reachable_functions(unit, entry);
   check_names(unit);
   read_signature(unit, entry, module);
@@ -31,7 +32,11 @@ void run_passes(const Unit& unit, const Source& source, const std::vector<const 
       !module.effects.side_effects && !module.effects.work_items && is_commutative(unit, entry);
 
   rename_symbols(unit, edits);
-  module.takes_item = transfer_work_item(unit, functions, edits);
+  if (kind == Entry::kernel) {
+    open_kernel(unit, functions, edits, module);
+  } else {
+    module.takes_item = transfer_work_item(unit, functions, edits);
+  }
   simplify(unit, functions, edits);
   print(unit, edits, module);
 }
@@ -39,16 +44,24 @@ void run_passes(const Unit& unit, const Source& source, const std::vector<const 
 }  // namespace
 
 Module rewrite(const Source& source, const std::vector<const Type*>& visible, const Macros& device,
-               Files& files) {
+               Files& files, Entry kind) {
   Module module;
   Prelude prelude(visible, device);
   parse(source, prelude, files,
-        [&](const Unit& unit) { run_passes(unit, source, visible, module); });
+        [&](const Unit& unit) { run_passes(unit, source, visible, kind, module); });
   if (const Wrapping* wrapping = source.wrapping()) {
     for (const std::size_t k : wrapping->read_only) module.parameters[k].written = false;
   }
   module.tested_macros = prelude.tested_macros();
   return module;
+}
+
+Survey survey(const Source& source, const Macros& device, Files& files) {
+  Survey found;
+  Prelude prelude(source.used_types(), device);
+  found.warnings =
+      parse(source, prelude, files, [&](const Unit& unit) { found.kernels = kernel_names(unit); });
+  return found;
 }
 
 std::string with_prefix(std::string_view code, std::string_view prefix) {

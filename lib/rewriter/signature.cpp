@@ -214,6 +214,21 @@ void read_signature(const Unit& unit, const clang::FunctionDecl& entry, Module& 
   }
 }
 
+std::string declaration_of(const Unit& unit, QualType type, const std::string& name) {
+  if (type->isPointerType()) {
+    return declaration_of(unit, type->getPointeeType(), text("(*", name, ')'));
+  }
+  if (const clang::ConstantArrayType* array = unit.ast.getAsConstantArrayType(type)) {
+    return declaration_of(unit, array->getElementType(),
+                          text(name, '[', array->getSize().getZExtValue(), ']'));
+  }
+  const clang::RecordDecl* record = type->getAsRecordDecl();
+  return text(type.getQualifiers().getAsString(), ' ',
+              record != nullptr ? code_for(*record, unit.place(record->getLocation()))
+                                : describe(unit, type, {}).name,
+              ' ', name);
+}
+
 void check_layouts(const Unit& unit, const std::vector<const Type*>& visible) {
   for (const clang::Decl* declaration : unit.ast.getTranslationUnitDecl()->decls()) {
     const auto* alias = llvm::dyn_cast<clang::TypedefNameDecl>(declaration);

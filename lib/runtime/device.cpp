@@ -67,12 +67,6 @@ Device::Device(Hardware& hardware, const ContextOptions& options, std::size_t in
   traits_.halves = info_.supports("cl_khr_fp16");
   traits_.inline_ptx &= info_.supports("cl_nv_device_attribute_query");
   for (const std::string& extension : info_.extensions) traits_.macros.emplace_back(extension, "1");
-  traits_.macros.emplace_back(wants_gpu_shapes() ? "OSSICLE_GPU" : "OSSICLE_CPU", "1");
-  traits_.macros.emplace_back("OSSICLE_DEVICE_INDEX", text(index));
-  if (traits_.vendor != Vendor::other) {
-    const char* names[] = {"", "OSSICLE_NVIDIA", "OSSICLE_AMD", "OSSICLE_INTEL"};
-    traits_.macros.emplace_back(names[static_cast<int>(traits_.vendor)], "1");
-  }
   queue_ = &hardware.take_queue();
 }
 

@@ -15,6 +15,8 @@ namespace ossicle::runtime {
 class Hardware;
 class Ranks;
 
+inline constexpr std::string_view pocl_platform = "Portable Computing Language";
+
 enum class Vendor : std::uint8_t { other, nvidia, amd, intel };
 
 /// A macro's name and value.
@@ -35,7 +37,7 @@ struct Traits {
   std::size_t max_samplers = 0;
   std::size_t max_parameter_bytes = 0;
   std::size_t max_constant_bytes = 0;
-  /// The device macros that a source may test.
+  /// The driver's macros that a source may test.
   std::vector<Macro> macros;
   /// Names everything that a compiled binary depends on.
   std::string compiler;

@@ -16,8 +16,6 @@
 
 namespace ossicle::runtime {
 
-inline constexpr std::string_view pocl_platform = "Portable Computing Language";
-
 /// A physical OpenCL device. Opening one is slow, so each stays open, with its built kernels, for
 /// all contexts of the process.
 class Hardware {

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <clocale>
 #include <locale>
+#include <numeric>
 #include <utility>
 
 #include <ossicle/error.hpp>
 
 #include "runtime/disk_cache.hpp"
 #include "runtime/hardware.hpp"
+#include "runtime/process.hpp"
 #include "support/log.hpp"
 
 namespace ossicle::runtime {
@@ -49,15 +51,21 @@ cl::Kernel from_binary(Hardware& hardware, const KernelSource& source, const std
   const cl::Program program(hardware.context(), {hardware.device()},
                             cl::Program::Binaries{{binary.begin(), binary.end()}}, nullptr,
                             &status);
-  if (status != CL_SUCCESS || program.build(source.options.c_str()) != CL_SUCCESS) return {};
+  if (status == CL_SUCCESS) status = program.build(hardware.device(), source.options.c_str());
+  if (status != CL_SUCCESS) return {};
   return {program, source.name.c_str()};
+}
+
+cl::Program compile(Hardware& hardware, const KernelSource& source, cl_int& status) {
+  cl::Program program(hardware.context(), source.text, false, &status);
+  check(status, "create a program");
+  status = program.build(hardware.device(), source.options.c_str());
+  return program;
 }
 
 cl::Kernel from_source(Hardware& hardware, const KernelSource& source, const Digest& key) {
   cl_int status = CL_SUCCESS;
-  const cl::Program program(hardware.context(), source.text, false, &status);
-  check(status, "create a program");
-  status = program.build(source.options.c_str());
+  const cl::Program program = compile(hardware, source, status);
   if (status != CL_SUCCESS) {
     throw DeviceError(text(source.description, ": the driver of ", hardware.info().name,
                            " cannot build the kernel with `", source.options, "` (",
@@ -68,15 +76,24 @@ cl::Kernel from_source(Hardware& hardware, const KernelSource& source, const Dig
   check(status, "create a kernel");
   // PoCL compiles again to produce a binary, so ask only if it will be kept.
   if (disk_cache_enabled()) {
-    const auto binaries = program.getInfo<CL_PROGRAM_BINARIES>();
-    if (binaries.size() == 1 && !binaries[0].empty()) {
-      store_binary(key, {reinterpret_cast<const char*>(binaries[0].data()), binaries[0].size()});
+    for (const auto& binary : program.getInfo<CL_PROGRAM_BINARIES>()) {
+      if (binary.empty()) continue;  // that of another device of the context
+      store_binary(key, {reinterpret_cast<const char*>(binary.data()), binary.size()});
     }
   }
   return kernel;
 }
 
 }  // namespace
+
+std::string build_log(Device& device, const KernelSource& source) {
+  Hardware& hardware = device.hardware();
+  const UngroupedDigits digits(hardware);
+  cl_int status = CL_SUCCESS;
+  const cl::Program program = compile(hardware, source, status);
+  ++device.stats()->builds;
+  return program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(hardware.device());
+}
 
 Kernel& Kernel::get(Device& device, const KernelSource& source) {
   Hardware& hardware = device.hardware();
@@ -107,6 +124,10 @@ Kernel::Kernel(_cl_kernel* kernel, const Hardware& hardware) : kernel_(kernel) {
     max_work_group_size_ = hardware.info().max_work_group_size;
   }
   values_.resize(wrapped.getInfo<CL_KERNEL_NUM_ARGS>());
+}
+
+Kernel::~Kernel() {
+  if (!exiting()) clReleaseKernel(kernel_);
 }
 
 void Kernel::restart() {
@@ -143,13 +164,17 @@ std::uint64_t Kernel::add_region(const Device& device, const Region& region, Use
   return offset;
 }
 
-// PoCL loads a kernel anew for a wider grid, and then loses count of the users of the old one if
-// another queue is running it. Where its assertions are on, that aborts.
+// PoCL loads a kernel anew for a wider grid or for an offset, and then loses count of the users of
+// the old one if another queue is running it. Where its assertions are on, that aborts.
 bool Kernel::must_run_alone(const Device& device, const Grid& grid, std::size_t width) {
   const Hardware& hardware = device.hardware();
   if (hardware.info().platform != pocl_platform) return false;
   std::size_t& widest = widest_[grid.group_size];
-  return std::exchange(widest, std::max(widest, width)) < width && hardware.queues().size() > 1;
+  const bool is_wider = std::exchange(widest, std::max(widest, width)) < width;
+  const auto is_plain = [](const Grid& g) { return !g.any_groups && g.offset == Grid().offset; };
+  const Grid last = std::exchange(last_grid_, grid);
+  const bool may_load = is_wider || (grid != last && !(is_plain(grid) && is_plain(last)));
+  return may_load && hardware.queues().size() > 1;
 }
 
 void Kernel::launch(Device& device, const Grid& grid) {
@@ -158,11 +183,18 @@ void Kernel::launch(Device& device, const Grid& grid) {
 
   std::array<std::size_t, 3> items{};
   for (std::size_t d = 0; d < 3; ++d) items[d] = grid.groups[d] * grid.group_size[d];
-  const cl_uint dimensions = items[2] > 1 ? 3 : items[1] > 1 ? 2 : 1;
+  const cl_uint needed = items[2] > 1 ? 3 : items[1] > 1 ? 2 : 1;
+  // A driver does not know of a context's lower limit.
+  const std::size_t most = device.info().max_work_group_size;
+  const bool is_limited = most < device.hardware().info().max_work_group_size;
+  std::array<std::size_t, 3> group = grid.group_size;
+  if (grid.any_groups && is_limited) group[0] = std::gcd(items[0], most);
   const bool alone = must_run_alone(device, grid, std::ranges::max(items));
   if (alone) wait_for(all_pending_work());
-  check(clEnqueueNDRangeKernel(queue.commands()(), kernel_, dimensions, nullptr, items.data(),
-                               grid.group_size.data(), 0, nullptr, nullptr),
+  check(clEnqueueNDRangeKernel(queue.commands()(), kernel_, std::max(needed, grid.dimensions),
+                               grid.offset.data(), items.data(),
+                               grid.any_groups && !is_limited ? nullptr : group.data(), 0, nullptr,
+                               nullptr),
         "launch a kernel");
   ++device.stats()->launches;
 

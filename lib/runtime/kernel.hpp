@@ -24,15 +24,28 @@ struct KernelSource {
 struct Grid {
   std::array<std::size_t, 3> groups{1, 1, 1};
   std::array<std::size_t, 3> group_size{1, 1, 1};
+  std::array<std::size_t, 3> offset{};
+  /// 0 for as few as it needs.
+  unsigned dimensions = 0;
+  /// The driver gathers the work-items into groups as it likes.
+  bool any_groups = false;
+
+  bool operator==(const Grid&) const = default;
 };
 
-/// A built kernel. It lives as long as the process.
+/// Builds a kernel from its text, past the caches, and returns what the driver has to say.
+std::string build_log(Device& device, const KernelSource& source);
+
+/// A built kernel. It lives as long as its Hardware.
 class Kernel {
  public:
   /// Takes the kernel from memory, else from the disk cache, else builds it.
   static Kernel& get(Device& device, const KernelSource& source);
 
   Kernel(_cl_kernel* kernel, const Hardware& hardware);
+  Kernel(const Kernel&) = delete;
+  Kernel& operator=(const Kernel&) = delete;
+  ~Kernel();
 
   /// May be lower than the device's, for a kernel with many registers.
   std::size_t max_work_group_size() const { return max_work_group_size_; }
@@ -55,6 +68,7 @@ class Kernel {
   std::size_t max_work_group_size_;
   /// On PoCL: for each size of group, the widest grid so far.
   std::map<std::array<std::size_t, 3>, std::size_t> widest_;
+  Grid last_grid_;
   unsigned next_ = 0;
   /// The last value of each argument. Most repeat, and comparing is cheaper than setting.
   std::vector<std::string> values_;

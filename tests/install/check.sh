@@ -44,6 +44,7 @@ fi
   -DCMAKE_CXX_COMPILER="$compiler"
 "$cmake" --build "$work/cmake"
 check_program "$work/cmake/consumer"
+check_program "$work/cmake/embedding"
 check_program "$work/cmake/from_skelcl"
 
 PKG_CONFIG_PATH=$(dirname "$(find "$prefix" -name ossicle.pc)")

@@ -1,0 +1,1 @@
+int odd(int k) { return 2 * k + 1; }

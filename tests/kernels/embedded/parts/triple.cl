@@ -1,0 +1,3 @@
+#pragma once
+
+int triple(int v) { return 3 * v; }
