@@ -13,12 +13,6 @@ namespace {
 
 constexpr std::size_t pinned_bytes = 4096;
 
-void require(cl_int status, const char* action) {
-  if (status != CL_SUCCESS) {
-    throw std::runtime_error("OpenCL error " + std::to_string(status) + " when " + action);
-  }
-}
-
 cl::Device find_device(const std::string& selector) {
   std::vector<cl::Platform> platforms;
   require(cl::Platform::get(&platforms), "listing platforms");
@@ -31,6 +25,12 @@ cl::Device find_device(const std::string& selector) {
 cl::Buffer wrapped(const Buffer& buffer) { return cl::Buffer(buffer.get(), true); }
 
 }  // namespace
+
+void require(cl_int status, const char* action) {
+  if (status != CL_SUCCESS) {
+    throw std::runtime_error("OpenCL error " + std::to_string(status) + " when " + action);
+  }
+}
 
 struct Device::State {
   cl::Device device;
@@ -92,11 +92,16 @@ Buffer Device::allocate(std::size_t bytes) {
   return buffer;
 }
 
+Kernel Device::kernel(const std::string& source, const char* name) {
+  cl_int status = CL_SUCCESS;
+  cl_kernel made = clCreateKernel(state_->program(source)(), name, &status);
+  require(status, "creating a kernel");
+  return {made, clReleaseKernel};
+}
+
 Launch Device::bind(const std::string& source, const char* kernel, Grid grid,
                     const std::vector<Argument>& arguments) {
-  cl_int status = CL_SUCCESS;
-  cl::Kernel bound(state_->program(source), kernel, &status);
-  require(status, "creating a kernel");
+  cl::Kernel bound(this->kernel(source, kernel).get(), true);
   for (cl_uint i = 0; i < arguments.size(); ++i) {
     const auto* buffer = std::get_if<Buffer>(&arguments[i]);
     require(buffer ? bound.setArg(i, wrapped(*buffer))

@@ -18,7 +18,11 @@
 namespace bench::opencl {
 
 using Buffer = std::shared_ptr<std::remove_pointer_t<cl_mem>>;
+using Kernel = std::shared_ptr<std::remove_pointer_t<cl_kernel>>;
 using Argument = std::variant<Buffer, cl_uint>;
+
+/// Throws for a status that is a failure.
+void require(cl_int status, const char* action);
 
 /// Enqueues one kernel whose arguments are already set.
 using Launch = std::function<void()>;
@@ -53,7 +57,8 @@ class Device {
     });
   }
 
-  /// Builds each source once.
+  /// Both build each source once.
+  Kernel kernel(const std::string& source, const char* name);
   Launch bind(const std::string& source, const char* kernel, Grid grid,
               const std::vector<Argument>& arguments);
 
