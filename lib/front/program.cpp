@@ -82,8 +82,10 @@ Extra stand_in(const Parameter& parameter) {
     return graph::constant(parameter, type, std::vector<std::byte>(type.size).data());
   }
   Extra extra;
-  extra.kind =
-      parameter.kind == Parameter::Kind::local ? Extra::Kind::local : Extra::Kind::container;
+  extra.kind = parameter.kind == Parameter::Kind::local     ? Extra::Kind::local
+               : parameter.kind == Parameter::Kind::image   ? Extra::Kind::image
+               : parameter.kind == Parameter::Kind::sampler ? Extra::Kind::sampler
+                                                            : Extra::Kind::container;
   return extra;
 }
 

@@ -2,6 +2,8 @@
 
 #include <ossicle/program.hpp>
 
+#include <ossicle/image.hpp>
+
 #include "support/support.hpp"
 
 struct KernelPair {
@@ -72,6 +74,18 @@ const Program& program() {
     kernel void clash(global int* osc_given0, int osc_count, int unused) {
       const int osc_first = 2, OSC_PACK = 3;
       *osc_given0 = osc_count * osc_first + OSC_PACK;
+    }
+
+    float pixel(read_only image2d_t image, sampler_t s, int2 at) {
+      return read_imagef(image, s, at).x;
+    }
+    kernel void mix_images(write_only image2d_t to, read_only image2d_t flat, sampler_t given,
+                           read_only image3d_t solid, read_only image2d_array_t layers) {
+      constant sampler_t own = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
+      const int2 at = (int2)(get_global_id(0), get_global_id(1));
+      write_imagef(to, at, pixel(flat, given, at + (int2)(1, 0)) +
+                               10 * read_imagef(solid, own, (int4)(at.x + 1, at.y, 1, 0)).x +
+                               100 * read_imagef(layers, (int4)(at, 0, 0)).x);
     }
 
     kernel void idle(void) {})")
@@ -274,6 +288,23 @@ TEST_F(HandWrittenKernelShapes, CallsAnotherKernel) {
   EXPECT_TRUE(holds(y, host::affine(x, 6, 3)));
   EXPECT_EQ(program().kernel("scale_twice").facts().written,
             (std::vector<std::string>{"y", "spare"}));
+}
+
+TEST_F(Kernels, ReadsAndWritesImages) {
+  Volume<float> grid(2, 2, 3);
+  std::iota(grid.begin(), grid.end(), 0.0F);
+  Image2D flat(2, 3), mixed(2, 3);
+  flat.upload(std::vector<float>{1, 2, 3, 4, 5, 6});
+  const Kernel mix = program().kernel("mix_images");
+  const Sampler edge{.filter = Sampler::nearest, .border = Sampler::clamp};
+  mix({3, 2}, out(mixed), flat, edge, arg("layers", Image2DArray(grid)),
+      arg("solid", Image3D(grid)));
+  EXPECT_EQ(mixed.download<float>(), (std::vector<float>{72, 183, 203, 405, 516, 506}));
+  EXPECT_TRUE(throws<ArgumentError>(
+      [&] {
+        mix({3, 2}, out(mixed), flat, edge, flat, flat);
+      },
+      {"mix_images", "`solid`", "Image2D", "image3d_t"}));
 }
 
 class KernelErrors : public Kernels {

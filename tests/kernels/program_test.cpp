@@ -125,6 +125,16 @@ TEST_F(Programs, EachDeviceHasItsOwnLog) {
                             {"not here", "Kernel \"one\"", context.devices()[0].name}));
 }
 
+TEST_F(Programs, TheLogNeedsNoArguments) {
+  const Program program{R"(typedef struct { int words[64]; } Large;
+    kernel void all(global float* a, constant int* b, local int* c, int3 d, Large e,
+                    read_only image2d_t f, sampler_t g) {
+      *a = read_imagef(f, g, d.xy).x + *b + *c + e.words[1];
+    })"};
+  EXPECT_FALSE(mentions(program.build_log(), {"error"}));
+  EXPECT_EQ(context.stats().builds, 1U);
+}
+
 TEST_F(Programs, ADriversFailureComesWithItsLog) {
   const Program program{one_kernel, {.options = "-no-such-option"}};
   Vector<int> x{5};
