@@ -8,7 +8,7 @@
 #include "front/kernel_file.hpp"
 #include "graph/execute.hpp"
 #include "graph/extras.hpp"
-#include "runtime/process.hpp"
+#include "graph/together.hpp"
 #include "support/text.hpp"
 
 namespace ossicle {
@@ -104,14 +104,18 @@ class Items {
 };
 
 /// Splits the range's last dimension in the proportions of the first container that is in blocks.
+/// Without one, a device could not tell where its part begins, so one does all the work.
 void follow_blocks(Call& call) {
   const auto has_parts = [](const graph::Extra& extra) {
     return extra.parts && extra.shape.size() > 0;
   };
   const auto lead = std::ranges::find_if(call.extras, has_parts);
   if (lead == call.extras.end()) {
-    if (call.partition.size() > 1)
-      call.partition = {{call.partition[0].device, {0, call.shape.size()}}};
+    if (call.on_first_rank) return;
+    call.partition.clear();
+    if (call.ranks == nullptr || call.ranks->rank() == 0) {
+      call.partition.push_back({&(*call.devices)[0], {0, call.shape.size()}});
+    }
     return;
   }
   // Both fall into this many equal pieces, and the devices must have whole ones.
@@ -156,20 +160,8 @@ runtime::Grid checked_grid(const Call& call, const Items& items, const storage::
   return grid;
 }
 
-}  // namespace
-
-void Kernel::run(const NDRange& range, std::span<detail::Argument> arguments) const {
-  const runtime::Lock lock;
-  const Items items(*function(), range.size_, range.group_, range.offset_);
-  const detail::Shape shape = items.shape();
-  const detail::Placement first_device{Distribution::single(0)};
-  arguments[0] = {.kind = detail::Argument::Kind::indices,
-                  .type = &detail::type_of<Index>(),
-                  .shape = &shape,
-                  .placement = &first_device};
-  Call call = graph::bind(function(), {}, arguments, 1, 0);
-  if (shape.size() == 0) return;
-  follow_blocks(call);
+void launch(Call call, const Items& items) {
+  if (call.shape.size() > 0) follow_blocks(call);
   SmallVector<runtime::Grid> grids;
   for (const storage::Part& part : call.partition) grids.push_back(checked_grid(call, items, part));
 
@@ -184,9 +176,25 @@ void Kernel::run(const NDRange& range, std::span<detail::Argument> arguments) co
   try {
     launches.run();
   } catch (const DeviceError& error) {
-    throw DeviceError(text(function()->description(), ": ", error.what()));
+    throw DeviceError(text(call.function->description(), ": ", error.what()));
   }
   execution.end();
+}
+
+}  // namespace
+
+void Kernel::run(const NDRange& range, std::span<detail::Argument> arguments) const {
+  graph::together(graph::Talks::if_needed, [&] {
+    const runtime::Lock lock;
+    const Items items(*function(), range.size_, range.group_, range.offset_);
+    const detail::Shape shape = items.shape();
+    const detail::Placement first_device{Distribution::single(0)};
+    arguments[0] = {.kind = detail::Argument::Kind::indices,
+                    .type = &detail::type_of<Index>(),
+                    .shape = &shape,
+                    .placement = &first_device};
+    launch(graph::bind(function(), {}, arguments, 1, 0), items);
+  });
 }
 
 }  // namespace ossicle

@@ -18,6 +18,7 @@ namespace {
 
 // Some drivers hold commands back until a flush, which costs more than a small kernel gains by it.
 constexpr std::size_t work_items_worth_a_flush = std::size_t{1} << 16;
+constexpr int most_builds = 3;
 
 /// PoCL writes its compiler's options through the global C++ locale, and cannot read them back if
 /// that groups digits. Such a locale is set aside for the length of a build.
@@ -56,11 +57,20 @@ cl::Kernel from_binary(Hardware& hardware, const KernelSource& source, const std
   return {program, source.name.c_str()};
 }
 
+std::string log_of(const cl::Program& program, const Hardware& hardware) {
+  return program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(hardware.device());
+}
+
 cl::Program compile(Hardware& hardware, const KernelSource& source, cl_int& status) {
-  cl::Program program(hardware.context(), source.text, false, &status);
-  check(status, "create a program");
-  status = program.build(hardware.device(), source.options.c_str());
-  return program;
+  for (int attempt = 1;; ++attempt) {
+    cl::Program program(hardware.context(), source.text, false, &status);
+    check(status, "create a program");
+    status = program.build(hardware.device(), source.options.c_str());
+    // Processes that build one program at once can trip over each other in PoCL's own cache.
+    const bool may_pass = status != CL_SUCCESS && hardware.info().platform == pocl_platform &&
+                          log_of(program, hardware).find("error") == std::string::npos;
+    if (!may_pass || attempt == most_builds) return program;
+  }
 }
 
 cl::Kernel from_source(Hardware& hardware, const KernelSource& source, const Digest& key) {
@@ -69,8 +79,7 @@ cl::Kernel from_source(Hardware& hardware, const KernelSource& source, const Dig
   if (status != CL_SUCCESS) {
     throw DeviceError(text(source.description, ": the driver of ", hardware.info().name,
                            " cannot build the kernel with `", source.options, "` (",
-                           status_name(status), "):\n",
-                           program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(hardware.device())));
+                           status_name(status), "):\n", log_of(program, hardware)));
   }
   cl::Kernel kernel(program, source.name.c_str(), &status);
   check(status, "create a kernel");
@@ -92,7 +101,7 @@ std::string build_log(Device& device, const KernelSource& source) {
   cl_int status = CL_SUCCESS;
   const cl::Program program = compile(hardware, source, status);
   ++device.stats()->builds;
-  return program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(hardware.device());
+  return log_of(program, hardware);
 }
 
 Kernel& Kernel::get(Device& device, const KernelSource& source) {

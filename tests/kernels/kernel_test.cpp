@@ -175,8 +175,8 @@ TEST_P(KernelCalls, FollowsEachDistribution) {
 
 TEST_P(KernelCalls, SplitsItsRangeBetweenTheRowsOfAMatrix) {
   const std::vector<int> x = numbers(std::size_t{7} * 143);
-  Matrix<int> input(7, 143), y(7, 143);
-  std::ranges::copy(x, input.begin());
+  auto input = Matrix<int>::borrow(x.data(), 7, 143);
+  Matrix<int> y(7, 143);
   input.distribute(Distribution::block());
   y.distribute(Distribution::block());
   scale(x.size(), out(y), input, 3, 1);
