@@ -117,6 +117,7 @@ class OSSICLE_API Context {
 
  protected:
   Context(std::string_view devices, const ContextOptions& options, const detail::Membership& ranks);
+  explicit Context(std::shared_ptr<runtime::DeviceSet> devices);
 
  private:
   friend const std::shared_ptr<runtime::DeviceSet>& devices_of(const Context& context) {

@@ -9,7 +9,15 @@
 #include <ossicle/detail/argument.hpp>
 #include <ossicle/image_format.hpp>
 
+struct _cl_mem;  // NOLINT(bugprone-reserved-identifier): OpenCL's own name
+
 namespace ossicle {
+
+class Image;
+namespace detail {
+/// See interop.hpp.
+OSSICLE_API void adopt_image(Image& image, _cl_mem* object);
+}  // namespace detail
 
 /// What Image2D, Image3D and Image2DArray have in common: pixels that a function reads through the
 /// device's texture units, or writes when they are passed as `out(image)`. Like a container, an
@@ -75,6 +83,8 @@ class OSSICLE_API Image {
   void give(detail::Array& elements, std::optional<std::size_t> plane = std::nullopt) const;
 
  private:
+  friend void detail::adopt_image(Image& image, _cl_mem* object);
+
   void upload(const detail::Type& type, const void* values, std::size_t count);
   void download(const detail::Type& type, void* values, std::size_t count) const;
 

@@ -74,9 +74,16 @@ Place place_in(ImageKind kind, const Shape& shape, std::optional<std::size_t> pl
           {*plane * shape.slab_size(), (*plane + 1) * shape.slab_size()}};
 }
 
+void require_whole(const Value& value) {
+  if (!value.is_spread()) return;
+  throw ArgumentError(
+      "a copy to or from an image cannot reach what is spread over ranks. Use mpi::gather");
+}
+
 Value& current(const Array& array) {
   if (array.is_slice()) ArrayAccess::attach(array, 1, false);
   Value& value = *ArrayAccess::value(array);
+  require_whole(value);
   graph::compute(value);
   if (value.loan) value.take_loan();
   return value;
@@ -89,14 +96,15 @@ void overwrite(Array& array, const Shape& shape, Range range, const runtime::Lay
                const Write& write) {
   if (array.is_slice()) ArrayAccess::attach(array, 1, true);
   Value* value = ArrayAccess::value(array);
-  const bool fixed = value != nullptr && (value->loan || value->base);
+  const bool fixed = value != nullptr && value->is_fixed();
   if (!fixed && range.size() == shape.size()) {
     auto fresh = std::make_shared<Value>(Storage(array.type().size, shape.size(), image));
     write(*fresh);
     return ArrayAccess::replace(array, std::move(fresh), shape);
   }
+  require_whole(*value);
   if (value->loan && value->loan->read_only) {
-    throw ArgumentError("the target of the copy borrows const memory and cannot be written");
+    throw ArgumentError(text("the target of the copy ", value->loan->why_read_only()));
   }
   graph::compute(*value);
   graph::compute_readers(*value);

@@ -22,15 +22,17 @@ Value* value_of(const Array& array) { return ArrayAccess::value(array); }
 
 bool is_borrowed(const Array& array) { return value_of(array) != nullptr && value_of(array)->loan; }
 
+bool is_shared(const Array& array) { return is_borrowed(array) && value_of(array)->is_shared(); }
+
 void require_writable(const Array& array) {
   if (is_borrowed(array) && value_of(array)->loan->read_only) {
-    throw ArgumentError("this container borrows const memory and cannot be written");
+    throw ArgumentError(text("this container ", value_of(array)->loan->why_read_only()));
   }
 }
 
 void require_own_memory(const Array& array) {
   if (is_borrowed(array))
-    throw ArgumentError("a container that borrows memory cannot change its size");
+    throw ArgumentError("a container that borrows or shares memory cannot change its size");
 }
 
 bool is_spread(const Array& array) { return value_of(array) != nullptr && value_of(array)->share; }
@@ -230,12 +232,16 @@ const std::byte* Array::fetch_for_reading(std::size_t only) const {
   }
   if (!contents_) return nullptr;
   if (is_spread(*this)) return origin_of_held(*this, only, Access::read);
+  if (is_shared(*this)) {
+    const Lock lock;
+    value_of(*this)->take_loan();
+  }
   await(*this, Access::read);
   const Lock lock;
   Value& value = *value_of(*this);
   if (pitch_ != 0) value.take_loan();
   const std::byte* data = value.on_host({0, std::max<std::size_t>(shape_.size(), 1)}, Access::read);
-  if (pitch_ == 0) value.readable = data;
+  if (pitch_ == 0 && !value.is_shared()) value.readable = data;
   return data;
 }
 
@@ -251,6 +257,11 @@ std::byte* Array::fetch_for_writing(std::size_t only) {
     throw ArgumentError(
         "borrowed memory with a pitch is not contiguous: write it by element or by "
         "row, and read it with read()");
+  }
+  if (is_shared(*this)) {
+    throw ArgumentError(
+        "this container shares OpenCL memory, so the host gets no mutable pointer: read it with "
+        "read() or get(), and write it with set(), fill() or a skeleton");
   }
   await(*this, Access::update);
   const Lock lock;
@@ -271,13 +282,15 @@ void Array::get(std::size_t index, void* element) const {
   if (is_slice()) return origin_.whole->get(first_in_whole(false) + index, element);
   require_held(*this, {index, index + 1});
   const std::size_t size = type_->size;
-  if (contents_->readable != nullptr || is_borrowed(*this)) {
+  if (contents_->readable != nullptr || (is_borrowed(*this) && !is_shared(*this))) {
     std::memcpy(element, read_row(index / shape_.columns) + index % shape_.columns * size, size);
     return;
   }
   const Lock lock;
-  graph::compute(*value_of(*this));
-  value_of(*this)->storage.get(index, element);
+  Value& value = *value_of(*this);
+  graph::compute(value);
+  if (value.loan) value.take_loan();
+  value.storage.get(index, element);
 }
 
 void Array::set(std::size_t index, const void* element) {
@@ -285,14 +298,16 @@ void Array::set(std::size_t index, const void* element) {
   if (is_slice()) return origin_.whole->set(first_in_whole(true) + index, element);
   require_held(*this, {index, index + 1});
   const std::size_t size = type_->size;
-  if (contents_->writable != nullptr || is_borrowed(*this)) {
+  if (contents_->writable != nullptr || (is_borrowed(*this) && !is_shared(*this))) {
     std::memmove(write_row(index / shape_.columns) + index % shape_.columns * size, element, size);
     return;
   }
+  require_writable(*this);
   const Lock lock;
   Value& value = *value_of(*this);
   graph::compute(value);
   graph::compute_readers(value);
+  if (value.loan) value.take_loan();
   value.storage.set(index, element);
 }
 
@@ -305,6 +320,16 @@ void Array::fill(std::size_t first, const void* element) {
       ArrayAccess::replace(*this, Value::make(*type_, size, value_of(*this)->share), shape_);
     const Held held = held_elements(*this, true);
     return repeat(held.elements, held.count, element, type_->size);
+  }
+  if (const Array& whole = ArrayAccess::whole(*this); is_shared(whole)) {
+    const std::size_t offset = is_slice() ? first_in_whole(true) : 0;
+    require_writable(whole);
+    const Lock lock;
+    Value& value = *value_of(whole);
+    value.take_loan();
+    std::byte* data = value.on_host({offset + first, offset + size}, Access::overwrite);
+    repeat(data, size - first, element, type_->size);
+    return value.return_loan(true);
   }
   if (is_slice()) return repeat(write() + first * type_->size, size - first, element, type_->size);
   require_writable(*this);

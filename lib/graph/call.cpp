@@ -104,7 +104,7 @@ void check_outputs(const Call& call, Arguments outputs, Arguments arguments) {
       const Value* value =
           argument.target != nullptr ? ArrayAccess::value(*argument.target) : nullptr;
       if (value != nullptr && value->loan && value->loan->read_only) {
-        refuse(*call.function, describe(argument) + " borrows const memory and cannot be written");
+        refuse(*call.function, text(describe(argument), ' ', value->loan->why_read_only()));
       }
     }
   }

@@ -36,7 +36,9 @@ Context::Context(std::string_view devices, const ContextOptions& options)
 
 Context::Context(std::string_view devices, const ContextOptions& options,
                  const detail::Membership& ranks)
-    : devices_(std::make_shared<runtime::DeviceSet>(list_or_default(devices), options, ranks)) {
+    : Context(std::make_shared<runtime::DeviceSet>(list_or_default(devices), options, ranks)) {}
+
+Context::Context(std::shared_ptr<runtime::DeviceSet> devices) : devices_(std::move(devices)) {
   graph::finish_at_exit();
 }
 

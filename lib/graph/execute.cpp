@@ -35,7 +35,7 @@ bool is_overwritten(const Value& value, const Call& call, Arguments outputs) {
 /// A device's limit on `__constant` memory applies to the whole of a buffer.
 bool needs_own_buffer(const Extra& extra) {
   return extra.parameter->kind == Parameter::Kind::constant &&
-         extra.value->whole().storage.capacity() > extra.shape.size();
+         (extra.value->whole().storage.capacity() > extra.shape.size() || extra.value->is_shared());
 }
 
 /// Lets the call read a copy, and so the old contents of what it also writes.
@@ -72,6 +72,7 @@ Execution::Execution(Call& call, Arguments outputs, InPlace in_place)
     if (Value* old = ArrayAccess::value(*output.array)) {
       old->named &= !old->recipe;
       if (old->base) compute_readers(*old);
+      if (old->is_shared()) old->take_loan();
     }
   }
   store_unfusable(call);

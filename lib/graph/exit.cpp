@@ -36,7 +36,7 @@ void finish_everything() {
   const runtime::Lock lock;
   attempt([] { compute_all(nullptr); });
   for (Value& value : Value::all()) {
-    if (!value.owned || value.recipe || value.failure) continue;
+    if (!value.owned || value.recipe || value.failure || value.is_shared()) continue;
     attempt([&] { value.storage.gather_on_host(); });
   }
   attempt([] { runtime::wait_for(runtime::all_pending_work()); });

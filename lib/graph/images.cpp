@@ -15,6 +15,10 @@ std::optional<std::string> image_mismatch(const Argument& image, const Parameter
     return parameter.written ? ". Pass it as out(...)" : ". Declare it write_only to write it";
   }
   if (image.shape->size() == 0) return ", and the image has no pixels";
+  const Value& value = *detail::ArrayAccess::value(*image.array);
+  if (!image.written && value.is_shared() && value.loan->shared->write_only) {
+    return ", and the image is CL_MEM_WRITE_ONLY";
+  }
 
   // A function that has several may choose by the image's format.
   const std::string_view suffix = accessor_suffix(format.channel);

@@ -52,7 +52,7 @@ Array Array::slice(std::size_t first, std::size_t count, bool read_only) const {
   Shape shape = shape_;
   (shape.rank == 1 ? shape.columns : shape.rank == 2 ? shape.rows : shape.planes) = count;
   const Value* value = is_slice() ? nullptr : ArrayAccess::value(*this);
-  if (value != nullptr && value->loan && shape.size() > 0) {
+  if (value != nullptr && value->loan && !value->is_shared() && shape.size() > 0) {
     const std::size_t rows = shape.rank == 3 ? shape.rows : 1;
     const std::size_t stride = pitch_ == 0 ? shape.slab_size() : pitch_ * rows;
     std::byte* data = value->loan->data + first * stride * type_->size;
@@ -78,7 +78,7 @@ std::size_t Array::first_in_whole(bool writing) const {
   }
   check_range(whole, origin_.first, shape_.slabs());
   const Value* value = ArrayAccess::value(*origin_.whole);
-  if (value != nullptr && value->loan && shape_.size() > 0) {
+  if (value != nullptr && value->loan && !value->is_shared() && shape_.size() > 0) {
     throw ArgumentError("the container of a slice has begun to borrow memory; slice it again");
   }
   return origin_.first * shape_.slab_size();
@@ -90,6 +90,7 @@ void ArrayAccess::attach(const Array& slice, std::size_t devices, bool writing) 
   const Array& whole = *slice.origin_.whole;
   if (!value(whole)->backlog) graph::compute(*value(whole));  // the call may add to it
   slice.contents_ = view_of(share(whole), {first, first + slice.shape_.size()});
+  value(slice)->loan = value(whole)->loan;
   const Range slabs{slice.origin_.first, slice.origin_.first + slice.shape_.slabs()};
   slice.placement_ = {narrowed(whole.placement_.distribution, whole.shape_.slabs(), slabs, devices),
                       whole.placement_.chosen};

@@ -21,12 +21,41 @@ std::vector<Loss>& unreported() {
 Range borrowed_addresses(const Value& value) {
   if (!value.loan) return {};
   const Loan& loan = *value.loan;
+  if (loan.shared) {
+    const std::size_t size = value.storage.element_size();
+    const Range place = intersection(value.storage.place(), loan.shared->elements);
+    return {loan.shared->first_byte + place.begin * size,
+            loan.shared->first_byte + place.end * size};
+  }
   const auto begin = reinterpret_cast<std::uintptr_t>(loan.data);
   return {begin,
           begin + (loan.rows - 1) * std::max(loan.pitch_bytes, loan.row_bytes) + loan.row_bytes};
 }
 
+/// Makes shared memory the only current copy, unless nobody may write it.
+runtime::Region claim(Value& whole, Access access) {
+  const SharedMemory& shared = *whole.loan->shared;
+  const runtime::Region region =
+      whole.storage.prepare(shared.device.get(), shared.elements, access);
+  if (!shared.frozen) {
+    whole.storage.wrote(region, shared.elements);
+    whole.storage.tidy();
+    whole.close_host_access();
+  }
+  return region;
+}
+
+const void* object_of(const Value& value) {
+  return value.is_shared() ? value.loan->shared->object : nullptr;
+}
+
 }  // namespace
+
+const char* Loan::why_read_only() const {
+  return !shared          ? "borrows const memory and cannot be written"
+         : shared->frozen ? "is exported for reading and cannot be written"
+                          : "is CL_MEM_READ_ONLY and cannot be written";
+}
 
 Share Share::of(const runtime::Ranks& ranks, const Shape& shape, bool first_only) {
   const std::size_t slabs = first_only ? 1 : shape.slabs();
@@ -44,8 +73,9 @@ Value::~Value() {
 }
 
 bool Value::overlaps(const Value& other) const {
-  return &whole() == &other.whole() ? storage.place().overlaps(other.storage.place())
-                                    : borrowed_addresses(*this).overlaps(borrowed_addresses(other));
+  if (&whole() == &other.whole()) return storage.place().overlaps(other.storage.place());
+  return object_of(*this) == object_of(other) &&
+         borrowed_addresses(*this).overlaps(borrowed_addresses(other));
 }
 
 Range Value::held(std::size_t size) const {
@@ -114,6 +144,11 @@ std::byte* Value::on_host(Range range, Access access) {
 }
 
 void Value::take_loan() {
+  if (const std::optional<SharedMemory>& shared = loan->shared) {
+    const Access access = shared->frozen ? Access::read : Access::overwrite;
+    const runtime::Region region = claim(whole(), access);
+    return runtime::take_back(*shared->device, region, storage::use_for(access));
+  }
   std::byte* own = on_host({0, storage.capacity()}, Access::overwrite);
   for (std::size_t row = 0; loan->pitch_bytes != 0 && row < loan->rows; ++row) {
     std::byte* to = own + row * loan->row_bytes;
@@ -124,6 +159,9 @@ void Value::take_loan() {
 }
 
 void Value::return_loan(bool written) {
+  if (const std::optional<SharedMemory>& shared = loan->shared) {
+    return runtime::hand_over(*shared->device, claim(whole(), Access::read));
+  }
   const std::byte* own = on_host({0, storage.capacity()}, Access::update);
   for (std::size_t row = 0; written && loan->pitch_bytes != 0 && row < loan->rows; ++row) {
     std::memcpy(loan->data + row * loan->pitch_bytes, own + row * loan->row_bytes, loan->row_bytes);

@@ -23,6 +23,20 @@ using ListHook =
 template <class T>
 using List = boost::intrusive::list<T, boost::intrusive::constant_time_size<false>>;
 
+/// OpenCL memory that the caller can use through a device's queue: adopted, or exported.
+struct SharedMemory {
+  std::shared_ptr<runtime::Device> device;
+  Range elements;
+  /// The OpenCL object and the place in it, to tell what overlaps.
+  const void* object = nullptr;
+  std::size_t first_byte = 0;
+  bool write_only = false;
+  /// It is exported for reading, so other copies stay current.
+  bool frozen = false;
+  /// Each export counts, and an adoption does for good.
+  std::size_t holders = 1;
+};
+
 /// The caller's memory under a borrowed container. Between calls it alone is current.
 struct Loan {
   std::byte* data = nullptr;
@@ -31,6 +45,11 @@ struct Loan {
   /// 0 if there are no gaps, and the storage works in this memory itself.
   std::size_t pitch_bytes = 0;
   bool read_only = false;
+  /// If set, this is the memory, and the storage is anchored in it.
+  std::optional<SharedMemory> shared = std::nullopt;
+
+  /// Completes "the container ...".
+  const char* why_read_only() const;
 };
 
 /// What one rank holds of a value that is spread over several.
@@ -77,6 +96,7 @@ struct Value : detail::HostAccess, ListHook, std::enable_shared_from_this<Value>
 
   /// Its elements must stay where they are, so a result cannot just replace it.
   bool is_fixed() const { return loan || base; }
+  bool is_shared() const { return loan && loan->shared; }
   bool is_spread() const { return whole().share.has_value(); }
   /// What this rank holds of the first `size` elements.
   Range held(std::size_t size) const;
@@ -135,6 +155,11 @@ class ArrayAccess {
   }
   static std::shared_ptr<graph::Value> share(const Array& array) {
     return std::static_pointer_cast<graph::Value>(array.contents_);
+  }
+
+  /// Itself, unless it is a slice.
+  static const Array& whole(const Array& array) {
+    return array.is_slice() ? *array.origin_.whole : array;
   }
 
   /// Gives a slice a Value and a distribution, from those that its container has now. Throws

@@ -46,7 +46,7 @@ std::vector<Hardware*> share_out(const std::vector<Hardware*>& all,
 }  // namespace
 
 Device::Device(Hardware& hardware, const ContextOptions& options, std::size_t index,
-               std::shared_ptr<Stats> stats)
+               std::shared_ptr<Stats> stats, Queue* queue)
     : hardware_(&hardware),
       index_(index),
       info_(hardware.info()),
@@ -67,7 +67,7 @@ Device::Device(Hardware& hardware, const ContextOptions& options, std::size_t in
   traits_.halves = info_.supports("cl_khr_fp16");
   traits_.inline_ptx &= info_.supports("cl_nv_device_attribute_query");
   for (const std::string& extension : info_.extensions) traits_.macros.emplace_back(extension, "1");
-  queue_ = &hardware.take_queue();
+  queue_ = queue != nullptr ? queue : &hardware.take_queue();
 }
 
 Device::~Device() {
@@ -146,18 +146,23 @@ Charge::~Charge() {
 
 DeviceSet::DeviceSet(std::string_view list, const ContextOptions& options,
                      const detail::Membership& ranks)
-    : fusion_(options.fusion ? *options.fusion : setting("OSSICLE_FUSION", "on", "off") != "off"),
-      transport_(ranks.transport) {
+    : DeviceSet(options) {
+  transport_ = ranks.transport;
   const Lock lock;
-  for (Hardware* hardware : share_out(select_hardware(list), ranks)) {
-    devices_.push_back(std::make_shared<Device>(*hardware, options, devices_.size(), stats_));
-    infos_.push_back(devices_.back()->info());
-  }
+  for (Hardware* hardware : share_out(select_hardware(list), ranks)) add(*hardware, options);
   if (ranks.transport && ranks.transport->size() > 1) {
     const Device& first = *devices_[0];
     ranks_ = std::make_shared<Ranks>(
         ranks.transport, stats_, text(first.traits().compiler, first.wants_gpu_shapes() ? 1 : 0));
   }
+}
+
+DeviceSet::DeviceSet(const ContextOptions& options)
+    : fusion_(options.fusion ? *options.fusion : setting("OSSICLE_FUSION", "on", "off") != "off") {}
+
+void DeviceSet::add(Hardware& hardware, const ContextOptions& options, Queue* queue) {
+  devices_.push_back(std::make_shared<Device>(hardware, options, devices_.size(), stats_, queue));
+  infos_.push_back(devices_.back()->info());
 }
 
 Fences DeviceSet::pending_work() const {

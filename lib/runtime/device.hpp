@@ -46,8 +46,9 @@ struct Traits {
 /// A logical device: its own queue and buffers on a piece of hardware.
 class Device : public std::enable_shared_from_this<Device> {
  public:
+  /// `queue` is one that the hardware has handed out for it, or null.
   Device(Hardware& hardware, const ContextOptions& options, std::size_t index,
-         std::shared_ptr<Stats> stats);
+         std::shared_ptr<Stats> stats, Queue* queue);
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
   ~Device();
@@ -119,6 +120,9 @@ class DeviceSet {
   };
 
   DeviceSet(std::string_view list, const ContextOptions& options, const detail::Membership& ranks);
+  /// Without devices, until some are added.
+  explicit DeviceSet(const ContextOptions& options);
+  void add(Hardware& hardware, const ContextOptions& options, Queue* queue = nullptr);
 
   /// Null unless the context was made from a communicator.
   const detail::Transport* transport() const { return transport_.get(); }

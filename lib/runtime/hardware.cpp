@@ -1,5 +1,7 @@
 #include "runtime/hardware.hpp"
 
+#include <utility>
+
 #include <ossicle/error.hpp>
 
 #include "support/log.hpp"
@@ -10,6 +12,11 @@ namespace {
 std::vector<Hardware*>& found_hardware() {
   static auto* const found = new std::vector<Hardware*>;
   return *found;
+}
+
+std::vector<Hardware*>& open_hardware() {
+  static auto* const open = new std::vector<Hardware*>;
+  return *open;
 }
 
 /// Some drivers pad their strings.
@@ -103,6 +110,7 @@ const cl::Context& Hardware::context() {
     cl_int status = CL_SUCCESS;
     context_ = cl::Context(device_, nullptr, nullptr, nullptr, &status);
     check(status, text("open ", info_.name).c_str());
+    open_hardware().push_back(this);
     log("opened ", info_.name, " (", info_.platform, ", driver ", info_.driver, ')');
   }
   return context_;
@@ -130,15 +138,62 @@ bool Hardware::probe_sharing() {
   return shares;
 }
 
+Queue& Hardware::add_queue(const cl::CommandQueue& commands, bool adopted) {
+  // NVIDIA's driver 580 crashes when one thread waits on a queue while another enqueues.
+  const bool serial = traits_.vendor == Vendor::nvidia;
+  ++queues_in_use_;
+  return *queues_.emplace_back(std::make_unique<Queue>(commands, serial, adopted));
+}
+
 Queue& Hardware::take_queue() {
   if (idle_queues_.empty()) {
-    // NVIDIA's driver 580 crashes when one thread waits on a queue while another enqueues.
-    const bool serial = traits_.vendor == Vendor::nvidia;
-    return *queues_.emplace_back(std::make_unique<Queue>(context(), device_, serial));
+    cl_int status = CL_SUCCESS;
+    const cl::CommandQueue commands(context(), device_, 0, &status);
+    check(status, "create a command queue");
+    return add_queue(commands, false);
   }
   Queue* queue = idle_queues_.back();
   idle_queues_.pop_back();
+  ++queues_in_use_;
   return *queue;
+}
+
+Queue& Hardware::adopt_queue(const cl::CommandQueue& commands) { return add_queue(commands, true); }
+
+void Hardware::return_queue(Queue& queue) {
+  --queues_in_use_;
+  if (!queue.is_adopted()) idle_queues_.push_back(&queue);
+  if (exiting()) return;
+  if (adopted_ && queues_in_use_ == 0) return close(queue);
+  if (queue.is_adopted()) queue.close();
+}
+
+void Hardware::close(Queue& last) {
+  for (const auto& queue : queues_) {
+    if (queue.get() != &last) queue->close();
+  }
+  staging_.release(last.commands());
+  last.close();
+  for (Memory* guest : std::exchange(guests_, {})) guest->forget(*this);
+  kernels_.clear();
+  images_ = {};
+  context_ = cl::Context();
+  std::erase(open_hardware(), this);
+}
+
+Hardware& hardware_in(const cl::Context& context, const cl::Device& device) {
+  for (Hardware* open : open_hardware()) {
+    if (open->context_() == context() && open->device_() == device()) return *open;
+  }
+  if (!is_usable(device)) {
+    throw DeviceError(text("cannot adopt ", trimmed(device.getInfo<CL_DEVICE_NAME>()),
+                           ": it is not an available OpenCL 1.2 device with a compiler"));
+  }
+  auto* hardware = new Hardware(device, 0, 0);
+  hardware->context_ = context;
+  hardware->adopted_ = true;
+  hardware->info_.selector.clear();  // none picks a device in this context
+  return *open_hardware().emplace_back(hardware);
 }
 
 const std::vector<Hardware*>& all_hardware() {
@@ -166,7 +221,7 @@ const std::vector<Hardware*>& all_hardware() {
 
 Fences all_pending_work() {
   Fences fences;
-  for (const Hardware* hardware : found_hardware()) {
+  for (const Hardware* hardware : open_hardware()) {
     for (const auto& queue : hardware->queues()) fences.push_back(queue->last());
   }
   return fences;

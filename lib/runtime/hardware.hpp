@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include <ossicle/context.hpp>
@@ -17,7 +18,8 @@
 namespace ossicle::runtime {
 
 /// A physical OpenCL device. Opening one is slow, so each stays open, with its built kernels, for
-/// all contexts of the process.
+/// all contexts of the process. One in the caller's OpenCL context closes with its last queue; it
+/// is never destroyed either, so that its address can stay in the keys of caches.
 class Hardware {
  public:
   Hardware(cl::Device device, std::size_t platform_index, std::size_t device_index);
@@ -36,15 +38,22 @@ class Hardware {
   bool shares_host_memory();
 
   Queue& take_queue();
-  void return_queue(Queue& queue) { idle_queues_.push_back(&queue); }
+  Queue& adopt_queue(const cl::CommandQueue& commands);
+  void return_queue(Queue& queue);
   const std::vector<std::unique_ptr<Queue>>& queues() const { return queues_; }
 
+  /// The host memory that has a buffer here, if that must go when the hardware closes.
+  std::set<Memory*>* guests() { return adopted_ ? &guests_ : nullptr; }
   ImageCache& images() { return images_; }
   Staging& staging() { return staging_; }
   std::map<Digest, std::unique_ptr<Kernel>>& kernels() { return kernels_; }
 
  private:
+  friend Hardware& hardware_in(const cl::Context& context, const cl::Device& device);
+
   bool probe_sharing();
+  Queue& add_queue(const cl::CommandQueue& commands, bool adopted);
+  void close(Queue& last);
 
   cl::Device device_;
   std::size_t platform_index_;
@@ -54,6 +63,9 @@ class Hardware {
   std::optional<bool> shares_host_memory_;
   std::vector<std::unique_ptr<Queue>> queues_;
   std::vector<Queue*> idle_queues_;
+  std::size_t queues_in_use_ = 0;
+  bool adopted_ = false;
+  std::set<Memory*> guests_;
   ImageCache images_;
   Staging staging_;
   std::map<Digest, std::unique_ptr<Kernel>> kernels_;
@@ -61,6 +73,9 @@ class Hardware {
 
 /// Every usable device of every platform. Throws DeviceError if there is none.
 const std::vector<Hardware*>& all_hardware();
+
+/// A device in an OpenCL context that exists already. Take a queue from it at once.
+Hardware& hardware_in(const cl::Context& context, const cl::Device& device);
 
 /// The devices that a context's list names; see `Context`.
 std::vector<Hardware*> select_hardware(std::string_view list);

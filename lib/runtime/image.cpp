@@ -155,6 +155,38 @@ cl_mem create_image(const Device& device, const ImageLayout& layout, cl_int& sta
                        nullptr, &status);
 }
 
+ImageLayout layout_of(cl_mem image) {
+  const auto ask = [&](cl_image_info name, auto value) {
+    check(clGetImageInfo(image, name, sizeof value, &value, nullptr), "ask about an image");
+    return value;
+  };
+  const auto* type =
+      std::ranges::find(object_types, cl::Memory(image, true).getInfo<CL_MEM_TYPE>());
+  if (type == std::end(object_types)) {
+    throw ArgumentError("cannot adopt an image that is not 2D, 3D or an array of 2D ones");
+  }
+  const auto kind = static_cast<ImageKind>(type - object_types);
+  detail::Shape shape{2, 1, ask(CL_IMAGE_HEIGHT, std::size_t{}),
+                      ask(CL_IMAGE_WIDTH, std::size_t{})};
+  if (kind != ImageKind::flat) {
+    shape.rank = 3;
+    shape.planes =
+        ask(kind == ImageKind::solid ? CL_IMAGE_DEPTH : CL_IMAGE_ARRAY_SIZE, std::size_t{});
+  }
+  const cl_image_format given = ask(CL_IMAGE_FORMAT, cl_image_format{});
+  for (std::size_t k = 0; k < std::size(channel_types); ++k) {
+    for (const int channels : {1, 2, 4}) {
+      const ImageFormat format{static_cast<Channel>(k), channels,
+                               channels == 4 && given.image_channel_order == CL_BGRA};
+      if (same(native(format), given)) return {{kind, format}, shape};
+    }
+  }
+  throw ArgumentError(
+      "cannot adopt an image of this format: it must be CL_R, CL_RG, CL_RGBA or CL_BGRA, with 8, "
+      "16 "
+      "or 32 bits a channel");
+}
+
 void enqueue_pixels(const cl::CommandQueue& queue, const Region& from, const Region& to) {
   const bool into_image = to.memory->image() != nullptr;
   const Region& image = into_image ? to : from;

@@ -61,10 +61,15 @@ std::unique_ptr<Memory> Memory::on_device(Device& device, std::size_t size, cons
     return nullptr;
   }
   check(status, image ? "create an image" : "create a buffer");
+  return around(buffer(), device, size, image);
+}
+
+std::unique_ptr<Memory> Memory::around(_cl_mem* object, Device& device, std::size_t size,
+                                       const Layout& image) {
   std::unique_ptr<Memory> memory(new Memory(nullptr, size, nullptr));
   memory->image_ = image;
-  memory->views_.push_back({&device.hardware(), buffer()});
-  clRetainMemObject(buffer());
+  memory->views_.push_back({&device.hardware(), object});
+  clRetainMemObject(object);
   return memory;
 }
 
@@ -78,7 +83,14 @@ Memory::~Memory() {
     }
   }
   if (exiting()) return;
-  for (const View& view : views_) clReleaseMemObject(view.buffer);
+  while (!views_.empty()) forget(*views_.back().hardware);
+}
+
+void Memory::forget(const Hardware& hardware) {
+  const auto view = std::ranges::find(views_, &hardware, &View::hardware);
+  if (auto* guests = view->hardware->guests()) guests->erase(this);
+  clReleaseMemObject(view->buffer);
+  views_.erase(view);
 }
 
 // Some drivers share only whole pages, so a buffer begins on the page that the memory begins in.
@@ -95,6 +107,7 @@ _cl_mem* Memory::buffer(const Device& device) {
                                  host_ - buffer_offset(), &status);
   check(status, "share host memory with a device");
   views_.push_back({&device.hardware(), buffer});
+  if (auto* guests = device.hardware().guests()) guests->insert(this);
   return buffer;
 }
 

@@ -29,6 +29,10 @@ class Memory {
   static std::unique_ptr<Memory> on_host(std::size_t size);
   static std::unique_ptr<Memory> on_device(Device& device, std::size_t size, const Layout& image);
 
+  /// A buffer or image that exists already. It is retained.
+  static std::unique_ptr<Memory> around(_cl_mem* object, Device& device, std::size_t size,
+                                        const Layout& image);
+
   /// Host memory that someone else allocated. `owner`, if any, is kept until the commands end.
   static std::unique_ptr<Memory> foreign(std::byte* data, std::size_t size,
                                          std::shared_ptr<void> owner);
@@ -47,6 +51,8 @@ class Memory {
   /// memory begins in it. Host memory has one for each device that shares it.
   _cl_mem* buffer(const Device& device);
   std::size_t buffer_offset() const;
+  /// Releases the buffer through which this hardware has reached host memory.
+  void forget(const Hardware& hardware);
 
   /// The commands that must end before `bytes` are used in this way.
   Fences conflicts(Range bytes, Use use);
@@ -61,7 +67,7 @@ class Memory {
     Use use;
   };
   struct View {
-    const Hardware* hardware;
+    Hardware* hardware;
     _cl_mem* buffer;
   };
 
@@ -100,6 +106,12 @@ class Peek {
   _cl_mem* buffer_;
   Range bytes_;
 };
+
+/// For memory that the caller can use through the device's queue. `take_back` makes other queues
+/// and the host wait for what is in that queue now; `hand_over` makes that queue wait for the
+/// others.
+void take_back(Device& device, const Region& region, Use use);
+void hand_over(Device& device, const Region& region);
 
 /// Sets a region to zeros. Its bounds must be multiples of 4.
 void clear(const Region& region);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/log.hpp"
+
 namespace ossicle::runtime {
 namespace {
 
@@ -12,11 +14,20 @@ constexpr const char* run_commands = "finish the work on a device";
 
 }  // namespace
 
-Queue::Queue(const cl::Context& context, const cl::Device& device, bool serial)
-    : serial_(serial), context_(context()) {
-  cl_int status = CL_SUCCESS;
-  commands_ = cl::CommandQueue(context, device, 0, &status);
-  check(status, "create a command queue");
+Queue::Queue(cl::CommandQueue commands, bool serial, bool adopted)
+    : serial_(serial),
+      adopted_(adopted),
+      context_(commands.getInfo<CL_QUEUE_CONTEXT>()()),
+      commands_(std::move(commands)) {}
+
+void Queue::close() {
+  if (commands_() == nullptr) return;
+  if (const cl_int status = commands_.finish(); status != CL_SUCCESS) {
+    log("while closing a queue: ", status_name(status));
+  }
+  completed(submitted_);
+  throttle_ = cl::Event();
+  commands_ = cl::CommandQueue();
 }
 
 Fence Queue::submitted() {

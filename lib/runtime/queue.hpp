@@ -14,7 +14,12 @@ namespace ossicle::runtime {
 class Queue {
  public:
   /// `serial` is for a driver that must not be entered by two threads at once.
-  Queue(const cl::Context& context, const cl::Device& device, bool serial);
+  Queue(cl::CommandQueue commands, bool serial, bool adopted);
+
+  /// It is the caller's, and so must be closed rather than reused.
+  bool is_adopted() const { return adopted_; }
+  /// Waits for its commands, and lets go of the OpenCL queue for good.
+  void close();
 
   /// Calls `block`, which waits for commands of this queue. It needs no Lock.
   template <class Block>
@@ -41,6 +46,7 @@ class Queue {
   void completed(std::uint64_t ticket);
 
   bool serial_;
+  bool adopted_;
   cl_context context_;
   cl::CommandQueue commands_;
   std::atomic<std::uint64_t> submitted_{0};

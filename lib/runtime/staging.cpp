@@ -45,6 +45,13 @@ Staging::Block& Staging::free_block(Device& device, std::size_t piece) {
   return block;
 }
 
+void Staging::release(const cl::CommandQueue& queue) {
+  for (const Block& block : blocks_) {
+    if (block.data != nullptr) queue.enqueueUnmapMemObject(block.buffer, block.data);
+  }
+  blocks_ = {};
+}
+
 void Staging::upload(Device& device, const std::byte* from, const cl::Buffer& to, Range bytes) {
   const cl::CommandQueue& queue = device.queue().commands();
   const Pieces pieces(bytes.size());

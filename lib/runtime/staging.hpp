@@ -19,6 +19,9 @@ class Staging {
   /// Has written all of `to` on return.
   void download(Device& device, const cl::Buffer& from, Range bytes, std::byte* to);
 
+  /// Frees the pinned blocks, through any queue of their context.
+  void release(const cl::CommandQueue& queue);
+
  private:
   struct Block {
     cl::Buffer buffer;

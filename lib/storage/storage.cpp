@@ -40,7 +40,7 @@ Storage::Storage(Storage& whole, Range place)
       offset_(place.begin) {}
 
 Region Storage::region(const Copy& copy, Range range) const {
-  const std::size_t begin = (range.begin - copy.extent.begin) * element_size_;
+  const std::size_t begin = copy.first_byte + (range.begin - copy.extent.begin) * element_size_;
   return {copy.memory.get(), copy.device, {begin, begin + range.size() * element_size_}};
 }
 
@@ -68,6 +68,10 @@ Storage::Copy& Storage::host_copy(Device* sharer, Range range) {
 }
 
 Storage::Copy& Storage::copy_for(Device* device, Range range) {
+  for (Copy& known : copies()) {
+    const bool is_own = device != nullptr && known.device == device;
+    if (is_own && known.anchored && known.extent.contains(range)) return known;
+  }
   if (device == nullptr || works_on_host(*device)) return host_copy(device, range);
   if (image_) range = copies()[0].extent;
   const auto newest = std::find_if(copies().rbegin(), copies().rend(), [&](const Copy& known) {
@@ -177,6 +181,24 @@ runtime::Fences Storage::host_conflicts(Range range, Access access) {
   return fences;
 }
 
+Region Storage::anchor(Device& device, Range range) {
+  Copy& copy = copy_for(&device, range);
+  fetch(copy, range);
+  copy.anchored = true;
+  return region(copy, range);
+}
+
+void Storage::anchor(Device& device, std::shared_ptr<Memory> memory, std::size_t offset) {
+  const Range all{0, capacity_};
+  Copy copy{&device, std::move(memory), all, RangeSet(all), {}, true, offset};
+  copy.charges.emplace_back(device, 0);
+  copies().push_back(std::move(copy));
+}
+
+void Storage::weigh_anchor() {
+  for (Copy& copy : copies()) copy.anchored = false;
+}
+
 void Storage::gather_on_host() {
   if (copies().size() > 1) prepare(nullptr, copies()[0].extent, Access::read);
 }
@@ -240,7 +262,7 @@ void Storage::tidy() {
       }
       needed = !only_here.empty();
     }
-    copy = needed ? copy + 1 : copies().erase(copy);
+    copy = needed || copy->anchored ? copy + 1 : copies().erase(copy);
   }
 }
 

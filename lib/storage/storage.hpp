@@ -64,6 +64,12 @@ class Storage {
   /// Takes what was downloaded that way as the host's copy.
   void accept(Range range, const std::byte* elements);
 
+  /// Keeps one copy in place until `weigh_anchor`, and has `device` work in that: either the one
+  /// that it would use for `range`, or the caller's memory from the byte `offset` on.
+  runtime::Region anchor(runtime::Device& device, Range range);
+  void anchor(runtime::Device& device, std::shared_ptr<runtime::Memory> memory, std::size_t offset);
+  void weigh_anchor();
+
   /// Downloads whatever only a device has.
   void gather_on_host();
 
@@ -91,6 +97,8 @@ class Storage {
     Range extent;
     RangeSet current;
     SmallVector<runtime::Charge, 1> charges;
+    bool anchored = false;
+    std::size_t first_byte = 0;  // of the extent in the memory
   };
 
   // Copies count from the beginning of the whole.

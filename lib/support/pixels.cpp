@@ -40,15 +40,15 @@ const Type& pixel_type(const ImageFormat& format) {
   if (format.channels != 1 && format.channels != 2 && format.channels != 4) {
     throw ArgumentError(text("an image has 1, 2 or 4 channels, not ", format.channels));
   }
-  const Type& type = with_host_type(stored_as(format.channel), [&]<class T>(T) -> const Type& {
-    return format.channels == 1   ? detail::type_of<T>()
-           : format.channels == 2 ? detail::type_of<Lanes<T, 2>>()
-                                  : detail::type_of<Lanes<T, 4>>();
+  const Type* type = with_host_type(stored_as(format.channel), [&]<class T>(T) {
+    return format.channels == 1   ? &detail::type_of<T>()
+           : format.channels == 2 ? &detail::type_of<Lanes<T, 2>>()
+                                  : &detail::type_of<Lanes<T, 4>>();
   });
-  if (format.bgra && (format.channels != 4 || type.size != 4)) {
+  if (format.bgra && (format.channels != 4 || type->size != 4)) {
     throw ArgumentError("an image cannot be " + to_string(format) + ": BGRA is for 4 x 8 bits");
   }
-  return type;
+  return *type;
 }
 
 std::size_t ImageFormat::pixel_bytes() const { return pixel_type(*this).size; }
