@@ -8,3 +8,7 @@ target_include_directories(ossicle_mpi PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(ossicle_mpi PUBLIC ossicle MPI::MPI_CXX)
 target_link_options(ossicle_mpi PRIVATE LINKER:-z,nodelete)
 ossicle_warnings(ossicle_mpi)
+
+install(TARGETS ossicle_mpi EXPORT OssicleMpiTargets)
+install(EXPORT OssicleMpiTargets NAMESPACE Ossicle::
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/Ossicle)

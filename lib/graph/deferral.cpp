@@ -3,6 +3,7 @@
 #include <ossicle/error.hpp>
 
 #include "graph/pipeline.hpp"
+#include "runtime/ranks.hpp"
 
 namespace ossicle::graph {
 namespace {
@@ -64,7 +65,13 @@ void defer(Call call, Planner planner, Arguments outputs) {
 void compute(Value& value) {
   settle(value);
   value.check();
-  if (value.recipe) run(*value.recipe, Keep::worthwhile);
+  if (!value.recipe) return;
+  try {
+    run(*value.recipe, Keep::worthwhile);
+  } catch (const Error&) {
+    if (runtime::Ranks* ranks = value.recipe->call.ranks) ranks->remember_failure();
+    throw;
+  }
 }
 
 void compute_for_host(Value& value) {

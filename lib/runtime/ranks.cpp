@@ -96,10 +96,11 @@ void Ranks::run(Talks talks, const std::function<void()>& call) {
     conclude();
   } catch (...) {
     if (depth_ > 1 || state_ == State::over) throw;
-    const bool is_first = !failure_ || thrown_;
-    postpone_failure();
-    if (state_ == State::talking) agree();
-    thrown_ = is_first;
+    if (state_ == State::talking) {
+      postpone_failure();
+      agree();
+    }
+    remember_failure();
     throw;
   }
 }
@@ -117,6 +118,12 @@ void Ranks::note(std::string_view word) { note(digest_of(word).low); }
 void Ranks::postpone_failure() {
   if (!failure_ || thrown_) failure_ = std::current_exception();
   thrown_ = false;
+}
+
+void Ranks::remember_failure() {
+  if (failure_) return;
+  failure_ = std::current_exception();
+  thrown_ = true;
 }
 
 void Ranks::agree() {

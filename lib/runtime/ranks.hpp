@@ -47,6 +47,8 @@ class Ranks {
   void note(std::string_view word);
   /// Keeps the exception that is being handled for the next meeting.
   void postpone_failure();
+  /// The same for one that this rank throws now.
+  void remember_failure();
 
   /// Throws on every rank or on none.
   void agree();

@@ -52,12 +52,19 @@ TEST_F(ClusterFailures, NeighboursOutliveARankThatFailsBetweenSteps) {
 }
 
 TEST_F(ClusterFailures, AFailedBuildOnOneRankIsThrownOnAll) {
-  // Only a driver sees what is wrong with it.
-  const char* unbuildable = R"(int func(int v) { __asm__ volatile("no such thing"); return v; })";
-  const Map<int(int)> broken{is_last() ? unbuildable : "int func(int v) { return v; }"};
+  const Map<int(int)> broken{
+      Source("int func(int v) { return v; }").options(is_last() ? "--no-such-option" : "")};
   Vector<int> x(100, 1);
   broken(out(x), x);
   EXPECT_TRUE(throws<DeviceError>([&] { context.finish(); }, {"cannot build"}));
+
+  // A rank that meets it while reading throws at once, and the others hear of it too.
+  Vector<int> deferred = broken(Vector<int>(100));
+  if (is_last()) {
+    EXPECT_TRUE(throws<DeviceError>([&] { mpi::local_part(deferred); }));
+  }
+  deferred = {};
+  EXPECT_TRUE(throws<DeviceError>([&] { sum(Vector<int>(5)); }, {"on rank", "cannot build"}));
 
   const Reduce<double(double)> wide{"double func(double a, double b) { return a + b; }"};
   const Context::Scope use{same_devices({.hidden_extensions = {is_last() ? "cl_khr_fp64" : ""}})};

@@ -35,15 +35,18 @@ class Plate {
 
     const stencil::Problem local{1, own_ + edges_.size() * depth, heat.side, 1};
     cells_.resize(local.cells());
+    for (std::size_t i = 0; i < cells_.size(); ++i)
+      cells_[i] = Heat::start((first_ - above_) * heat.side + i);
+    start_ = device_.allocate(local.cells() * sizeof(float));
+    device_.write(start_, std::as_bytes(std::span(cells_)));
     for (opencl::Buffer& grid : grids_) grid = device_.allocate(local.cells() * sizeof(float));
     for (int k = 0; k < 2; ++k)
       steps_[k] = stencil::one_step(device_, local, grids_[k], grids_[1 - k]);
   }
 
   void reset() {
-    for (std::size_t i = 0; i < cells_.size(); ++i)
-      cells_[i] = Heat::start((first_ - above_) * heat_.side + i);
-    device_.write(grids_[0], std::as_bytes(std::span(cells_)));
+    device_.copy(start_, grids_[0], cells_.size() * sizeof(float));
+    device_.finish();
   }
 
   void run() {
@@ -95,6 +98,7 @@ class Plate {
   std::vector<Edge> edges_;
   std::vector<float> halos_;
   std::vector<float> cells_;
+  opencl::Buffer start_;
   std::array<opencl::Buffer, 2> grids_;
   std::array<opencl::Launch, 2> steps_;
 };
