@@ -35,8 +35,10 @@ std::string excerpt(const clang::SourceManager& sources, clang::SourceLocation l
 void Diagnostics::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                                    const clang::Diagnostic& diagnostic) {
   DiagnosticConsumer::HandleDiagnostic(level, diagnostic);
-  if (level < clang::DiagnosticsEngine::Warning) return;
-  const bool is_error = level >= clang::DiagnosticsEngine::Error;
+  // A bracket that is left open is missed only later, perhaps in another file.
+  const bool is_error =
+      level >= clang::DiagnosticsEngine::Error || diagnostic.getID() == clang::diag::note_matching;
+  if (!is_error && level != clang::DiagnosticsEngine::Warning) return;
 
   llvm::SmallString<128> formatted(is_error ? "" : "warning: ");
   diagnostic.FormatDiagnostic(formatted);

@@ -72,6 +72,7 @@ TEST_F(Programs, ErrorsAreInTheLinesOfTheirOwnSource) {
                             },
                             {"<source 2>:3:39", "radus"}));
   EXPECT_TRUE(fails_at_line(3, [&] { Program{one_kernel, Source::file(path)}; }, {path + ":3:39"}));
+  EXPECT_TRUE(refused([&] { Program{"\nvoid open() {", "\n;"}; }, {"<source 1>:2:13", "match"}));
 }
 
 TEST_F(Programs, SaysWhichSourceIsEmptyOrUnreadable) {
