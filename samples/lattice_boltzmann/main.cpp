@@ -1,5 +1,5 @@
 // Fluid flow by the lattice Boltzmann method. The skeletons are in flow.cpp, and their functions in
-// lattice_boltzmann.cl.
+// lattice_boltzmann.cl. It also runs under mpirun.
 
 #include <algorithm>
 #include <chrono>
@@ -12,6 +12,7 @@
 #include "common/command_line.hpp"
 #include "common/files.hpp"
 #include "common/progress.hpp"
+#include "common/ranks.hpp"
 #include "output.hpp"
 #include "reference.hpp"
 #include "scene.hpp"
@@ -118,13 +119,15 @@ void compare(const Job& job, const Snapshot& cavity) {
                            " from the reference. It may need more --steps or a larger --size");
 }
 
-/// The only place where the host reads a container. `use` gets a Snapshot.
+/// The only place where the host reads a container. `use` gets a Snapshot, on the first rank alone.
 template <class Real, int Rank, class Use>
 void on_host(const Flow<Real, Rank>& fluid, const Job& job, const Use& use) {
+  const auto moments = samples::on_first_rank(fluid.moments());
+  if (!moments) return;
   if (job.texture) {
-    use(Snapshot{job.scene.extents(), fluid.texture().template download<float4>()});
+    use(Snapshot{job.scene.extents(), Texture<Rank>(*moments).template download<float4>()});
   } else {
-    use(Snapshot{job.scene.extents(), fluid.moments().read()});
+    use(Snapshot{job.scene.extents(), moments->read()});
   }
 }
 
@@ -153,8 +156,9 @@ void advance(Flow<Real, Rank>& fluid, const Job& job, double cells) {
     if (job.frames == 0 || done < stop) continue;
     on_host(fluid, job, [&](const Snapshot& snapshot) {
       const bool speeds_up = job.scene.kind == Scene::obstacle || job.scene.kind == Scene::channel;
-      write_picture(frame_path(job, frame++), snapshot, job.scene.speed * (speeds_up ? 1.6 : 1));
+      write_picture(frame_path(job, frame), snapshot, job.scene.speed * (speeds_up ? 1.6 : 1));
     });
+    ++frame;
   }
   progress.erase();
   if (job.steps > 1) {
@@ -167,7 +171,8 @@ void advance(Flow<Real, Rank>& fluid, const Job& job, double cells) {
 
 template <class Real, int Rank>
 void run(const Job& job) {
-  samples::Replacement vtk(job.output);
+  std::optional<samples::Replacement> vtk;
+  if (samples::is_first_rank()) vtk.emplace(job.output);
   const auto [x, y, z] = job.scene.extents();
   std::printf("%s in %s, %zu x %zu x %zu cells, relaxation time %.4f, %zu steps\n",
               job.lattice.name, job.doubles ? "double" : "float", x, y, z,
@@ -177,8 +182,8 @@ void run(const Job& job) {
   Flow<Real, Rank> fluid = set_up<Real, Rank>(job.lattice, job.scene);
   advance(fluid, job, static_cast<double>(x * y * z));
   on_host(fluid, job, [&](const Snapshot& snapshot) {
-    write_vtk(vtk.path(), snapshot);
-    vtk.commit();
+    write_vtk(vtk->path(), snapshot);
+    vtk->commit();
     std::printf("wrote %s\n", job.output.c_str());
     if (job.frames > 0)
       std::printf("wrote %s to %s\n", frame_path(job, 1).c_str(),
@@ -199,4 +204,4 @@ void sample(int argc, char** argv) {
 }  // namespace
 }  // namespace flow
 
-int main(int argc, char** argv) { return samples::run(flow::sample, argc, argv); }
+int main(int argc, char** argv) { return samples::run_on_ranks(flow::sample, argc, argv); }
