@@ -1,10 +1,12 @@
 #pragma once
 
+#include <ossicle/accumulate.hpp>
 #include <ossicle/all_pairs.hpp>
 #include <ossicle/arguments.hpp>
 #include <ossicle/context.hpp>
 #include <ossicle/distribution.hpp>
 #include <ossicle/error.hpp>
+#include <ossicle/fields.hpp>
 #include <ossicle/filter.hpp>
 #include <ossicle/histogram.hpp>
 #include <ossicle/index.hpp>
