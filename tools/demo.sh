@@ -4,7 +4,7 @@ set -euo pipefail
 # shellcheck source=tools/common.sh
 source "$(dirname "$0")/common.sh"
 
-install_dependencies libstb-dev
+install_dependencies "${sample_packages[@]}"
 # A folder that already has the tests keeps them.
 [[ -f $build/CMakeCache.txt ]] || configure -DOSSICLE_BUILD_TESTS=OFF -DOSSICLE_BUILD_BENCH=OFF
 configure -DOSSICLE_BUILD_SAMPLES=ON
@@ -32,4 +32,7 @@ show word_count "$root/README.md"
 show skelcl_dot_product
 show conjugate_gradient
 show monte_carlo
+show particles --output particles
+show laminography --phantom --tilt 60 --output phantom.tif
+show lattice_boltzmann --scene obstacle --size 60 --frames 2 --output flow.vtk
 printf '\nThe pictures are in %s, the programs in %s.\n' "$build/demo" "$build/samples"

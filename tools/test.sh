@@ -5,7 +5,7 @@ set -euo pipefail
 # shellcheck source=tools/common.sh
 source "$(dirname "$0")/common.sh"
 
-install_dependencies libstb-dev libclblast-dev libgtest-dev make oclgrind pkg-config
+install_dependencies "${sample_packages[@]}" libclblast-dev libgtest-dev make oclgrind pkg-config
 configure -DOSSICLE_BUILD_TESTS=ON -DOSSICLE_BUILD_SAMPLES=ON -DOSSICLE_BUILD_BENCH=ON "$@"
 cmake --build "$build" --parallel "$jobs"
 ctest --test-dir "$build" --parallel "$jobs" --label-exclude large --output-on-failure
