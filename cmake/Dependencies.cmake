@@ -4,6 +4,9 @@ find_package(Boost 1.81 REQUIRED CONFIG)
 find_path(OSSICLE_CLHPP_INCLUDE CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS} REQUIRED)
 find_path(OSSICLE_XXHASH_INCLUDE xxhash.h REQUIRED)
 
+find_package(Boost 1.81 QUIET CONFIG COMPONENTS json program_options)
+option(OSSICLE_BUILD_COMMAND "Build the ossicle command" ${Boost_FOUND})
+
 # Only MPI's C interface is used.
 set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's C++ bindings")
 find_package(MPI 3 QUIET COMPONENTS CXX)

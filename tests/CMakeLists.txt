@@ -19,11 +19,20 @@ target_link_libraries(ossicle-test-globals PRIVATE Ossicle::ossicle)
 # A new *_test.cpp in any folder is picked up, and its suites run in the group `other`.
 ossicle_glob(test_files */*_test.cpp)
 list(FILTER test_files EXCLUDE REGEX "/cluster/[^/]*$")
+if(NOT OSSICLE_BUILD_COMMAND)
+  list(FILTER test_files EXCLUDE REGEX "/command/[^/]*$")
+endif()
 file(GLOB support_files CONFIGURE_DEPENDS support/*.cpp)
 add_executable(ossicle-tests ${test_files} ${support_files})
 target_precompile_headers(ossicle-tests PRIVATE <support/support.hpp>)
 target_link_libraries(ossicle-tests PRIVATE Ossicle::ossicle GTest::gtest_main Threads::Threads)
 add_dependencies(ossicle-tests ossicle-test-probe ossicle-test-globals)
+
+if(test_files MATCHES "/command/[^/;]*(;|$)")
+  add_dependencies(ossicle-tests ossicle-command)
+  file(CREATE_LINK ${PROJECT_BINARY_DIR}/tools/command/ossicle ${CMAKE_CURRENT_BINARY_DIR}/ossicle
+       SYMBOLIC)
+endif()
 
 # These two loop over millions of elements.
 set_source_files_properties(support/data.cpp support/functions.cpp
@@ -63,6 +72,7 @@ ossicle_test_group(all_pairs AllPair*)
 ossicle_test_group(filter FilterCalls FilterKernelShapes Filters Histogram*)
 ossicle_test_group(skelcl Skelcl*)
 ossicle_test_group(processes DiskCache Processes)
+ossicle_test_group(command Command*)
 ossicle_test_group(large *LargeSizes)
 set_tests_properties(large PROPERTIES LABELS large RUN_SERIAL ON)
 # PoCL would otherwise allow a buffer only a fraction of the memory. The limit is in GiB.

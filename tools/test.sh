@@ -6,6 +6,7 @@ set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
 install_dependencies "${sample_packages[@]}" libclblast-dev libgtest-dev make oclgrind pkg-config
-configure -DOSSICLE_BUILD_TESTS=ON -DOSSICLE_BUILD_SAMPLES=ON -DOSSICLE_BUILD_BENCH=ON "$@"
+configure -DOSSICLE_BUILD_TESTS=ON -DOSSICLE_BUILD_SAMPLES=ON -DOSSICLE_BUILD_BENCH=ON \
+  -DOSSICLE_BUILD_COMMAND=ON "$@"
 cmake --build "$build" --parallel "$jobs"
 ctest --test-dir "$build" --parallel "$jobs" --label-exclude large --output-on-failure
