@@ -27,7 +27,8 @@ class Version {
         [&](const std::string& name) { return library_items(name, origin_.precision, {}); }}));
     const std::string further = write_back.empty() ? "write_back" : write_back;
     for (const auto& outline :
-         rewriter::outline(source, further, !write_back.empty(), origin_.included)) {
+         rewriter::outline(source, further, !write_back.empty(),
+                           graph::MacroTable::current().typical(), origin_.included)) {
       passes_.emplace_back(outline, origin_.over, origin_.precision);
     }
   }
