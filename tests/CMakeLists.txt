@@ -105,6 +105,7 @@ foreach(kind cpu gpu)
 endforeach()
 
 # Tests that are not GoogleTest suites.
+include(python.cmake)
 ossicle_glob(further */tests.cmake)
 foreach(file ${further})
   include(${file})

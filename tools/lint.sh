@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Runs clang-format, shellcheck and clang-tidy on all code. Run tools/test.sh first: clang-tidy needs
-# its build folder.
+# Runs clang-format, shellcheck, ruff, mypy and clang-tidy on all code. Run tools/test.sh first:
+# clang-tidy needs its build folder.
 set -euo pipefail
 # shellcheck source=tools/common.sh
 source "$(dirname "$0")/common.sh"
@@ -12,11 +12,21 @@ tidy='clang-tidy'
 if has_apt; then
   choose_package clang-tidy-{22,15}
   tidy=$chosen
-  install_missing git clang-format-15 "$tidy" "libomp-${tidy//[^0-9]/}-dev" shellcheck
+  install_missing git clang-format-15 "$tidy" "libomp-${tidy//[^0-9]/}-dev" shellcheck python3-venv
 fi
 
 git ls-files -z '*.cpp' '*.hpp' '*.h' '*.cu' '*.cuh' '*.cl' | xargs -0 clang-format-15 --dry-run --Werror
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck --external-sources
+
+# Debian 12 has no package of ruff. The system's Python is the one that has python3-venv.
+python=python3
+if has_apt; then python=/usr/bin/python3; fi
+venv=$build/lint/venv
+[[ -x $venv/bin/pip ]] || "$python" -m venv "$venv"
+"$venv/bin/pip" install --quiet --disable-pip-version-check -r tools/lint-requirements.txt
+git ls-files -z '*.py' | xargs -0 "$venv/bin/ruff" check --quiet --no-cache
+git ls-files -z '*.py' | xargs -0 "$venv/bin/ruff" format --check --quiet --no-cache
+git ls-files -z '*.py' | xargs -0 "$venv/bin/mypy" --strict --cache-dir "$build/lint/mypy"
 
 # Clang cannot read GCC's precompiled headers, so it gets the commands without them.
 commands=$build/lint
@@ -29,4 +39,4 @@ git ls-files -z '*.cpp' |
   xargs -0 -n 1 -P "$jobs" "$tidy" -p "$commands" --quiet \
     --extra-arg=-Wno-c2y-extensions --extra-arg=-Wno-deprecated-declarations \
     --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics
-echo "Formatting, shellcheck and clang-tidy found nothing."
+echo "The formatters and linters found nothing."

@@ -4,6 +4,8 @@
 
 #include "graph/deferral.hpp"
 #include "runtime/process.hpp"
+#include "runtime/trace.hpp"
+#include "runtime/trace_file.hpp"
 #include "support/log.hpp"
 
 // The library is linked with --wrap=__cxa_atexit, so that its statics, Clang's among them, are
@@ -36,11 +38,14 @@ void finish_everything() {
   const runtime::Lock lock;
   attempt([] { compute_all(nullptr); });
   for (Value& value : Value::all()) {
+    const runtime::trace::Cause cause("exit");
     if (!value.owned || value.recipe || value.failure || value.is_shared()) continue;
     attempt([&] { value.storage.gather_on_host(); });
   }
   attempt([] { runtime::wait_for(runtime::all_pending_work()); });
+  if (runtime::trace::on()) runtime::trace::collect();
   runtime::mark_exiting();
+  if (runtime::trace::on()) runtime::trace::File::get()->flush();
 }
 
 // A driver registers clean-ups of its own at any time, and they would run before an older `atexit`

@@ -4,6 +4,7 @@
 
 #include "graph/fields.hpp"
 #include "rewriter/wrapping.hpp"
+#include "runtime/trace_file.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::graph {
@@ -145,7 +146,14 @@ const Function::Variant& Function::add_variant(const rewriter::Macros& device) c
   std::vector<const Type*> visible = signature_.inputs;
   visible.insert(visible.end(), signature_.results.begin(), signature_.results.end());
   visible.insert(visible.end(), source_.used_types().begin(), source_.used_types().end());
+  const runtime::trace::HostSpan span;
   Module module = rewriter::rewrite(source_, visible, device, files_, kind_);
+  if (span) {
+    span.end("parse", text("parse ", skeleton_, " \"", module.entry, '"'),
+             runtime::trace::Details().add("source", source_.name()));
+    // A program that opens no device has no clean-up at its exit.
+    runtime::trace::File::get()->flush();
+  }
   spread_fields(module, signature_.tuple);
   check_signature(module);
   if (!variants_.empty()) merge(module);

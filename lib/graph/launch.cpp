@@ -8,6 +8,8 @@
 
 #include "graph/generate.hpp"
 #include "runtime/image.hpp"
+#include "runtime/trace.hpp"
+#include "support/text.hpp"
 
 namespace ossicle::graph {
 namespace {
@@ -97,6 +99,36 @@ runtime::Kernel& kernel_for(const KernelSpec& spec, runtime::Device& device) {
   return kernel;
 }
 
+/// Such as `Zip "mul" + Reduce "add"`.
+std::string functions_in(const KernelSpec& spec) {
+  std::vector<std::string> names;
+  const auto add = [&](const Call& call) {
+    names.push_back(call.function->description());
+    if (call.second) names.push_back(call.second->description());
+  };
+  if (spec.pipeline != nullptr) {
+    for (const Pipeline::Stage& stage : spec.pipeline->stages()) add(*stage.call);
+  }
+  if (spec.is_consumer()) add(*spec.call);
+  return join(names, " + ");
+}
+
+runtime::Kernel& traced_kernel_for(const KernelSpec& spec, runtime::Device& device) {
+  const std::string functions = functions_in(spec);
+  const runtime::trace::Cause cause(nullptr, &functions);
+  runtime::Kernel& kernel = kernel_for(spec, device);
+  runtime::trace::subject_of(kernel) = functions;
+  return kernel;
+}
+
+/// Whether `range` is a Stencil's input, of which the device lacks only what lies beyond its part.
+bool lacks_halo(const Call& call, const runtime::Device& device, const Value& value, Range range) {
+  const auto is_value = [&](const Extra& extra) { return extra.value.get() == &value; };
+  const Range own = intersection(range, range_of(call.partition, device));
+  return call.function->signature().reads == detail::Signature::Reads::windows &&
+         std::ranges::none_of(call.extras, is_value) && value.storage.is_current(device, own);
+}
+
 }  // namespace
 
 SmallVector<Pipeline::Result, 2> KernelSpec::inputs() const {
@@ -118,7 +150,10 @@ bool should_stream(const Pipeline& pipeline, const Value& output, Range part) {
 }
 
 Launch::Launch(const storage::Part& part, const KernelSpec& spec)
-    : device_(part.device), call_(spec.call), kernel_(&kernel_for(spec, *part.device)) {
+    : device_(part.device),
+      call_(spec.call),
+      kernel_(runtime::trace::on() ? &traced_kernel_for(spec, *part.device)
+                                   : &kernel_for(spec, *part.device)) {
   // The order is that of OSC_PARAMETERS; see generate.cpp.
   const Pipeline* pipeline = spec.pipeline;
   const bool stream = pipeline != nullptr && !pipeline->sinks().empty() &&
@@ -274,6 +309,11 @@ void run(std::span<Launch> launches) {
     // Every transfer goes first, so that no device waits behind another's kernel for its data.
     for_each_buffer([](Launch& launch, Binding& binding, Value& value) {
       value.check();
+      std::optional<runtime::trace::Cause> cause;
+      if (runtime::trace::on()) {
+        const bool is_halo = lacks_halo(*launch.call_, *launch.device_, value, binding.range);
+        cause.emplace(is_halo ? "halo" : nullptr, &runtime::trace::subject_of(*launch.kernel_));
+      }
       binding.region =
           value.storage.prepare(launch.device_, binding.range, binding.access, binding.extent);
     });

@@ -5,6 +5,7 @@
 
 #include "graph/deferral.hpp"
 #include "runtime/process.hpp"
+#include "runtime/trace.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::detail {
@@ -75,6 +76,7 @@ void Array::upload() const {
     const Lock lock;
     graph::compute(*value);
     value->writable = nullptr;
+    const runtime::trace::Cause cause("requested");
     for (const storage::Part& part : wanted_parts(*this)) {
       value->storage.prepare(part.device, part.range, Access::read);
     }

@@ -1,6 +1,7 @@
 #include "graph/routes.hpp"
 
 #include "graph/deferral.hpp"
+#include "runtime/trace.hpp"
 
 namespace ossicle::graph {
 
@@ -38,6 +39,7 @@ void Routes::load(const Holding& from, Value* to) {
     return detail::Transport::Message{
         rank, {value.on_host(range, access), range.size() * value.storage.element_size()}};
   };
+  const runtime::trace::Cause cause("other rank");
   for (const auto& [rank, range] : outgoing_) {
     from.value->check();
     sends_.push_back(message(rank, *from.value, range.moved(from.origin, 0), Access::read));

@@ -4,6 +4,7 @@
 
 #include <ossicle/error.hpp>
 
+#include "runtime/trace.hpp"
 #include "support/log.hpp"
 
 namespace ossicle::runtime {
@@ -148,7 +149,8 @@ Queue& Hardware::add_queue(const cl::CommandQueue& commands, bool adopted) {
 Queue& Hardware::take_queue() {
   if (idle_queues_.empty()) {
     cl_int status = CL_SUCCESS;
-    const cl::CommandQueue commands(context(), device_, 0, &status);
+    const cl::CommandQueue commands(context(), device_, trace::on() ? CL_QUEUE_PROFILING_ENABLE : 0,
+                                    &status);
     check(status, "create a command queue");
     return add_queue(commands, false);
   }

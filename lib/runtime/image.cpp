@@ -4,6 +4,7 @@
 
 #include "runtime/hardware.hpp"
 #include "runtime/image_objects.hpp"
+#include "runtime/trace.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::runtime {
@@ -89,21 +90,22 @@ cl_int enqueue_box(cl_command_queue queue, const Region& image, const Box& box, 
   cl_mem pixels = image.memory->buffer(*image.device);
   const std::size_t* origin = box.origin.data();
   const std::size_t* size = box.size.data();
+  cl_event* const event = trace::event();
   if (other.device == nullptr) {
     std::byte* host = other.memory->host() + offset;
     return into_image ? clEnqueueWriteImage(queue, pixels, CL_FALSE, origin, size, 0, 0, host, 0,
-                                            nullptr, nullptr)
+                                            nullptr, event)
                       : clEnqueueReadImage(queue, pixels, CL_TRUE, origin, size, 0, 0, host, 0,
-                                           nullptr, nullptr);
+                                           nullptr, event);
   }
   cl_mem object = other.memory->buffer(*other.device);
   if (other.memory->image()) {
-    return clEnqueueCopyImage(queue, object, pixels, origin, origin, size, 0, nullptr, nullptr);
+    return clEnqueueCopyImage(queue, object, pixels, origin, origin, size, 0, nullptr, event);
   }
   return into_image ? clEnqueueCopyBufferToImage(queue, object, pixels, offset, origin, size, 0,
-                                                 nullptr, nullptr)
+                                                 nullptr, event)
                     : clEnqueueCopyImageToBuffer(queue, pixels, object, origin, size, offset, 0,
-                                                 nullptr, nullptr);
+                                                 nullptr, event);
 }
 
 }  // namespace

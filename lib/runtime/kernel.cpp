@@ -11,6 +11,7 @@
 #include "runtime/disk_cache.hpp"
 #include "runtime/hardware.hpp"
 #include "runtime/process.hpp"
+#include "runtime/trace.hpp"
 #include "support/log.hpp"
 
 namespace ossicle::runtime {
@@ -93,13 +94,22 @@ cl::Kernel from_source(Hardware& hardware, const KernelSource& source, const Dig
   return kernel;
 }
 
+void trace_build(const trace::HostSpan& span, const char* verb, const Hardware& hardware,
+                 const KernelSource& source) {
+  const std::string* subject = trace::Cause::subject();
+  span.end("build", text(verb, ' ', subject != nullptr ? *subject : source.description),
+           trace::Details().add("kernel", source.name).add("device", hardware.info().name));
+}
+
 }  // namespace
 
 std::string build_log(Device& device, const KernelSource& source) {
   Hardware& hardware = device.hardware();
   const UngroupedDigits digits(hardware);
+  const trace::HostSpan span;
   cl_int status = CL_SUCCESS;
   const cl::Program program = compile(hardware, source, status);
+  if (span) trace_build(span, "build", hardware, source);
   ++device.stats()->builds;
   return log_of(program, hardware);
 }
@@ -113,10 +123,12 @@ Kernel& Kernel::get(Device& device, const KernelSource& source) {
 
   if (log_level() == LogLevel::source) log("kernel of ", source.description, ":\n", source.text);
   const UngroupedDigits digits(hardware);
+  const trace::HostSpan span;
   cl::Kernel kernel;
   if (const auto binary = load_binary(key)) kernel = from_binary(hardware, source, *binary);
   const bool loaded = kernel() != nullptr;
   if (!loaded) kernel = from_source(hardware, source, key);
+  if (span) trace_build(span, loaded ? "load" : "build", hardware, source);
   ++(loaded ? device.stats()->binaries_loaded : device.stats()->builds);
   log(loaded ? "loaded " : "built ", source.name, " for ", source.description, " on ",
       hardware.info().name);
@@ -200,11 +212,12 @@ void Kernel::launch(Device& device, const Grid& grid) {
   if (grid.any_groups && is_limited) group[0] = std::gcd(items[0], most);
   const bool alone = must_run_alone(device, grid, std::ranges::max(items));
   if (alone) wait_for(all_pending_work());
+  const std::size_t* group_size = grid.any_groups && !is_limited ? nullptr : group.data();
+  cl_event* const event = trace::event();
   check(clEnqueueNDRangeKernel(queue.commands()(), kernel_, std::max(needed, grid.dimensions),
-                               grid.offset.data(), items.data(),
-                               grid.any_groups && !is_limited ? nullptr : group.data(), 0, nullptr,
-                               nullptr),
+                               grid.offset.data(), items.data(), group_size, 0, nullptr, event),
         "launch a kernel");
+  if (event != nullptr) trace::launched(device, *this, kernel_, items, group_size);
   ++device.stats()->launches;
 
   const Fence fence = queue.submitted();

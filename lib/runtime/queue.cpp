@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/trace.hpp"
 #include "support/log.hpp"
 
 namespace ossicle::runtime {
@@ -26,6 +27,7 @@ void Queue::close() {
     log("while closing a queue: ", status_name(status));
   }
   completed(submitted_);
+  if (trace::on()) trace::collect();
   throttle_ = cl::Event();
   commands_ = cl::CommandQueue();
 }
@@ -69,7 +71,9 @@ bool Fence::passed() const { return queue == nullptr || queue->completed_ >= tic
 
 void Fence::wait() const {
   if (passed()) return;
+  const trace::HostSpan span;
   queue->wait_with([this] { check(queue->commands_.finish(), run_commands); });
+  if (span) span.end("wait", "wait for a device");
 }
 
 }  // namespace ossicle::runtime

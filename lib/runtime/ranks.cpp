@@ -4,6 +4,7 @@
 
 #include <ossicle/error.hpp>
 
+#include "runtime/trace.hpp"
 #include "support/digest.hpp"
 #include "support/text.hpp"
 
@@ -131,9 +132,11 @@ void Ranks::agree() {
   const bool thrown = std::exchange(thrown_, false);
   const std::uint64_t digest = std::exchange(digest_, 0);
   const State before = std::exchange(state_, State::over);
+  const trace::HostSpan span;
   const auto [failed, uninformed, most_calls, fewest_calls, most, least] =
       transport_->vote({failure ? size() - rank() + (thrown ? 0 : size()) : 0, thrown ? 0U : 1U,
                         calls_, ~calls_, digest, ~digest});
+  if (span) span.end("wait", "wait for the other ranks");
   if (failed != 0 && uninformed != 0) {
     // The lowest rank with a new failure speaks, else the lowest with one that it has thrown.
     const std::size_t speaker = size() - 1 - (failed - 1) % size();
@@ -165,16 +168,22 @@ void Ranks::conclude() {
 }
 
 void Ranks::all_gather(std::byte* all, std::span<const std::size_t> bounds) {
+  const trace::HostSpan span;
   transport_->all_gather(all, bounds);
   const std::size_t own = bounds[rank() + 1] - bounds[rank()];
   stats_->bytes_between_ranks += own;
   stats_->messages_between_ranks += own > 0 ? 1 : 0;
+  if (span) span.end("ranks", "gather from all ranks", trace::Details().add("bytes_sent", own));
 }
 
 void Ranks::exchange(std::span<const Transport::Message> sends,
                      std::span<const Transport::Message> receives) {
+  const trace::HostSpan span;
   transport_->exchange(sends, receives);
-  for (const Transport::Message& sent : sends) stats_->bytes_between_ranks += sent.bytes.size();
+  std::size_t bytes = 0;
+  for (const Transport::Message& sent : sends) bytes += sent.bytes.size();
+  if (span) span.end("ranks", "exchange with ranks", trace::Details().add("bytes_sent", bytes));
+  stats_->bytes_between_ranks += bytes;
   stats_->messages_between_ranks += sends.size();
 }
 

@@ -4,6 +4,7 @@
 
 #include "runtime/copy_team.hpp"
 #include "runtime/hardware.hpp"
+#include "runtime/trace.hpp"
 
 namespace ossicle::runtime {
 namespace {
@@ -60,9 +61,11 @@ void Staging::upload(Device& device, const std::byte* from, const cl::Buffer& to
     const Range piece = pieces[k];
     Block& block = free_block(device, k);
     team.copy(block.data, from + piece.begin, piece.size());
+    cl_event* const traced = trace::event();
     check(queue.enqueueWriteBuffer(to, CL_FALSE, bytes.begin + piece.begin, piece.size(),
                                    block.data, nullptr, &block.in_flight),
           "upload data");
+    if (traced != nullptr) clRetainEvent(*traced = block.in_flight());
     check(queue.flush(), "upload data");
   }
 }
@@ -76,9 +79,11 @@ void Staging::download(Device& device, const cl::Buffer& from, Range bytes, std:
     for (; requested < std::min(k + blocks_.size(), pieces.count()); ++requested) {
       const Range piece = pieces[requested];
       Block& block = free_block(device, requested);
+      cl_event* const traced = trace::event();
       check(queue.enqueueReadBuffer(from, CL_FALSE, bytes.begin + piece.begin, piece.size(),
                                     block.data, nullptr, &block.in_flight),
             "download data");
+      if (traced != nullptr) clRetainEvent(*traced = block.in_flight());
       check(queue.flush(), "download data");
     }
     team.copy(to + pieces[k].begin, free_block(device, k).data, pieces[k].size());

@@ -3,6 +3,7 @@
 #include "runtime/hardware.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/process.hpp"
+#include "runtime/trace.hpp"
 
 namespace ossicle::runtime {
 namespace {
@@ -12,11 +13,10 @@ constexpr std::size_t smallest_staged_transfer = std::size_t{4} << 20;
 
 std::byte* address(const Region& region) { return region.memory->host() + region.bytes.begin; }
 
-cl::Buffer buffer_of(const Region& region) {
-  return cl::Buffer(region.memory->buffer(*region.device), true);
-}
+cl_mem buffer_of(const Region& region) { return region.memory->buffer(*region.device); }
 
-/// Runs `enqueue` on the device's queue between the commands that it must not overtake.
+/// Runs `enqueue` on the device's queue between the commands that it must not overtake. A fill
+/// gives its one region twice.
 template <class Enqueue>
 void in_order(Device& device, Route route, const Region& from, const Region& to,
               const Enqueue& enqueue) {
@@ -24,6 +24,7 @@ void in_order(Device& device, Route route, const Region& from, const Region& to,
   from.memory->order(queue, from.bytes, Use::read);
   to.memory->order(queue, to.bytes, Use::write);
   enqueue(queue.commands());
+  if (trace::on()) &from == &to ? trace::cleared(to) : trace::copied(device, queue, from, to);
   const Fence fence = queue.submitted();
   if (route == Route::aside) check(queue.commands().flush(), "transfer data");
   from.memory->record(fence, from.bytes, Use::read);
@@ -52,13 +53,15 @@ void upload(const Region& from, const Region& to, Route route) {
   if (route == Route::in_line && is_staged(to)) {
     wait_on_host(from, Use::read);
     to.memory->order(device.queue(), to.bytes, Use::write);
-    device.hardware().staging().upload(device, address(from), buffer_of(to), to.bytes);
+    device.hardware().staging().upload(device, address(from), cl::Buffer(buffer_of(to), true),
+                                       to.bytes);
+    if (trace::on()) trace::copied(device, device.queue(), from, to);
     to.memory->record(device.queue().submitted(), to.bytes, Use::write);
     return;
   }
   in_order(device, route, from, to, [&](const cl::CommandQueue& queue) {
-    check(queue.enqueueWriteBuffer(buffer_of(to), CL_FALSE, to.bytes.begin, to.bytes.size(),
-                                   address(from)),
+    check(clEnqueueWriteBuffer(queue(), buffer_of(to), CL_FALSE, to.bytes.begin, to.bytes.size(),
+                               address(from), 0, nullptr, trace::event()),
           "upload data");
   });
 }
@@ -69,13 +72,15 @@ void download(const Region& from, const Region& to, Route route) {
   if (route == Route::in_line && is_staged(from)) {
     wait_on_host(to, Use::write);
     from.memory->order(device.queue(), from.bytes, Use::read);
-    device.hardware().staging().download(device, buffer_of(from), from.bytes, address(to));
+    device.hardware().staging().download(device, cl::Buffer(buffer_of(from), true), from.bytes,
+                                         address(to));
+    if (trace::on()) trace::copied(device, device.queue(), from, to);
     return;
   }
   // Blocking, since NVIDIA's driver takes 0.1 ms longer to end a read that is not.
   in_order(device, route, from, to, [&](const cl::CommandQueue& queue) {
-    check(queue.enqueueReadBuffer(buffer_of(from), CL_TRUE, from.bytes.begin, from.bytes.size(),
-                                  address(to)),
+    check(clEnqueueReadBuffer(queue(), buffer_of(from), CL_TRUE, from.bytes.begin,
+                              from.bytes.size(), address(to), 0, nullptr, trace::event()),
           "download data");
   });
 }
@@ -84,12 +89,13 @@ void copy_between_devices(const Region& from, const Region& to, Route route) {
   if (&from.device->hardware() == &to.device->hardware()) {
     if (moved_pixels(*to.device, route, from, to)) return;
     return in_order(*to.device, route, from, to, [&](const cl::CommandQueue& queue) {
-      check(queue.enqueueCopyBuffer(buffer_of(from), buffer_of(to), from.bytes.begin,
-                                    to.bytes.begin, to.bytes.size()),
+      check(clEnqueueCopyBuffer(queue(), buffer_of(from), buffer_of(to), from.bytes.begin,
+                                to.bytes.begin, to.bytes.size(), 0, nullptr, trace::event()),
             "copy between buffers");
     });
   }
   // OpenCL has no direct way from one context to another.
+  const trace::Cause cause("redistribution");
   const std::shared_ptr<Memory> bounce = allocate_on_host(to.bytes.size());
   const Region via{bounce.get(), nullptr, {0, to.bytes.size()}};
   download(from, via, route);
@@ -116,9 +122,10 @@ void Peek::read(void* to) const {
   Queue& queue = device_->queue();
   queue.wait_with([&] {
     check(clEnqueueReadBuffer(queue.commands()(), buffer_, CL_TRUE, bytes_.begin, bytes_.size(), to,
-                              0, nullptr, nullptr),
+                              0, nullptr, trace::event()),
           "download data");
   });
+  if (trace::on()) trace::copied(*device_, queue, {memory_.get(), device_.get(), bytes_}, {});
 }
 
 void clear(const Region& region) {
@@ -128,8 +135,9 @@ void clear(const Region& region) {
     return;
   }
   in_order(*region.device, Route::in_line, region, region, [&](const cl::CommandQueue& queue) {
-    check(queue.enqueueFillBuffer(buffer_of(region), cl_uint{0}, region.bytes.begin,
-                                  region.bytes.size()),
+    const cl_uint zero = 0;
+    check(clEnqueueFillBuffer(queue(), buffer_of(region), &zero, sizeof zero, region.bytes.begin,
+                              region.bytes.size(), 0, nullptr, trace::event()),
           "clear a buffer");
   });
 }
@@ -141,7 +149,9 @@ void transfer(const Region& from, const Region& to, Route route) {
   if (from.device == nullptr && to.device == nullptr) {
     wait_on_host(from, Use::read);
     wait_on_host(to, Use::write);
+    const trace::HostSpan span;
     std::memcpy(address(to), address(from), bytes);
+    if (span) trace::copied_on_host(span, bytes);
   } else if (from.device == nullptr) {
     upload(from, to, route);
     to.device->stats()->bytes_uploaded += bytes;

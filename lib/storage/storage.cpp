@@ -4,6 +4,8 @@
 
 #include <ossicle/error.hpp>
 
+#include "runtime/trace.hpp"
+#include "storage/rewritten.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::storage {
@@ -11,6 +13,7 @@ namespace ossicle::storage {
 using runtime::Device;
 using runtime::Memory;
 using runtime::Region;
+using runtime::trace::Cause;
 
 constexpr int buffers_kept = 3;
 constexpr std::size_t most_scattered_buffers = 16;
@@ -110,6 +113,12 @@ void Storage::fetch(Copy& to, Range range, runtime::Route route) {
   RangeSet missing(range);
   missing.remove(to.current);
   for_each_source(to.device, missing, [&](const Region& from, Range piece) {
+    const bool again = runtime::trace::on() && from.device == nullptr && to.device != nullptr &&
+                       is_rewritten(copies()[0].memory);
+    // A device that works in the host's copy writes it too.
+    const Cause cause(!again                        ? nullptr
+                      : copies()[0].charges.empty() ? "host write"
+                                                    : "redistribution");
     runtime::transfer(from, region(to, piece), route);
     to.current.add(piece);
   });
@@ -207,6 +216,13 @@ void Storage::wrote(const Region& region, Range range) {
   if (range.empty()) return;
   range = in_whole(range);
   ++(whole_ != nullptr ? whole_ : this)->writes_;
+  if (runtime::trace::on()) {
+    const auto outdates = [&](const Copy& copy) {
+      return copy.device != nullptr && !copy.current.within(range).empty();
+    };
+    if (region.device != nullptr || std::ranges::any_of(copies(), outdates))
+      set_rewritten(copies()[0].memory, region.device == nullptr);
+  }
   for (Copy& copy : copies()) {
     if (copy.memory.get() == region.memory) {
       copy.current.add(range);
@@ -268,6 +284,7 @@ void Storage::tidy() {
 
 void Storage::copy(Storage& source, Range range, std::size_t first) {
   range = source.in_whole(range);
+  const Cause cause("container copy");
   const auto own = [&](Range theirs) { return theirs.moved(range.begin, first); };
   RangeSet missing(range);
   for (const Copy& from : source.copies()) {
@@ -289,6 +306,7 @@ void Storage::get(std::size_t index, void* element) {
   const Range one = in_whole({index, index + 1});
   const auto holds = [&](const Copy& copy) { return copy.current.contains(one); };
   const auto from = std::ranges::find_if(copies(), holds);
+  const Cause cause("host read");
   const auto to = Memory::foreign(static_cast<std::byte*>(element), element_size_, nullptr);
   const Range bytes{0, element_size_};
   if (from == copies().end()) {
@@ -308,6 +326,7 @@ void Storage::set(std::size_t index, const void* element) {
   const std::shared_ptr<Memory> from = runtime::allocate_on_host(element_size_);
   runtime::wait_for(from->conflicts(bytes, runtime::Use::write));
   std::copy_n(static_cast<const std::byte*>(element), element_size_, from->host());
+  const Cause cause("host write");
   for (const Copy& copy : copies()) {
     if (holds(copy)) runtime::transfer({from.get(), nullptr, bytes}, region(copy, one));
   }

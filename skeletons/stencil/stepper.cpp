@@ -2,6 +2,7 @@
 
 #include "graph/exchange.hpp"
 #include "graph/fusion.hpp"
+#include "runtime/trace.hpp"
 
 namespace ossicle::skeletons {
 namespace {
@@ -145,6 +146,7 @@ void Stepper::prefetch_halos(const Piece& piece, std::span<const Operand> inputs
   const Range read = elements(piece.reads);
   storage::RangeSet halos(read);
   halos.remove(piece.part.range);
+  const runtime::trace::Cause cause("halo");
   for (const Operand& input : inputs) {
     for (const Range& halo : halos) input.value->storage.prefetch(*piece.part.device, halo, read);
   }
@@ -159,6 +161,7 @@ void Stepper::add(graph::Launches& launches, const StencilPass& pass, const Piec
   if (read.end <= size) return add_stencil_launches(launches, pass, layout, piece, pipeline, read);
 
   const Range all{0, read.size()};
+  const runtime::trace::Cause cause("halo");
   for (const Operand& input : inputs) {
     input.value->check();
     Operand& seam = seams_.emplace_back(input);

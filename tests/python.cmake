@@ -1,0 +1,20 @@
+# The first Python on the path may be one that does not see the system's NumPy.
+if(NOT OSSICLE_PYTHON)
+  foreach(candidate python3 /usr/bin/python3)
+    execute_process(COMMAND ${candidate} -c "import numpy, sys; print(sys.executable, end='')"
+      RESULT_VARIABLE failed OUTPUT_VARIABLE found ERROR_QUIET)
+    if(NOT failed)
+      set(OSSICLE_PYTHON ${found} CACHE FILEPATH "A Python with NumPy, for the tests" FORCE)
+      break()
+    endif()
+  endforeach()
+endif()
+
+# ossicle_python_test(name script variable=value...)
+function(ossicle_python_test name script)
+  ossicle_test(${name} COMMAND "${OSSICLE_PYTHON}" -B ${script} ENVIRONMENT ${ARGN})
+  if(NOT OSSICLE_PYTHON)
+    message(WARNING "The test ${name} is disabled: it needs Python 3 with NumPy")
+    set_tests_properties(${name} PROPERTIES DISABLED ON)
+  endif()
+endfunction()
