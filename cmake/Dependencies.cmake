@@ -7,8 +7,10 @@ find_path(OSSICLE_XXHASH_INCLUDE xxhash.h REQUIRED)
 find_package(Boost 1.81 QUIET CONFIG COMPONENTS json program_options)
 option(OSSICLE_BUILD_COMMAND "Build the ossicle command" ${Boost_FOUND})
 
-# Only MPI's C interface is used.
-set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's C++ bindings")
+# Only MPI's C interface is used. A parent project, which shares the setting, may use more.
+if(PROJECT_IS_TOP_LEVEL)
+  set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's C++ bindings")
+endif()
 find_package(MPI 3 QUIET COMPONENTS CXX)
 option(OSSICLE_MPI "Build Ossicle::mpi" ${MPI_CXX_FOUND})
 if(OSSICLE_MPI)
@@ -28,8 +30,16 @@ function(ossicle_llvm_is_usable llvm_config result)
   endif()
 endfunction()
 
-if(NOT OSSICLE_LLVM_CONFIG)
-  foreach(suffix -20 -19 -18 -17 -16 -15 "")
+if(OSSICLE_LLVM_CONFIG)
+  ossicle_llvm_is_usable(${OSSICLE_LLVM_CONFIG} usable)
+  if(NOT usable)
+    message(FATAL_ERROR "OSSICLE_LLVM_CONFIG is ${OSSICLE_LLVM_CONFIG}, which is not the llvm-config "
+      "of a Clang 15 or newer with static libraries (libclang-N-dev and llvm-N-dev on Debian and "
+      "Ubuntu). Install them, or set it to nothing to have one found.")
+  endif()
+else()
+  # In the order of tools/common.sh, which installs the first that a system offers.
+  foreach(suffix -15 -18 -16 -17 -19 -20 "")
     find_program(ossicle_candidate${suffix} llvm-config${suffix} NO_CACHE)
     ossicle_llvm_is_usable(${ossicle_candidate${suffix}} usable)
     if(usable)
@@ -51,6 +61,8 @@ function(ossicle_ask_llvm result)
   set(${result} "${answer}" PARENT_SCOPE)
 endfunction()
 
+ossicle_ask_llvm(llvm_version --version)
+message(STATUS "Ossicle links Clang ${llvm_version}")
 ossicle_ask_llvm(llvm_include --includedir)
 ossicle_ask_llvm(llvm_folder --libdir)
 ossicle_ask_llvm(llvm_components --components)
