@@ -61,12 +61,40 @@ bool overwrites(const clang::FunctionDecl& function, const clang::ParmVarDecl& p
   return false;
 }
 
+/// The operand, if the node is a subscript other than `[0]`, or arithmetic on a pointer.
+const clang::Expr* moved_pointer(const Unit& unit, const clang::Stmt& node) {
+  if (const auto* subscript = llvm::dyn_cast<clang::ArraySubscriptExpr>(&node)) {
+    const auto index = subscript->getIdx()->getIntegerConstantExpr(unit.ast);
+    return index && *index == 0 ? nullptr : subscript->getBase();
+  }
+  if (const auto* step = llvm::dyn_cast<clang::UnaryOperator>(&node)) {
+    return step->isIncrementDecrementOp() ? step->getSubExpr() : nullptr;
+  }
+  const auto* sum = llvm::dyn_cast<clang::BinaryOperator>(&node);
+  if (sum == nullptr || !(sum->isAdditiveOp() || sum->isCompoundAssignmentOp())) return nullptr;
+  return sum->getLHS()->getType()->isPointerType() ? sum->getLHS() : sum->getRHS();
+}
+
+std::optional<Place> first_indexing(const Unit& unit, const clang::FunctionDecl& function,
+                                    const clang::ParmVarDecl& pointer) {
+  std::optional<Place> place;
+  if (!pointer.getType()->isPointerType()) return place;
+  for_each_node(function.getBody(), [&](const clang::Stmt& node) {
+    const clang::Expr* moved = place ? nullptr : moved_pointer(unit, node);
+    if (moved != nullptr && is_name_of(*moved->IgnoreParenImpCasts(), pointer)) {
+      place = unit.place(node.getBeginLoc());
+    }
+  });
+  return place;
+}
+
 Outline outline_of(const Unit& unit, const clang::FunctionDecl& function) {
   reachable_functions(unit, function);
   Outline outline{item_for(unit, function, function.getReturnType()), {}};
   for (const clang::ParmVarDecl* parameter : function.parameters()) {
     outline.parameters.push_back(item_for(unit, *parameter, parameter->getType()));
     outline.parameters.back().overwritten = overwrites(function, *parameter);
+    outline.parameters.back().indexed_at = first_indexing(unit, function, *parameter);
   }
   return outline;
 }
@@ -90,6 +118,7 @@ std::vector<Outline> outline(const Source& source, const std::string& further, b
       outlines.push_back(outline_of(unit, find_entry(unit, further)));
     }
   });
+  for (Outline& found : outlines) found.depends_on_device = !prelude.tested_macros().empty();
   return outlines;
 }
 

@@ -26,10 +26,14 @@ struct Outline {
     bool used = false;
     /// It is proved that the function assigns all of it, before any other use.
     bool overwritten = false;
+    /// Where the function uses a pointer as one into an array.
+    std::optional<Place> indexed_at;
   };
 
   Item result;
   std::vector<Item> parameters;
+  /// The source tests device macros, so what is used and overwritten may differ on other devices.
+  bool depends_on_device = false;
 };
 
 /// The entry, and then the function called `further`, if that is another and is `required` or

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "graph/value.hpp"
 #include "snippet/entry.hpp"
 #include "support/text.hpp"
 
@@ -59,7 +60,9 @@ void check_offsets(const Entry& entry, const Contents& offsets, std::size_t valu
           type.kind == Type::Kind::number &&
               (offsets.is_convertible() || (!is_floating(type.number) && type.size >= 4)),
           text("the offsets must be integers of 32 or 64 bits, not ", type.name));
-  if (!array.is_on_host()) return;
+  const graph::Value* value = detail::ArrayAccess::value(array);
+  const bool is_borrowed = value != nullptr && value->loan && !value->is_shared();
+  if (!is_borrowed && !array.is_on_host()) return;
   std::int64_t previous = 0;
   for (std::size_t k = 0; k < size_of(offsets); ++k) {
     std::int64_t offset = 0;

@@ -57,6 +57,10 @@ const Array* Contents::stored_as(const Type& type, std::string& misfit) {
   }
   const Array& from = current();
   Array converted(type, from.shape());
+  const detail::Placement& placement = from.placement();
+  if (placement.chosen && combiner_of(placement.distribution) == nullptr) {
+    converted.distribute(placement.distribution);
+  }
   const auto failure = convert_lanes(from.type(), from.read(), type, converted.write(),
                                      from.shape().size() * type.count);
   if (!failure) return &kept_.emplace_back(std::move(converted));

@@ -265,7 +265,7 @@ Matcher::Matcher(const Bindings& bindings, std::span<const Pass> passes, const s
   }
   const Array& elements = entry.elements->current();
   shape_ = entry.kind == Kind::lists ? detail::Shape{1, 1, 1, list_count(entry)} : elements.shape();
-  placement_ = &elements.placement();
+  placement_ = elements.placement();
 }
 
 Entry* Matcher::find(const std::string& name) const {

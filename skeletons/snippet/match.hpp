@@ -45,7 +45,7 @@ class Matcher {
 
   /// What the snippet runs over.
   const detail::Shape& shape() const { return shape_; }
-  const detail::Placement& placement() const { return *placement_; }
+  const detail::Placement& placement() const { return placement_; }
 
   Matches match(const Pass& pass);
 
@@ -58,7 +58,8 @@ class Matcher {
   const Bindings& bindings_;
   Precision precision_;
   detail::Shape shape_;
-  const detail::Placement* placement_;
+  /// A copy, since the first pass may drop the form of the elements that it came from.
+  detail::Placement placement_;
   /// A binding has one form throughout a call, so that each pass sees what the other writes.
   SmallVector<std::pair<const Contents*, const Array*>, 8> chosen_;
 };

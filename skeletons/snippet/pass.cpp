@@ -70,8 +70,11 @@ const char* fault_of(const Slot& slot) {
 }  // namespace
 
 Pass::Pass(const rewriter::Outline& outline, const std::string& over, Precision precision)
-    : name(outline.result.name) {
-  for (const Item& parameter : outline.parameters) slots.push_back(slot_for(parameter, precision));
+    : name(outline.result.name), depends_on_device(outline.depends_on_device) {
+  for (const Item& parameter : outline.parameters) {
+    Slot& slot = slots.emplace_back(slot_for(parameter, precision));
+    slot.overwritten &= !depends_on_device;
+  }
   if (outline.result.spelling != "void") {
     Slot& result = slots.emplace_back(slot_for(outline.result, precision));
     if (result.passing != Passing::value) {
@@ -84,6 +87,12 @@ Pass::Pass(const rewriter::Outline& outline, const std::string& over, Precision 
   for (const Slot& slot : slots) {
     if (const char* fault = fault_of(slot)) {
       rewriter::refuse(slot.place, describe(name) + introduce(slot) + fault);
+    }
+    if (slot.form == Form::reference && slot.indexed_at) {
+      rewriter::refuse(*slot.indexed_at,
+                       describe(name) + introduce(slot) +
+                           "which points to this element alone. For the others, declare it as "
+                           "a view such as `real_attribute`, or as a `global` pointer");
     }
   }
 }

@@ -37,6 +37,7 @@ struct Pass {
   [[noreturn]] void refuse(const std::string& message) const;
 
   std::string name;
+  bool depends_on_device;
   /// The parameters in order, and then the result, if there is one.
   std::vector<Slot> slots;
 };

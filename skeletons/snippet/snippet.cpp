@@ -1,6 +1,7 @@
 #include <ossicle/snippet.hpp>
 
 #include <cstring>
+#include <set>
 
 #include <ossicle/context.hpp>
 
@@ -21,15 +22,33 @@ using Part = Feed::Part;
 /// The snippet with one set of `HAS_` macros.
 class Version {
  public:
-  Version(Origin origin, const std::string& write_back) : origin_(std::move(origin)) {
-    Source source = origin_.source;
-    source.wrap(std::make_shared<rewriter::Wrapping>(rewriter::Wrapping{
-        [&](const std::string& name) { return library_items(name, origin_.precision, {}); }}));
-    const std::string further = write_back.empty() ? "write_back" : write_back;
-    for (const auto& outline :
-         rewriter::outline(source, further, !write_back.empty(),
-                           graph::MacroTable::current().typical(), origin_.included)) {
-      passes_.emplace_back(outline, origin_.over, origin_.precision);
+  Version(Origin origin, std::string write_back)
+      : origin_(std::move(origin)),
+        write_back_(std::move(write_back)),
+        passes_(passes_for(graph::MacroTable::current().typical())) {}
+
+  /// Finds the parameters that only these devices' code uses.
+  void meet(const runtime::DeviceSet& devices) {
+    const auto is_unused = [](const Slot& slot) {
+      return !slot.used && slot.form != Slot::Form::result;
+    };
+    const auto has_unused = [&](const Pass& pass) {
+      return std::ranges::any_of(pass.slots, is_unused);
+    };
+    if (!passes_[0].depends_on_device || std::ranges::none_of(passes_, has_unused)) return;
+    for (std::size_t d = 0; d < devices.size(); ++d) {
+      rewriter::Macros macros = graph::MacroTable::current().of(devices[d]);
+      if (met_.contains(macros)) continue;
+      const std::vector<Pass> there = passes_for(macros);
+      if (!std::ranges::equal(passes_, there, have_same_slots)) {
+        there[0].refuse("its functions and their parameters must not depend on the device");
+      }
+      for (std::size_t p = 0; p < passes_.size(); ++p) {
+        for (std::size_t k = 0; k < there[p].slots.size(); ++k) {
+          passes_[p].slots[k].used |= there[p].slots[k].used;
+        }
+      }
+      met_.insert(std::move(macros));
     }
   }
 
@@ -50,8 +69,27 @@ class Version {
     Wrapper wrapper;
   };
 
+  static bool have_same_slots(const Pass& a, const Pass& b) {
+    return std::ranges::equal(a.slots, b.slots, {}, &Slot::name, &Slot::name);
+  }
+
+  std::vector<Pass> passes_for(const rewriter::Macros& device) {
+    Source source = origin_.source;
+    source.wrap(std::make_shared<rewriter::Wrapping>(rewriter::Wrapping{
+        [&](const std::string& name) { return library_items(name, origin_.precision, {}); }}));
+    const std::string further = write_back_.empty() ? "write_back" : write_back_;
+    std::vector<Pass> passes;
+    for (const auto& outline :
+         rewriter::outline(source, further, !write_back_.empty(), device, origin_.included)) {
+      passes.emplace_back(outline, origin_.over, origin_.precision);
+    }
+    return passes;
+  }
+
   Origin origin_;
+  std::string write_back_;
   std::vector<Pass> passes_;
+  std::set<rewriter::Macros> met_;
   std::list<Known> wrappers_;
 };
 
@@ -205,13 +243,15 @@ Snippet::Snippet(const Source& source, std::string over, SnippetOptions options)
     throw ArgumentError("a snippet's precision is 16, 32 or 64 bits");
   }
   versions_ = std::make_shared<Versions>(
-      skeletons::Origin{source, std::move(over), options.precision}, std::move(options.write_back));
+      skeletons::Origin{source.found(), std::move(over), options.precision},
+      std::move(options.write_back));
 }
 
 void Snippet::operator()(Bindings& bindings) const {
   using skeletons::Run;
   const runtime::Lock lock;
   skeletons::Version& version = versions_->version_for(bindings);
+  version.meet(*devices_of(Context::current()));
   const auto passes = version.passes();
   skeletons::Matcher matcher(bindings, passes, version.origin().over, version.origin().precision);
   const Run first(version, passes[0], matcher);

@@ -16,6 +16,11 @@ const Type& carried(const Type& stored) {
   return is_half ? built_in(Number::u16, stored.count) : stored;
 }
 
+/// Whether some stored values have no equal in the type that they are read as.
+bool is_rounded(const Type& stored, const Type& read) {
+  return is_floating(read.number) && stored.number != read.number && stored.size >= read.size;
+}
+
 /// Whether the arguments may outgrow the 1,024 bytes that OpenCL promises.
 bool needs_block(const Pass& pass, const Layout& layout) {
   constexpr std::size_t room = 900, buffer = 16, view = 96;
@@ -185,6 +190,21 @@ class Writer {
                                                    {"private", '&' + member, "0", stored.number})
                                       : text(member, " = ", variable(k), ';'),
                    '\n');
+    if (element != nullptr && !pass_.slots[k].overwritten && is_rounded(stored, *element)) {
+      keep_unchanged_lanes(k, *element, member);
+    }
+  }
+
+  /// A lane that the function leaves alone must not be rounded to the parameter's type.
+  void keep_unchanged_lanes(std::size_t k, const Type& element, const std::string& member) {
+    const std::string given = text("osc_given", k);
+    const char* bits = element.number == Number::f64 ? "as_long(" : "as_int(";
+    before_ += text("  const ", element.name, ' ', given, " = ", variable(k), ";\n");
+    for (std::size_t lane = 0; lane < element.count; ++lane) {
+      const std::string at = element.count == 1 ? "" : text(".s", "0123456789abcdef"[lane]);
+      after_ += text("  if (", bits, variable(k), at, ") == ", bits, given, at, ")) ", member, at,
+                     " = ", parameter(k), at, ";\n");
+    }
   }
 
   std::string code() const {

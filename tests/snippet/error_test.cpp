@@ -109,6 +109,12 @@ TEST_F(SnippetErrors, InASourceAreFoundAtConstruction) {
   EXPECT_TRUE(fails_at_line(1, make("void func(half* P) {}"), {"`P`", "`real`"}));
   EXPECT_TRUE(fails_at_line(1, make("void func(float_window w) {}"), {"`w`", "no binding"}));
   EXPECT_TRUE(fails_at_line(1, make("void func(integer_ramp r) {}"), {"integer_ramp"}));
+  for (const char* indexing :
+       {"void func(Index i, real* P) {\n P[i] = 0; }",
+        "void func(real P[3]) { P[0] = 0;\n P[2] = 0; }", "void func(real* P) {\n *(1 + P) = 0; }",
+        "void func(real* P) {\n *++P = 0; }"}) {
+    EXPECT_TRUE(fails_at_line(2, make(indexing), {"`P`", "this element alone"}));
+  }
   EXPECT_TRUE(throws<SourceError>(make("void func(real* P) {}", "after"), {"no function `after`"}));
 }
 
@@ -129,6 +135,8 @@ TEST_F(SnippetErrors, InDataLeaveTheBindingAsItWas) {
   EXPECT_TRUE(refused([&] { x.ramp({0, 1.5}, {1, 2}); }, {"0..1"}));
   EXPECT_TRUE(refused([&] { x.lists({0, 2, 1}, {1, 2}); }, {"offset 2"}));
   EXPECT_TRUE(refused([&] { x.lists({0, 3}, {1, 2}); }, {"offset 1", "values, 2"}));
+  int offsets[] = {0, 3};
+  EXPECT_TRUE(refused([&] { x.lists(Vector<int>::borrow(offsets, 2), {1, 2}); }, {"offset 1"}));
   EXPECT_TRUE(refused([&] { x.lists(points, points); }, {"integers", "not float"}));
   EXPECT_TRUE(refused([&] { x.field(points); }, {"planes"}));
   EXPECT_TRUE(refused([&] { x.field(Volume<float>(1, 1, 1), {}); }, {"last row"}));

@@ -378,5 +378,57 @@ TEST(SnippetHalves, RoundToTheNearestEven) {
   EXPECT_TRUE(std::isnan(static_cast<float>(Half(std::nan("")))));
 }
 
+class SnippetCorners : public OnFirstSetup {
+ protected:
+  Bindings table;
+};
+
+TEST_F(SnippetCorners, TheWriteBackOutlivesTheFormThatWasGiven) {
+  table["x"].attribute(Numbers{1, 2, 3});
+  Snippet("void func(real* x) { *x += 1; } void write_back(Index i, real* x) { *x *= i; }",
+          "x")(table);
+  EXPECT_EQ(table["x"].read<double>(), (Numbers{0, 3, 8}));
+}
+
+TEST_F(SnippetCorners, WhatIsReadAndUsedIsJudgedForTheDevice) {
+  const Context::Scope use{same_devices({.treat_as = DeviceKind::cpu})};
+  const Snippet snippet{R"(
+    void func(int* x, int more) {
+    #ifdef OSSICLE_CPU
+      *x += more;
+    #else
+      *x = 0;
+    #endif
+    })",
+                        "x"};
+  Vector<int> x{1, 2, 3};
+  table["x"].attribute(x);
+  table["more"].optional();
+  EXPECT_TRUE(throws<ArgumentError>([&] { snippet(table); }, {"`more` is optional and missing"}));
+  table["more"].set(10);
+  snippet(table);
+  EXPECT_TRUE(holds(x, {11, 12, 13}));
+}
+
+TEST_F(SnippetCorners, LanesThatAreLeftAloneAreNotRounded) {
+  Vector<double2> fine{{0.1, 0.2}, {0.3, 0.4}};
+  Vector<int> large{16'777'217, 3};
+  table["fine"].attribute(fine);
+  table["large"].attribute(large);
+  Snippet(
+      "void func(Index i, real2* fine, real* large) { if (i > 0) { fine->y = 5; *large *= 2; } }",
+      "fine")(table);
+  EXPECT_TRUE(holds(fine, {{0.1, 0.2}, {0.3, 5}}));
+  EXPECT_TRUE(holds(large, {16'777'217, 6}));
+}
+
+TEST_F(SnippetCorners, ASourceMayBeNamed) {
+  const TemporaryFolder folder;
+  folder.write("twice.cl", "void func(int* x) { x[0] *= 2; }");
+  table["x"].attribute({1, 2});
+  Snippet(Source::named("twice.cl").include_folder(folder.path()), "x")(table);
+  EXPECT_EQ(table["x"].read<int>(), (std::vector{2, 4}));
+}
+
 }  // namespace
 }  // namespace ossicle::test

@@ -1,5 +1,6 @@
 #include <ossicle/vdb.hpp>
 
+#include <algorithm>
 #include <cstring>
 #include <iostream>
 
@@ -14,17 +15,75 @@ namespace {
 
 [[noreturn]] void refuse(const std::string& why) { throw ArgumentError("Vdb: " + why); }
 
+/// NanoVDB's validator follows offsets and counts before it has checked them, if it ever does.
+template <class Voxel>
+class Bounds {
+ public:
+  using Grid = nanovdb::NanoGrid<Voxel>;
+  using Tree = typename Grid::TreeType;
+
+  explicit Bounds(const Grid& grid) : grid_(grid) {}
+
+  void check() {
+    require(grid_.gridSize() >= first_node, "its size is less than its head's");
+    const auto& tree = *grid_.tree().data();
+    const std::uint64_t place = sizeof(Grid) + tree.mNodeOffset[3];
+    const auto& root = *node_at<typename Tree::RootType>(place, 1).data();
+    require(grid_.tree().root().memUsage() <= grid_.gridSize() - place,
+            "its root's table ends outside it");
+    check_level<typename Tree::Node0>();
+    check_level<typename Tree::Node1>();
+    check_level<typename Tree::Node2>();
+    for (std::uint32_t k = 0; k < root.mTableSize; ++k) {
+      if (root.tile(k)->isChild()) walk<typename Tree::Node2>(place + root.tile(k)->child);
+    }
+    require(std::ranges::equal(found_, tree.mNodeCount), "it has fewer nodes than it says");
+  }
+
+ private:
+  static constexpr std::uint64_t first_node = sizeof(Grid) + sizeof(Tree);
+
+  static void require(bool holds, const std::string& otherwise) {
+    if (!holds) refuse("the grid is damaged: " + otherwise);
+  }
+
+  template <class Node>
+  const Node& node_at(std::uint64_t place, std::uint64_t count) const {
+    require(place >= first_node && place <= grid_.gridSize() &&
+                place % NANOVDB_DATA_ALIGNMENT == 0 &&
+                count * sizeof(Node) <= grid_.gridSize() - place,
+            "a node lies outside it");
+    return *reinterpret_cast<const Node*>(reinterpret_cast<const std::byte*>(&grid_) + place);
+  }
+
+  template <class Node>
+  void check_level() const {
+    const auto& tree = *grid_.tree().data();
+    const std::uint64_t count = tree.mNodeCount[Node::LEVEL];
+    if (count > 0) node_at<Node>(sizeof(Grid) + tree.mNodeOffset[Node::LEVEL], count);
+  }
+
+  template <class Node>
+  void walk(std::uint64_t place) {
+    [[maybe_unused]] const auto& node = *node_at<Node>(place, 1).data();
+    require(++found_[Node::LEVEL] <= grid_.tree().nodeCount(Node::LEVEL),
+            "it has more nodes than it says");
+    if constexpr (Node::LEVEL > 0) {
+      for (std::uint32_t k = 0; k < Node::SIZE; ++k) {
+        if (node.mChildMask.isOn(k))
+          walk<typename Node::ChildNodeType>(place + node.mTable[k].child);
+      }
+    }
+  }
+
+  const Grid& grid_;
+  std::array<std::uint32_t, 3> found_ = {};
+};
+
 template <class Voxel>
 void validate(const nanovdb::GridData& head) {
-  using Grid = nanovdb::NanoGrid<Voxel>;
-  const auto& grid = reinterpret_cast<const Grid&>(head);
-  // The validator follows the root's offset before it has checked it.
-  const std::uint64_t least = sizeof(Grid) + sizeof(typename Grid::TreeType);
-  const std::uint64_t root = sizeof(typename Grid::RootType);
-  if (head.mGridSize < least + root ||
-      grid.tree().data()->mNodeOffset[3] > head.mGridSize - sizeof(Grid) - root) {
-    refuse("the grid is damaged: its root lies outside it");
-  }
+  const auto& grid = reinterpret_cast<const nanovdb::NanoGrid<Voxel>&>(head);
+  Bounds<Voxel>(grid).check();
   const std::string fault = nanovdb::GridValidator<Voxel>::check(grid);
   if (!fault.empty()) refuse("the grid is damaged: " + fault);
 }

@@ -149,6 +149,14 @@ TEST_F(SnippetVdb, RefusesWhatItCannotRead) {
   EXPECT_TRUE(throws<ArgumentError>(changed(40, ball.size() / 2), {"cut off"}));
   EXPECT_TRUE(
       throws<ArgumentError>(changed(sizeof(nanovdb::GridData) + 29, ball.size()), {"damaged"}));
+  // The offsets and counts of the tree's nodes, and the size of the root's table.
+  const std::size_t tree = sizeof(nanovdb::GridData);
+  const std::size_t table_size =
+      tree + sizeof(nanovdb::NanoTree<float>) + sizeof(nanovdb::CoordBBox);
+  for (std::size_t byte = 0; byte < 44; ++byte) {
+    EXPECT_TRUE(throws<ArgumentError>(changed(tree + byte, ball.size()), {"damaged"})) << byte;
+  }
+  EXPECT_TRUE(throws<ArgumentError>(changed(table_size + 3, ball.size()), {"root's table"}));
   EXPECT_TRUE(throws<ArgumentError>(changed(offsetof(nanovdb::GridData, mGridType), ball.size()),
                                     {"float and Vec3f"}));
 
