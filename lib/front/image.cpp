@@ -23,10 +23,13 @@ template <class... Parts>
   throw ArgumentError(text(class_name(kind), ": ", parts...));
 }
 
+bool is_half(const Type& type) { return is_built_in(type) && type.number == Number::f16; }
+
 ImageFormat format_for(ImageKind kind, const Type& element, std::optional<Channel> channel) {
   if (channel && !is_built_in(element)) {
     return {*channel, static_cast<int>(element.size / ImageFormat{*channel}.pixel_bytes())};
   }
+  if (is_half(element)) return {channel.value_or(Channel::f16), static_cast<int>(element.count)};
   for (const Channel plain : {Channel::f32, Channel::u8, Channel::u16, Channel::u32, Channel::i8,
                               Channel::i16, Channel::i32}) {
     if (is_built_in(element) && stored_as(plain) == element.number) {
@@ -39,7 +42,9 @@ ImageFormat format_for(ImageKind kind, const Type& element, std::optional<Channe
 
 void check_pixels(const ImageForm& form, const Type& element) {
   const Type& pixel = pixel_type(form.format);
-  if (is_built_in(element) ? element.name == pixel.name : element.size == pixel.size) return;
+  const bool by_size = !is_built_in(element) || (is_half(element) && element.count != 3 &&
+                                                 form.format.channel == Channel::f16);
+  if (by_size ? element.size == pixel.size : element.name == pixel.name) return;
   refuse(form.kind, "the format ", to_string(form.format), " stores pixels as ", pixel.name,
          ", not as ", element.name);
 }
@@ -47,8 +52,9 @@ void check_pixels(const ImageForm& form, const Type& element) {
 /// The number of bytes in the host's values, which must be those of the whole image.
 std::size_t host_bytes(const ImageForm& form, const Shape& shape, const Type& type,
                        std::size_t count) {
-  const bool channels =
-      type.kind == Type::Kind::number && type.number == stored_as(form.format.channel);
+  const bool channels = type.kind == Type::Kind::number &&
+                        (is_half(type) ? form.format.channel == Channel::f16
+                                       : type.number == stored_as(form.format.channel));
   if (!channels) check_pixels(form, type);
   const std::size_t bytes = shape.size() * form.format.pixel_bytes();
   if (count * type.size != bytes) {

@@ -55,6 +55,11 @@ void lend(Value& value, std::size_t size, const std::shared_ptr<runtime::Device>
     if (value.loan->shared->device != device) {
       throw ArgumentError("cannot export memory that is adopted or exported on another device");
     }
+    if (writing && value.loan->shared->frozen) {
+      graph::compute_readers(value);
+      value.loan->read_only = value.loan->shared->frozen = false;
+      value.return_loan(true);
+    }
     if (writing && value.loan->read_only) {
       throw ArgumentError(text("cannot export a container that ", value.loan->why_read_only()));
     }

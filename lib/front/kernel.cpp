@@ -118,6 +118,12 @@ void follow_blocks(Call& call) {
     }
     return;
   }
+  for (const graph::Extra& extra : call.extras) {
+    if (!has_parts(extra) || extra.shape != lead->shape || extra.parts == lead->parts) continue;
+    refuse(*call.function, text('`', lead->parameter->name, "` and `", extra.parameter->name,
+                                "` have the same size but different blocks. Give them one "
+                                "distribution"));
+  }
   // Both fall into this many equal pieces, and the devices must have whole ones.
   const std::size_t pieces = std::gcd(lead->shape.slabs(), call.shape.slabs());
   const auto in_range = [&](std::size_t element) {

@@ -92,6 +92,16 @@ rewriter::Macros tested_by(const Module& module, const rewriter::Macros& device)
   return macros;
 }
 
+/// A hand-written kernel's code no longer has its parameter list.
+std::string parameter_facts(const Module& module) {
+  std::string facts;
+  for (const Parameter& parameter : module.parameters) {
+    facts += text(static_cast<int>(parameter.kind), parameter.restricted, parameter.written,
+                  parameter.code, ' ', parameter.type.name, ',');
+  }
+  return facts;
+}
+
 bool same_parameter(const Parameter& a, const Parameter& b) {
   if (a.kind == Parameter::Kind::image) return a.code == b.code;
   return a.kind == b.kind && a.view_rank == b.view_rank && !ossicle::mismatch(a.type, b.type);
@@ -131,6 +141,7 @@ Function::Function(const char* operation)
       source_(""),
       description_(operation),
       options_(driver_options(source_)),
+      identity_(digest_of(description_).low),
       variants_(1) {}
 
 void Function::parse_first() {
@@ -140,6 +151,7 @@ void Function::parse_first() {
   const rewriter::Wrapping* wrapping = source_.wrapping();
   description_ =
       text(skeleton_, " \"", wrapping != nullptr ? wrapping->wrapped : common_.entry, '"');
+  identity_ = digest_of(text(description_, source_.text())).low;
 }
 
 const Function::Variant& Function::add_variant(const rewriter::Macros& device) const {
@@ -158,9 +170,9 @@ const Function::Variant& Function::add_variant(const rewriter::Macros& device) c
   check_signature(module);
   if (!variants_.empty()) merge(module);
 
-  const Digest digest =
-      digest_of(text(options_, '\0', module.entry, '\0', signature_.tuple, '\0',
-                     signature_.inputs.size(), '\0', signature_.results.size(), '\0', module.code));
+  const Digest digest = digest_of(text(options_, '\0', module.entry, '\0', signature_.tuple, '\0',
+                                       signature_.inputs.size(), '\0', signature_.results.size(),
+                                       '\0', parameter_facts(module), '\0', module.code));
   rewriter::Macros macros = tested_by(module, device);
   return variants_.emplace_back(Variant{std::move(macros), std::move(module), digest});
 }

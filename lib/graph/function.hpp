@@ -38,6 +38,8 @@ class Function {
   const detail::Signature& signature() const { return signature_; }
   /// Such as `Zip "saxpy"`.
   const std::string& description() const { return description_; }
+  /// Stands for the skeleton and the source's text. Defines and options do not count.
+  std::uint64_t identity() const { return identity_; }
   /// The options for the driver.
   const std::string& options() const { return options_; }
 
@@ -63,6 +65,7 @@ class Function {
   detail::Signature signature_;
   std::string description_;
   std::string options_;
+  std::uint64_t identity_ = 0;
   rewriter::Entry kind_ = rewriter::Entry::function;
   MacroTable table_;
   mutable rewriter::Files files_;

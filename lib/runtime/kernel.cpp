@@ -195,7 +195,11 @@ bool Kernel::must_run_alone(const Device& device, const Grid& grid, std::size_t 
   const auto is_plain = [](const Grid& g) { return !g.any_groups && g.offset == Grid().offset; };
   const Grid last = std::exchange(last_grid_, grid);
   const bool may_load = is_wider || (grid != last && !(is_plain(grid) && is_plain(last)));
-  return may_load && all_pending_work().size() > 1;
+  if (!may_load) return false;
+  const Fences ends = all_pending_work();
+  // Waiting for the caller's event might never end.
+  return ends.size() > 1 &&
+         std::ranges::none_of(ends, [](const Fence& end) { return end.queue->awaits_caller(); });
 }
 
 void Kernel::launch(Device& device, const Grid& grid) {

@@ -29,6 +29,7 @@ void Queue::close() {
   completed(submitted_);
   if (trace::on()) trace::collect();
   throttle_ = cl::Event();
+  callers_events_.clear();
   commands_ = cl::CommandQueue();
 }
 
@@ -59,6 +60,21 @@ void Queue::after(const Fence& fence) {
   check(other.commands_.flush(), run_commands);
   check(commands_.enqueueBarrierWithWaitList(&marker), "order two queues");
   *known = other.last();
+}
+
+void Queue::after(const cl::Event& event) {
+  const std::vector events{event};
+  check(commands_.enqueueBarrierWithWaitList(&events), "wait for an event");
+  awaits_caller();
+  callers_events_.push_back(event);
+  submitted();
+}
+
+bool Queue::awaits_caller() {
+  std::erase_if(callers_events_, [](const cl::Event& event) {
+    return event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() <= CL_COMPLETE;
+  });
+  return !callers_events_.empty();
 }
 
 void Queue::completed(std::uint64_t ticket) {

@@ -39,6 +39,10 @@ class Queue {
 
   /// Makes later commands wait for `fence`.
   void after(const Fence& fence);
+  /// The same for an event of the caller's, in this queue's OpenCL context.
+  void after(const cl::Event& event);
+  /// Whether such an event is still to come. The caller may only cause it after its next call.
+  bool awaits_caller();
 
  private:
   friend struct Fence;
@@ -54,6 +58,7 @@ class Queue {
   cl::Event throttle_;
   /// For each queue that this one has waited for, up to where.
   Fences awaited_;
+  std::vector<cl::Event> callers_events_;
 };
 
 }  // namespace ossicle::runtime

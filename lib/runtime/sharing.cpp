@@ -114,17 +114,16 @@ interop::Event mark(Device& device) {
 
 void follow(Device& device, cl_event event) {
   if (event == nullptr) return;
-  const std::vector events{cl::Event(event, true)};
+  const cl::Event awaited(event, true);
   cl::Context context;
-  check(events[0].getInfo(CL_EVENT_CONTEXT, &context), "wait for an event");
+  check(awaited.getInfo(CL_EVENT_CONTEXT, &context), "wait for an event");
   // Events do not cross OpenCL contexts.
-  if (context() != context_handle(device)) return check(events[0].wait(), "wait for an event");
+  if (context() != context_handle(device)) return check(awaited.wait(), "wait for an event");
   // A command that its queue still holds back would never end.
-  if (const cl::CommandQueue other = events[0].getInfo<CL_EVENT_COMMAND_QUEUE>(); other()) {
+  if (const cl::CommandQueue other = awaited.getInfo<CL_EVENT_COMMAND_QUEUE>(); other()) {
     check(other.flush(), "wait for an event");
   }
-  check(device.queue().commands().enqueueBarrierWithWaitList(&events), "wait for an event");
-  device.queue().submitted();
+  device.queue().after(awaited);
 }
 
 void take_back(Device& device, const Region& region, Use use) {

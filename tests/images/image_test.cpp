@@ -2,6 +2,8 @@
 
 #include <ossicle/image.hpp>
 
+#include <ossicle/half.hpp>
+
 #include "support/support.hpp"
 
 namespace ossicle::test {
@@ -328,6 +330,9 @@ TEST_F(ImageFormats, AContainerGivesItsOwnUnlessToldOtherwise) {
   };
   EXPECT_EQ(Image2D(Matrix<short2>(1, 1)).format(), (ImageFormat{Channel::i16, 2}));
   EXPECT_EQ(Image2D(Matrix<ushort>(1, 1), Channel::f16).format(), ImageFormat{Channel::f16});
+  const Image2D halves(Matrix<half4>(1, 1, half4{0.5, -2, 0, 1024}));
+  EXPECT_EQ(halves.format(), (ImageFormat{Channel::f16, 4}));
+  EXPECT_TRUE(holds(read_2d()(indices(1, 1), halves), {{0.5, -2, 0, 1024}}));
   const Image2D colours(Matrix<Colour>(1, 1, Colour{255, 0, 0, 255}), Channel::unorm8);
   EXPECT_TRUE(holds(read_2d()(indices(1, 1), colours), {{1, 0, 0, 1}}));
 }

@@ -393,5 +393,33 @@ TEST_F(Exports, OutliveTheirContainerAndTakeAnyThatOwnsItsMemory) {
   EXPECT_TRUE(throws<ArgumentError>([&] { Export(Vector<int>::borrow(own, 2)); }, {"borrowed"}));
 }
 
+TEST_F(Exports, OneSliceIsReadAndAnotherWritten) {
+  Vector<int> vector{1, 2, 3, 4};
+  const Vector<int> before = plus()(vector, 10);
+  {
+    const Export from(std::as_const(vector).slice(0, 2));
+    const Export to(out(vector.slice(2, 2)));
+    ok(clEnqueueCopyBuffer(to.queue(), from.memory(), to.memory(), from.offset(), to.offset(), 8, 0,
+                           nullptr, nullptr));
+  }
+  EXPECT_TRUE(holds(vector, {1, 2, 1, 2}));
+  EXPECT_TRUE(holds(before, {11, 12, 13, 14}));
+}
+
+TEST_F(Exports, ACallReturnsBeforeTheEventThatItFollows) {
+  const Context::Scope use(first_device(2));
+  const Map<int(int)> never_run{"int func(int v) { return v + 41; }"};
+  Vector<int> vector{1, 2, 3};
+  vector.distribute(Distribution::single(0));
+  vector.upload();
+  const Handles handles;
+  cl_event gate = clCreateUserEvent(handles.context(), nullptr);
+  handles.wait_for(gate);
+  never_run(out(vector), vector);
+  ok(clSetUserEventStatus(gate, CL_COMPLETE));
+  EXPECT_TRUE(holds(vector, {42, 43, 44}));
+  ok(clReleaseEvent(gate));
+}
+
 }  // namespace
 }  // namespace ossicle::test

@@ -236,6 +236,20 @@ TEST_F(Kernels, KeepsToTheContextsLimitOnGroups) {
   EXPECT_EQ(seen[std::size_t{13} * 255], 255);
 }
 
+TEST_F(Kernels, ThoseThatDifferOnlyInTheirParametersAreBuiltApart) {
+  const auto height_of = [](const std::string& type, const auto& image) {
+    const Program one{Source("kernel void rows(global int* y, read_only " + type +
+                             " image) { *y = get_image_height(image); }")};
+    Vector<int> y(1);
+    one.kernel("rows")(1, out(y), image);
+    return y.get(0);
+  };
+  EXPECT_EQ(height_of("image2d_t", Image2D(Matrix<float>(3, 2))), 3);
+  start_counting();
+  EXPECT_EQ(height_of("image3d_t", Image3D(Volume<float>(4, 5, 2))), 5);
+  EXPECT_EQ(new_programs(context.stats()), 1U);
+}
+
 TEST_F(Kernels, ThreadsShareOne) {
   const std::vector<int> x = numbers(1001);
   std::vector<Vector<int>> results(4, Vector<int>(x.size()));
@@ -384,6 +398,8 @@ TEST_F(KernelErrors, RangesThatCannotFollowTheBlocks) {
   EXPECT_TRUE(refused([&] { scale(3, out(y), input, 1, 1); }, {"scale", "is 3", "blocks of `y`"}));
   EXPECT_TRUE(refused([&] { scale(NDRange{4}.group(4), out(y), input, 1, 1); },
                       {"scale", "device 0's part of the range is 2"}));
+  input.distribute(Distribution::block({1, 3}));
+  EXPECT_TRUE(refused([&] { scale(4, out(y), input, 1, 1); }, {"`y` and `x`", "different blocks"}));
 }
 
 }  // namespace
