@@ -43,7 +43,8 @@ class OSSICLE_API Context : public ossicle::Context {
   int rank_count_;
 };
 
-/// The elements that one rank holds. In a Matrix or Volume they are whole rows or planes.
+/// The elements that one rank holds. In a Matrix or Volume they are whole rows or planes, unless it
+/// took them over from a container of another shape.
 template <class T>
 struct LocalPart {
   /// The flat index of the first, in the whole container.

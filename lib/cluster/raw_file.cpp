@@ -70,6 +70,7 @@ void read_array(const std::string& path, detail::Array& array, std::size_t offse
   const char* operation = "mpi::read_raw";
   const File file(operation, path);
   const std::size_t size = array.type().size;
+  std::optional<detail::Array> fresh;
   detail::Held held{};
   std::unique_ptr<std::byte[]> bytes;
   const auto prepare = [&] {
@@ -82,7 +83,8 @@ void read_array(const std::string& path, detail::Array& array, std::size_t offse
                 std::to_string(array.shape().size() * size) +
                 (offset > 0 ? " after the first " + std::to_string(offset) : ""));
     }
-    held = detail::held_elements(array, true);
+    fresh = detail::replacement_if_lost(array);
+    held = detail::held_elements(fresh ? *fresh : array, true);
     bytes = std::make_unique_for_overwrite<std::byte[]>(held.count * size);
   };
   const auto read = [&] {
@@ -91,6 +93,7 @@ void read_array(const std::string& path, detail::Array& array, std::size_t offse
   };
   detail::run_in_step(operation, array, {prepare, read});
   std::copy_n(bytes.get(), held.count * size, held.elements);
+  if (fresh) array.swap(*fresh);
 }
 
 void write_array(const std::string& path, const detail::Array& array) {

@@ -69,6 +69,17 @@ Held own_elements(const Array& array) {
   return {held.elements + own.begin * array.type().size, own.begin, own.size()};
 }
 
+std::optional<Array> replacement_if_lost(const Array& array) {
+  const runtime::Lock lock;
+  const Value* value = array.is_slice() ? nullptr : ArrayAccess::value(array);
+  if (value == nullptr || !value->failure || value->is_fixed()) return std::nullopt;
+  Array fresh(array.type(), Shape::empty(array.shape().rank));
+  ArrayAccess::replace(fresh, Value::make(array.type(), array.shape().size(), value->share),
+                       array.shape());
+  if (array.placement().chosen) fresh.distribute(array.placement().distribution);
+  return fresh;
+}
+
 Array gather_array(const Array& array, std::optional<std::size_t> root) {
   Array whole(array.type(), Shape::empty(array.shape().rank));
   graph::together(graph::Talks::always, [&] {

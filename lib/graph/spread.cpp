@@ -69,7 +69,8 @@ void check_ranks(const Call& call, Arguments outputs) {
 
 void gather_arguments(Call& call, Arguments outputs, const Form& form) {
   runtime::Ranks& ranks = *call.ranks;
-  ranks.note(call.function->description());
+  ranks.note(call.function->identity());
+  if (call.second) ranks.note(call.second->identity());
   note(ranks, nullptr, call.result_shape);
   for (const Operand& input : call.inputs) note(ranks, input.value.get(), input.shape);
   for (const Extra& extra : call.extras) {
@@ -117,6 +118,13 @@ std::shared_ptr<Value> whole_copy(runtime::Ranks* ranks, Value& value, const Typ
 void combine_ranks(const Call& call, Extra& extra, const detail::Combiner* combiner) {
   const Share share = *call.share_of(extra.shape);
   const std::size_t size = extra.shape.size();
+  if (call.shape.size() == 0) {
+    // No rank has added anything to the contents, which the first one has.
+    const Range contents{0, call.ranks->rank() == 0 ? size : 0};
+    extra.value = fetched(call.ranks, *extra.type, size, share.own, {extra.value.get(), contents});
+    extra.value->share = share;
+    return;
+  }
   const std::size_t width = share.own.size();
   const Entries blocks = range_from_each(call, extra.value.get(), *extra.type, size, share.own);
   extra.value = Value::make(*extra.type, size, share);

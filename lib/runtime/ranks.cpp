@@ -42,14 +42,15 @@ struct Failure {
     }
   }
 
-  [[noreturn]] void raise(std::size_t rank) const {
+  std::exception_ptr exception(std::size_t rank) const {
     const std::string what = text("on rank ", rank, ": ", message);
     const auto [kind, a, b, length] = head;
-    if (kind == source) throw SourceError(what, static_cast<int>(a), static_cast<int>(b));
-    if (kind == argument) throw ArgumentError(what);
-    if (kind == device) throw DeviceError(what);
-    if (kind == memory) throw OutOfMemory(what, a, b);
-    throw Error(what);
+    if (kind == source)
+      return std::make_exception_ptr(SourceError(what, static_cast<int>(a), static_cast<int>(b)));
+    if (kind == argument) return std::make_exception_ptr(ArgumentError(what));
+    if (kind == device) return std::make_exception_ptr(DeviceError(what));
+    if (kind == memory) return std::make_exception_ptr(OutOfMemory(what, a, b));
+    return std::make_exception_ptr(Error(what));
   }
 };
 
@@ -83,7 +84,7 @@ Range Ranks::block(std::size_t count) const {
 
 void Ranks::run(Talks talks, const std::function<void()>& call) {
   if (depth_ == 0) {
-    ++calls_;
+    chain_ = ++calls_;
     state_ = State::local;
   }
   if (talks == Talks::always) state_ = State::talking;
@@ -111,51 +112,75 @@ void Ranks::will_talk() {
 }
 
 void Ranks::note(std::uint64_t word) {
-  digest_ = (digest_ ^ word ^ digest_ >> 29) * 0x9e3779b97f4a7c15 + 1;
+  chain_ = (chain_ ^ word ^ chain_ >> 29) * 0x9e3779b97f4a7c15 + 1;
+  digest_ += chain_ ^ chain_ >> 32;
 }
 
 void Ranks::note(std::string_view word) { note(digest_of(word).low); }
 
 void Ranks::postpone_failure() {
-  if (!failure_ || thrown_) failure_ = std::current_exception();
-  thrown_ = false;
+  if (!postponed_) postponed_ = std::current_exception();
 }
 
 void Ranks::remember_failure() {
-  if (failure_) return;
-  failure_ = std::current_exception();
-  thrown_ = true;
+  thrown_.try_emplace(calls_, Thrown{std::current_exception()}).first->second.digest = digest_;
+}
+
+std::exception_ptr Ranks::told(const std::exception_ptr& own, std::uint64_t voted) {
+  const std::size_t speaker = size() - voted;
+  Failure failure = speaker == rank() ? Failure::of(own) : Failure();
+  broadcast(*transport_, speaker, std::as_writable_bytes(std::span(failure.head)));
+  failure.message.resize(failure.head.back());
+  broadcast(*transport_, speaker, std::as_writable_bytes(std::span(failure.message)));
+  return failure.exception(speaker);
+}
+
+std::exception_ptr Ranks::first_unshared(std::size_t count) {
+  auto own = thrown_.begin();
+  for (std::size_t k = 0; k < count; ++k, ++own) {
+    const std::uint64_t call = own != thrown_.end() ? own->first : ~std::uint64_t{0};
+    const Transport::Ballot most = transport_->vote({call, ~call});
+    if (most[0] == ~most[1]) continue;
+    const bool has_it = call == ~most[1];
+    return told(has_it ? own->second.failure : nullptr,
+                transport_->vote({has_it ? size() - rank() : 0})[0]);
+  }
+  return nullptr;
+}
+
+Ranks::Minutes Ranks::meet(std::uint64_t digest) {
+  const trace::HostSpan span;
+  const auto [failed, most_thrown, most_calls, fewest_calls, most, least] = transport_->vote(
+      {postponed_ ? size() - rank() : 0, thrown_.size(), calls_, ~calls_, digest, ~digest});
+  if (span) span.end("wait", "wait for the other ranks");
+  const std::exception_ptr failure =
+      failed != 0 ? told(postponed_, failed) : first_unshared(most_thrown);
+  return {postponed_ ? postponed_ : failure, ~fewest_calls, most_calls, most == ~least};
 }
 
 void Ranks::agree() {
-  const std::exception_ptr failure = std::exchange(failure_, nullptr);
-  const bool thrown = std::exchange(thrown_, false);
-  const std::uint64_t digest = std::exchange(digest_, 0);
   const State before = std::exchange(state_, State::over);
-  const trace::HostSpan span;
-  const auto [failed, uninformed, most_calls, fewest_calls, most, least] =
-      transport_->vote({failure ? size() - rank() + (thrown ? 0 : size()) : 0, thrown ? 0U : 1U,
-                        calls_, ~calls_, digest, ~digest});
-  if (span) span.end("wait", "wait for the other ranks");
-  if (failed != 0 && uninformed != 0) {
-    // The lowest rank with a new failure speaks, else the lowest with one that it has thrown.
-    const std::size_t speaker = size() - 1 - (failed - 1) % size();
-    Failure told = speaker == rank() ? Failure::of(failure) : Failure();
-    broadcast(*transport_, speaker, std::as_writable_bytes(std::span(told.head)));
-    told.message.resize(told.head.back());
-    broadcast(*transport_, speaker, std::as_writable_bytes(std::span(told.message)));
-    if (failure && !thrown) std::rethrow_exception(failure);
-    told.raise(speaker);
+  const std::uint64_t digest = std::exchange(digest_, 0);
+  Minutes minutes = meet(digest);
+  // A rank that threw before it knew that a call would communicate has missed that call's meeting.
+  // This was it, and the others have yet to get here.
+  while (minutes.fewest_calls < calls_ && thrown_.contains(minutes.fewest_calls)) {
+    const std::uint64_t since = digest - thrown_[minutes.fewest_calls].digest;
+    thrown_.erase(thrown_.begin(), thrown_.upper_bound(minutes.fewest_calls));
+    minutes = meet(since);
   }
-  if (most_calls != ~fewest_calls) {
-    throw ArgumentError(text("the ranks are out of step: one has made ", ~fewest_calls,
-                             " calls and another ", most_calls,
+  postponed_ = nullptr;
+  thrown_.clear();
+  if (minutes.failure) std::rethrow_exception(minutes.failure);
+  if (minutes.most_calls != minutes.fewest_calls) {
+    throw ArgumentError(text("the ranks are out of step: one has made ", minutes.fewest_calls,
+                             " calls and another ", minutes.most_calls,
                              ". Every rank must make the same calls in this context"));
   }
-  if (most != ~least) {
+  if (!minutes.same_calls) {
     throw ArgumentError(
         "the ranks disagree: in this call, or one since they last communicated, they used "
-        "different skeletons or containers of different sizes");
+        "different skeletons, numbers of steps or sizes");
   }
   state_ = before;
   will_talk();
@@ -163,6 +188,7 @@ void Ranks::agree() {
 
 void Ranks::conclude() {
   if (depth_ != 1 || state_ != State::talking) return;
+  note(calls_);  // so it differs from a meeting after which another rank would move data
   agree();
   state_ = State::local;
 }

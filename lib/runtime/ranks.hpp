@@ -2,6 +2,7 @@
 
 #include <exception>
 #include <functional>
+#include <map>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -67,6 +68,26 @@ class Ranks {
  private:
   enum class State : std::uint8_t { local, talking, over };
 
+  /// What a meeting has found. It is the same on all ranks, but for the failure's wording.
+  struct Minutes {
+    std::exception_ptr failure;
+    std::uint64_t fewest_calls;
+    std::uint64_t most_calls;
+    bool same_calls;
+  };
+
+  struct Thrown {
+    std::exception_ptr failure;
+    /// Up to the end of its call.
+    std::uint64_t digest = 0;
+  };
+
+  Minutes meet(std::uint64_t digest);
+  /// The first failure that not every rank has thrown, among the first `count` of each.
+  std::exception_ptr first_unshared(std::size_t count);
+  /// What the lowest rank with a failure has, as the others see it.
+  std::exception_ptr told(const std::exception_ptr& own, std::uint64_t voted);
+
   std::shared_ptr<detail::Transport> transport_;
   std::shared_ptr<Stats> stats_;
   std::uint64_t id_;
@@ -75,11 +96,13 @@ class Ranks {
   State state_ = State::local;
   std::size_t depth_ = 0;
   std::uint64_t calls_ = 0;
-  /// Of the calls since the last meeting.
+  /// Of the running call's notes.
+  std::uint64_t chain_ = 0;
+  /// Of the notes since the last meeting. It is a sum, so earlier calls can be taken out.
   std::uint64_t digest_ = 0;
-  std::exception_ptr failure_;
-  /// The failure was thrown already, so the others hear of it only if some did not have one too.
-  bool thrown_ = false;
+  std::exception_ptr postponed_;
+  /// By call. The others hear of one only if some rank did not throw there too.
+  std::map<std::uint64_t, Thrown> thrown_;
 };
 
 }  // namespace ossicle::runtime

@@ -46,8 +46,8 @@ void append_big_endian(std::string& bytes, float number) {
 void write_picture(const std::string& path, const Snapshot& snapshot, double fastest) {
   const auto [columns, rows, planes] = snapshot.extents;
   const std::size_t zoom = (least_width + columns - 1) / columns;
-  ossicle::Matrix<uchar3> picture(rows * zoom, columns * zoom, ossicle::unfilled);
-  uchar3* pixel = picture.data();
+  std::vector<uchar3> pixels(rows * zoom * columns * zoom);
+  uchar3* pixel = pixels.data();
   for (std::size_t down = 0; down < rows * zoom; ++down) {
     for (std::size_t x = 0; x < columns; ++x) {
       const float4& cell = snapshot.at(x, rows - 1 - down / zoom, planes / 2);
@@ -57,7 +57,7 @@ void write_picture(const std::string& path, const Snapshot& snapshot, double fas
                           is_fluid ? glow(std::hypot(u, v, w) / fastest) : uchar3{128, 128, 128});
     }
   }
-  samples::write_png(path, picture);
+  samples::write_png(path, ossicle::Matrix<uchar3>(rows * zoom, columns * zoom, std::move(pixels)));
 }
 
 void write_vtk(const std::string& path, const Snapshot& snapshot) {

@@ -150,6 +150,9 @@ void Neighbourhoods::advance(Arguments fields, Arguments arguments, std::int64_t
   graph::together(graph::Talks::always, [&] {
     const runtime::Lock lock;
     if (steps < 0) graph::refuse(*function(), text("iterate cannot do ", steps, " steps"));
+    if (runtime::Ranks* ranks = graph::current_ranks()) {
+      ranks->note(text(steps, ' ', fields.size(), ' ', before.size()));
+    }
     // The caller wrote two arguments where `bind` sees each field twice. The count may wrap around.
     graph::Call call = skeletons::bind(function(), *windows_, fields, arguments,
                                        {.unlisted = 2 - 2 * fields.size()});

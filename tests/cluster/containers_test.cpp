@@ -7,25 +7,6 @@ namespace {
 
 using ClusterContainers = OnCluster;
 
-/// One folder for all ranks, which the first makes and removes.
-class SharedFolder {
- public:
-  SharedFolder() : path_(own_.path()) {
-    path_.resize(4096);
-    MPI_Bcast(path_.data(), static_cast<int>(path_.size()), MPI_CHAR, 0, MPI_COMM_WORLD);
-    path_.resize(path_.find('\0'));
-  }
-  SharedFolder(const SharedFolder&) = delete;
-  SharedFolder& operator=(const SharedFolder&) = delete;
-  ~SharedFolder() { MPI_Barrier(MPI_COMM_WORLD); }
-
-  std::string path(const std::string& name = "") const { return path_ + '/' + name; }
-
- private:
-  TemporaryFolder own_;
-  std::string path_;
-};
-
 TEST_F(ClusterContainers, EachRankHoldsItsBlockOfRows) {
   for (const std::size_t rows : {0, 1, 3, 10}) {
     Matrix<int> m(rows, 5, -1);

@@ -49,6 +49,12 @@ TEST_F(ClusterFailures, NeighboursOutliveARankThatFailsBetweenSteps) {
   EXPECT_TRUE(throws<OutOfMemory>([&] { box.stencil().iterate(grid, 40); }));
   EXPECT_TRUE(throws<Error>([&] { mpi::gather(grid); }, {"lost"}));
   expect_to_work_again();
+
+  const SharedFolder folder;
+  const std::vector<int> saved = numbers(grid.size());
+  mpi::write_raw(folder.path("saved"), Vector<int>(saved));
+  mpi::read_raw(folder.path("saved"), grid);
+  EXPECT_TRUE(holds(grid, saved));
 }
 
 TEST_F(ClusterFailures, AFailedBuildOnOneRankIsThrownOnAll) {
@@ -116,6 +122,50 @@ TEST_F(ClusterFailures, NobodyWaitsForARankThatHasLeft) {
 TEST_F(ClusterFailures, ARankWithoutADeviceFailsTheContextOnAll) {
   const std::string devices = is_last() ? "99:99" : context.devices()[0].selector;
   EXPECT_TRUE(throws<DeviceError>([&] { mpi::Context(MPI_COMM_WORLD, devices); }));
+}
+
+TEST_F(ClusterFailures, FunctionsOperationsAndStepsThatDisagreeAreNoticed) {
+  const auto disagree = [](Action action) {
+    return throws<ArgumentError>(action, {"the ranks disagree"});
+  };
+  const Reduce<int(int)> either{is_last() ? "int func(int a, int b) { return a | b; }"
+                                          : "int func(int a, int b) { return a & b; }"};
+  EXPECT_TRUE(disagree([&] { either(Vector<int>(100)); }));
+  Matrix<int> grid(40, 40, 1);
+  EXPECT_TRUE(disagree([&] { is_last() ? sum.rows(grid) : sum.columns(grid); }));
+  const Box box(2, {1, 1, 1, 1}, Border::clamp);
+  for (const int steps : {0, 50}) {
+    EXPECT_TRUE(disagree([&] { box.stencil().iterate(grid, is_last() ? steps : 3); }));
+  }
+  expect_to_work_again();
+}
+
+TEST_F(ClusterFailures, AMistakeOnAllDoesNotHideOneOnASingleRank) {
+  const Vector<int> x(100), z(102);
+  for (const bool first : {true, false}) {
+    if (first) {
+      EXPECT_TRUE(throws<ArgumentError>([&] { subtract(x, z); }));
+    }
+    if (is_last()) {
+      EXPECT_TRUE(throws<ArgumentError>([&] { subtract(x, Vector<int>(77)); }));
+    } else {
+      subtract(x, x);
+    }
+    if (!first) {
+      EXPECT_TRUE(throws<ArgumentError>([&] { subtract(x, z); }));
+    }
+    EXPECT_TRUE(throws<ArgumentError>([&] { context.finish(); }, {"on rank", "77"}));
+    expect_to_work_again();
+  }
+}
+
+TEST_F(ClusterFailures, ARankThatThrowsBeforeAMapCommunicatesStaysInStep) {
+  const Map<int(Index)> pick{"int func(Index i, global const int* all, char k) { return all[k]; }"};
+  const Vector<int> all = spread(numbers(100));
+  EXPECT_TRUE(throws<ArgumentError>([&] { pick(indices(10), all, is_last() ? 300 : 3); }, {"300"}));
+  const Vector<int> picked = affine(all, 1, 0);
+  expect_to_work_again();
+  EXPECT_TRUE(holds(picked, numbers(100)));
 }
 
 }  // namespace

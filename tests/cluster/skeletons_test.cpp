@@ -93,6 +93,8 @@ TEST_F(ClusterSkeletons, ReadAndWriteSlicesAndExtras) {
     tally(x, out(whole), 9);
     combined.distribute(Distribution::copy(sum, 0));
     tally(x, out(combined), 9);
+    tally(Vector<int>(), out(combined), 9);
+    tally(Vector<int>(), out(whole), 9);
     Vector<int> borrowed = Vector<int>::borrow(borrowed_from.data(), size);
     affine(out(borrowed), x, 2, 0);
     Vector<int> cells(std::vector<int>(size, 1));

@@ -26,6 +26,9 @@ OSSICLE_API Held held_elements(const Array& array, bool writing);
 /// The same for reading, but the ranks share out a container that each holds whole.
 OSSICLE_API Held own_elements(const Array& array);
 
+/// For a container whose contents are lost: an unfilled one that can take its place.
+OSSICLE_API std::optional<Array> replacement_if_lost(const Array& array);
+
 /// A whole copy on the rank `root`, and an empty container on the others; or else one on all.
 OSSICLE_API Array gather_array(const Array& array, std::optional<std::size_t> root);
 
