@@ -1,6 +1,7 @@
 #include <ossicle/source.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
@@ -12,6 +13,7 @@
 
 #include "graph/macros.hpp"
 #include "support/embedded.hpp"
+#include "support/limits.hpp"
 #include "support/numbers.hpp"
 #include "support/spelling.hpp"
 #include "support/text.hpp"
@@ -21,9 +23,14 @@ namespace {
 
 std::string read_all(std::istream& stream) {
   if (!stream) throw SourceError("the source's stream cannot be read; was its file opened?");
-  std::ostringstream contents;
-  contents << stream.rdbuf();
-  return contents.str();
+  std::string contents;
+  std::array<char, 16384> block;
+  // The stream may have no end. What is past the limit is refused when it is parsed.
+  std::istream reader(stream.rdbuf());
+  while (reader && contents.size() <= limits::source_bytes)
+    contents.append(block.data(), reader.read(block.data(), block.size()).gcount());
+  if (reader.bad()) throw SourceError("the source's stream failed before its end");
+  return contents;
 }
 
 bool is_macro_head(std::string_view head) {

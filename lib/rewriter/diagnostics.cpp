@@ -12,6 +12,7 @@ namespace {
 
 // Later errors mostly follow from the first.
 constexpr std::size_t most_messages = 5;
+constexpr std::size_t most_warnings = 200;
 constexpr std::size_t widest_excerpt = 120;
 
 std::string excerpt(const clang::SourceManager& sources, clang::SourceLocation location) {
@@ -49,7 +50,7 @@ void Diagnostics::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
     const std::vector<std::string> pieces = split(message, "'");
     if (pieces.size() > 1) redefined_.push_back(pieces[1]);
   }
-  if (messages_.size() == most_messages) return;
+  if (messages_.size() == most_messages || (!is_error && warnings_.size() == most_warnings)) return;
 
   if (diagnostic.hasSourceManager() && diagnostic.getLocation().isValid()) {
     const clang::SourceManager& sources = diagnostic.getSourceManager();

@@ -1,4 +1,5 @@
 #include "rewriter/passes.hpp"
+#include "support/limits.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::rewriter {
@@ -43,7 +44,7 @@ void collect(const Unit& unit, const FunctionDecl& function, Functions& callers,
   for_each_call(unit, function, [&](const clang::CallExpr& call, const FunctionDecl& declared) {
     const FunctionDecl* callee = declared.getDefinition();
     const std::string name = declared.getNameAsString();
-    const auto refuse_call = [&](const char* why) {
+    const auto refuse_call = [&](const std::string& why) {
       refuse(unit.place(call.getExprLoc()), text('`', name, "` ", why));
     };
     if (callee == nullptr) refuse_call("is declared but never defined");
@@ -51,6 +52,8 @@ void collect(const Unit& unit, const FunctionDecl& function, Functions& callers,
       refuse_call("is a kernel and cannot be called");
     if (llvm::is_contained(callers, callee))
       refuse_call("is recursive, and OpenCL has no recursion");
+    if (callers.size() == limits::depth)
+      refuse_call(text("is called through more than the limit of ", limits::depth, " functions"));
     if (!llvm::is_contained(done, callee)) collect(unit, *callee, callers, done);
   });
   callers.pop_back();

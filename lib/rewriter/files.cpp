@@ -3,6 +3,7 @@
 #include <llvm/Support/ConvertUTF.h>
 
 #include "support/embedded.hpp"
+#include "support/limits.hpp"
 
 namespace ossicle::rewriter {
 namespace {
@@ -43,6 +44,9 @@ class SourceFiles final : public vfs::ProxyFileSystem {
     if (memory_.status(path)) return;
     const auto found = ProxyFileSystem::status(path);
     if (!found || !found->isRegularFile()) return;
+    // A stand-in that is just too large gets the same refusal, at the #include.
+    if (found->getSize() > limits::source_bytes)
+      return add(path, std::string(limits::source_bytes + 1, ' '));
     if (const auto bytes = getUnderlyingFS().getBufferForFile(path)) {
       add(path, (*included_)[path] = decode_text((*bytes)->getBuffer()));
     }

@@ -10,7 +10,9 @@
 #include "embedded/opencl_c_base_h.hpp"
 #include "rewriter/diagnostics.hpp"
 #include "rewriter/files.hpp"
+#include "rewriter/watch.hpp"
 #include "support/embedded.hpp"
+#include "support/limits.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::rewriter {
@@ -41,6 +43,7 @@ struct Attempt {
   const Diagnostics& diagnostics;
   const std::function<void(const Unit&)>& use;
 
+  std::unique_ptr<Watch> watch = nullptr;
   std::vector<Token> tokens = {};
   clang::FileID system_header = {};
   clang::FileID prelude_file = {};
@@ -63,8 +66,15 @@ class Directives final : public clang::PPCallbacks {
     } else if (name == prelude_path) {
       attempt_.prelude_file = file;
     } else if (!name.empty()) {
-      mention_identifiers(sources_.getBufferData(file), attempt_.prelude);
+      attempt_.watch->enter(file);
+      if (!attempt_.watch->has_stopped())
+        mention_identifiers(sources_.getBufferData(file), attempt_.prelude);
     }
+  }
+
+  void MacroExpands(const clang::Token& name, const clang::MacroDefinition& definition,
+                    clang::SourceRange /*range*/, const clang::MacroArgs* arguments) override {
+    attempt_.watch->expand(name, *definition.getMacroInfo(), arguments);
   }
 
   // Disabling is dropped, so that it cannot reach the modules that follow in a fused program.
@@ -111,8 +121,19 @@ class Consumer final : public clang::SemaConsumer {
 
   void InitializeSema(clang::Sema& sema) override { sema_ = &sema; }
 
+  bool HandleTopLevelDecl(clang::DeclGroupRef declarations) override {
+    for (const clang::Decl* declaration : declarations) attempt_.watch->declare(*declaration);
+    return true;
+  }
+
+  void HandleTagDeclDefinition(clang::TagDecl* tag) override {
+    if (const auto* record = llvm::dyn_cast<clang::RecordDecl>(tag))
+      attempt_.watch->define(*record);
+  }
+
   void HandleTranslationUnit(clang::ASTContext& ast) override {
     try {
+      if (attempt_.watch->has_stopped()) attempt_.diagnostics.raise();
       const Unit unit{ast, std::move(attempt_.tokens), attempt_.system_header,
                       attempt_.prelude_file};
       update_prelude(unit);
@@ -178,10 +199,11 @@ class Action final : public clang::ASTFrontendAction {
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef /*file*/) override {
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
+    attempt_.watch = std::make_unique<Watch>(preprocessor);
     preprocessor.addPPCallbacks(
         std::make_unique<Directives>(attempt_, compiler.getSourceManager()));
     preprocessor.setTokenWatcher([&attempt = attempt_, &preprocessor](const clang::Token& token) {
-      record(attempt, preprocessor, token);
+      if (attempt.watch->read(token)) record(attempt, preprocessor, token);
     });
     return std::make_unique<Consumer>(attempt_);
   }
@@ -241,6 +263,7 @@ std::vector<std::string> command_line(const Source& source, const std::string& m
 
 std::string parse(const Source& source, Prelude& prelude, Files& files,
                   const std::function<void(const Unit&)>& use) {
+  if (source.text().size() > limits::source_bytes) refuse({source.name()}, limits::too_large);
   const std::string main_path =
       source.name().starts_with('-') ? "./" + source.name() : source.name();
   Files given{{system_path, std::string(embedded::opencl_c_base_h)},

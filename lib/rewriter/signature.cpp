@@ -54,7 +54,8 @@ Declared value_type(const Unit& unit, QualType type, const Place& place) {
 
 /// An image can only be handed on from parameter to parameter, so this finds every use.
 void find_accessors(const Unit& unit, const clang::ParmVarDecl& image,
-                    std::vector<std::string>& names) {
+                    std::vector<std::string>& names, std::set<const clang::Decl*>& seen) {
+  if (!seen.insert(&image).second) return;
   const auto* function = llvm::cast<clang::FunctionDecl>(image.getDeclContext());
   for_each_node(function->getBody(), [&](const clang::Stmt& node) {
     const auto* call = llvm::dyn_cast<clang::CallExpr>(&node);
@@ -64,7 +65,7 @@ void find_accessors(const Unit& unit, const clang::ParmVarDecl& image,
       if (use == nullptr || use->getDecl() != &image) continue;
       const std::string name = callee->getNameAsString();
       if (!unit.is_built_in(*callee)) {
-        find_accessors(unit, *callee->getDefinition()->getParamDecl(k), names);
+        find_accessors(unit, *callee->getDefinition()->getParamDecl(k), names, seen);
       } else if (!name.starts_with("get_") && !llvm::is_contained(names, name)) {
         names.push_back(name);
       }
@@ -85,7 +86,8 @@ void read_image(const Unit& unit, const clang::ParmVarDecl& declaration, Paramet
            text("parameter `", parameter.name, "` is `", parameter.spelling,
                 "`, but an image must be image2d_t, image3d_t or image2d_array_t"));
   }
-  find_accessors(unit, declaration, parameter.accessors);
+  std::set<const clang::Decl*> seen;
+  find_accessors(unit, declaration, parameter.accessors, seen);
 }
 
 /// A Stencil's fields, which only its first parameter can be.
