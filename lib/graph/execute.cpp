@@ -114,12 +114,13 @@ Execution::Execution(Call& call, Arguments outputs, InPlace in_place)
     results_.push_back(reuse ? old : fresh_.back().get());
     shapes_.push_back(call.result_shape);
   }
-  if (call.ranks != nullptr) watch_targets();
+  watch_targets();
 }
 
 void Execution::watch_targets() {
   const auto watch = [&](const std::shared_ptr<Value>& value) {
-    if (value && value->share) watched_.emplace_back(value, value->storage.writes());
+    if (value && !value->recipe && !value->loan)
+      watched_.emplace_back(value, value->storage.writes());
   };
   for (const Argument& output : outputs_) watch(ArrayAccess::share(*output.array));
   for (const Extra& extra : call_.extras) {
@@ -158,8 +159,13 @@ void Execution::make_copies(Extra& extra) {
 void Execution::combine_copies() {
   const runtime::DeviceSet::Apart apart(*call_.devices);
   for (auto& [total, copy] : std::exchange(copies_, {})) {
-    if (const auto* combiner = combiner_of(total->placement().distribution))
-      combiner->combine(*total, copy);
+    try {
+      if (const auto* combiner = combiner_of(total->placement().distribution))
+        combiner->combine(*total, copy);
+    } catch (const Error&) {
+      ArrayAccess::value(*total)->whole().lose(*call_.devices);
+      throw;
+    }
   }
 }
 
@@ -213,9 +219,11 @@ Execution::~Execution() {
   if (ended_) return;
   try {
     for (const auto& [value, writes] : watched_) {
-      if (value->storage.writes() == writes || value->failure) continue;
-      value->failure = std::make_exception_ptr(
-          Error("the contents are lost: a call that was writing them failed on some rank"));
+      if (value->storage.writes() == writes || value->whole().failure) continue;
+      value->whole().failure = std::make_exception_ptr(
+          Error(text("the contents are lost: ", call_.function->description(),
+                     " failed while it was writing them")));
+      value->close_host_access();
     }
     runtime::wait_for(call_.devices->pending_work());
   } catch (const Error& error) {

@@ -50,7 +50,7 @@ class Execution {
   SmallVector<Shape, 2> shapes_;
   std::list<std::pair<detail::Array*, detail::Array>> copies_;
   std::list<detail::Array> totals_;
-  /// On a cluster: the containers that may be written in place, and their counts of writes so far.
+  /// The containers that may be written in place, and their counts of writes so far.
   SmallVector<std::pair<std::shared_ptr<Value>, std::uint64_t>, 1> watched_;
   bool ended_ = false;
 };

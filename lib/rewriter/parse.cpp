@@ -270,7 +270,8 @@ std::string parse(const Source& source, Prelude& prelude, Files& files,
               {main_path, decode_text(source.text())},
               {defines_path, ""}};
   for (const Source::Define& define : source.defines()) {
-    given[defines_path] += text("#define ", define.name, ' ', define.value, "\n\n");
+    // Neither a last backslash nor an open comment reaches the next one.
+    given[defines_path] += text("#define ", define.name, ' ', define.value, "\n\n// */\n");
   }
   if (const Wrapping* wrapping = source.wrapping()) {
     prelude.draw_on(*wrapping);

@@ -226,10 +226,8 @@ void Kernel::launch(Device& device, const Grid& grid) {
 
   const Fence fence = queue.submitted();
   for (const auto& [region, use] : regions_) region.memory->record(fence, region.bytes, use);
-  if (alone) fence.wait();
-  if (items[0] * items[1] * items[2] >= work_items_worth_a_flush) {
-    check(queue.commands().flush(), "launch a kernel");
-  }
+  if (alone) queue.drain();
+  if (items[0] * items[1] * items[2] >= work_items_worth_a_flush) queue.start();
 }
 
 }  // namespace ossicle::runtime

@@ -1,6 +1,7 @@
 #include "runtime/queue.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/trace.hpp"
 #include "support/log.hpp"
@@ -36,15 +37,21 @@ void Queue::close() {
 Fence Queue::submitted() {
   const Fence fence{this, ++submitted_};
   if (exiting()) {
-    fence.wait();
+    drain();
   } else if (fence.ticket % throttle_interval == 0) {
-    if (completed_ < fence.ticket - throttle_interval && throttle_() != nullptr) {
-      check(throttle_.wait(), run_commands);
-      completed(fence.ticket - throttle_interval);
+    const cl::Event previous = std::exchange(throttle_, {});
+    const std::uint64_t marked = fence.ticket - throttle_interval;
+    if (completed_ < marked && previous() != nullptr && previous.wait() == CL_SUCCESS) {
+      completed(marked);
     }
-    check(commands_.enqueueMarkerWithWaitList(nullptr, &throttle_), "enqueue a marker");
+    commands_.enqueueMarkerWithWaitList(nullptr, &throttle_);
   }
   return fence;
+}
+
+void Queue::drain() {
+  const std::uint64_t covered = submitted_;
+  if (commands_.finish() == CL_SUCCESS) completed(covered);
 }
 
 void Queue::after(const Fence& fence) {

@@ -33,8 +33,16 @@ class Queue {
 
   const cl::CommandQueue& commands() const { return commands_; }
 
+  // These three never throw, since a command that the driver has taken must be recorded. If it goes
+  // on to fail, whoever waits for its result hears of it.
+
   /// Gives the command that was just enqueued its ticket.
   Fence submitted();
+  /// Lets the device begin.
+  void start() const { commands_.flush(); }
+  /// Waits for all commands, with the Lock held.
+  void drain();
+
   Fence last() { return {this, submitted_}; }
 
   /// Makes later commands wait for `fence`.

@@ -66,7 +66,7 @@ void Staging::upload(Device& device, const std::byte* from, const cl::Buffer& to
                                    block.data, nullptr, &block.in_flight),
           "upload data");
     if (traced != nullptr) clRetainEvent(*traced = block.in_flight());
-    check(queue.flush(), "upload data");
+    device.queue().start();
   }
 }
 
@@ -84,7 +84,7 @@ void Staging::download(Device& device, const cl::Buffer& from, Range bytes, std:
                                     block.data, nullptr, &block.in_flight),
             "download data");
       if (traced != nullptr) clRetainEvent(*traced = block.in_flight());
-      check(queue.flush(), "download data");
+      device.queue().start();
     }
     team.copy(to + pieces[k].begin, free_block(device, k).data, pieces[k].size());
   }

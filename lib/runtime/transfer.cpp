@@ -1,5 +1,7 @@
 #include <cstring>
 
+#include <ossicle/error.hpp>
+
 #include "runtime/hardware.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/process.hpp"
@@ -26,7 +28,7 @@ void in_order(Device& device, Route route, const Region& from, const Region& to,
   enqueue(queue.commands());
   if (trace::on()) &from == &to ? trace::cleared(to) : trace::copied(device, queue, from, to);
   const Fence fence = queue.submitted();
-  if (route == Route::aside) check(queue.commands().flush(), "transfer data");
+  if (route == Route::aside) queue.start();
   from.memory->record(fence, from.bytes, Use::read);
   to.memory->record(fence, to.bytes, Use::write);
 }
@@ -53,11 +55,18 @@ void upload(const Region& from, const Region& to, Route route) {
   if (route == Route::in_line && is_staged(to)) {
     wait_on_host(from, Use::read);
     to.memory->order(device.queue(), to.bytes, Use::write);
-    device.hardware().staging().upload(device, address(from), cl::Buffer(buffer_of(to), true),
-                                       to.bytes);
+    const auto record = [&] {
+      to.memory->record(device.queue().submitted(), to.bytes, Use::write);
+    };
+    try {
+      device.hardware().staging().upload(device, address(from), cl::Buffer(buffer_of(to), true),
+                                         to.bytes);
+    } catch (const Error&) {
+      record();  // the first pieces may be on their way
+      throw;
+    }
     if (trace::on()) trace::copied(device, device.queue(), from, to);
-    to.memory->record(device.queue().submitted(), to.bytes, Use::write);
-    return;
+    return record();
   }
   in_order(device, route, from, to, [&](const cl::CommandQueue& queue) {
     check(clEnqueueWriteBuffer(queue(), buffer_of(to), CL_FALSE, to.bytes.begin, to.bytes.size(),

@@ -327,8 +327,16 @@ void Storage::set(std::size_t index, const void* element) {
   runtime::wait_for(from->conflicts(bytes, runtime::Use::write));
   std::copy_n(static_cast<const std::byte*>(element), element_size_, from->host());
   const Cause cause("host write");
-  for (const Copy& copy : copies()) {
-    if (holds(copy)) runtime::transfer({from.get(), nullptr, bytes}, region(copy, one));
+  bool is_written = false;
+  for (Copy& copy : copies()) {
+    if (!holds(copy)) continue;
+    try {
+      runtime::transfer({from.get(), nullptr, bytes}, region(copy, one));
+      is_written = true;
+    } catch (const Error&) {
+      if (!is_written) throw;
+      copy.current.remove(one);
+    }
   }
 }
 

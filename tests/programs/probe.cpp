@@ -1,6 +1,9 @@
 // Small programs for tests that need a process of their own. Each prints `name=value` lines.
 
+#include <sys/resource.h>
+
 #include <cstdio>
+#include <cstdlib>
 #include <locale>
 #include <stdexcept>
 #include <string>
@@ -34,6 +37,15 @@ void print_result(const Vector<int>& result) {
 void map(const std::string& file, const std::string& entry, const std::string& options) {
   const Map<int(int)> function{Source::file(file).entry(entry).options(options)};
   print_result(function(Vector<int>{1, 2, 3}));
+}
+
+/// Dies if that takes more than 30 seconds or 2 GiB. A sanitizer needs more addresses than that.
+void construct(const std::string& file) {
+  const rlimit seconds{30, 30}, bytes{rlim_t{2} << 30, rlim_t{2} << 30};
+  setrlimit(RLIMIT_CPU, &seconds);
+  if (std::getenv("OSSICLE_TEST_SANITIZED") == nullptr) setrlimit(RLIMIT_AS, &bytes);
+  const Map<int(int)> function{Source::file(file)};
+  print("constructed", "yes");
 }
 
 void dot() {
@@ -117,6 +129,7 @@ void failure() {
 void run(const std::vector<std::string>& arguments) {
   const std::string& name = arguments.at(1);
   if (name == "map") return map(arguments.at(2), arguments.at(3), arguments.at(4));
+  if (name == "construct") return construct(arguments.at(2));
   if (name == "dot") return dot();
   if (name == "decisions") return decisions();
   if (name == "devices") return devices();

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// The tests define some of OpenCL's functions themselves, which puts them between Ossicle and the
+// real driver.
+
+namespace ossicle::test {
+
+enum class Fault : std::uint8_t {
+  allocation,  ///< of a buffer, image or queue
+  build,       ///< of a program or kernel
+  enqueue,     ///< a kernel's argument, or any command but a read
+  read,        ///< a read, or a wait
+};
+
+/// While it lives, the driver lets `spared` calls of this kind pass and fails the next. If it
+/// `lasts`, all after that fail too. For one thread.
+class FaultyDriver {
+ public:
+  FaultyDriver(Fault kind, std::size_t spared, bool lasts);
+  FaultyDriver(const FaultyDriver&) = delete;
+  FaultyDriver& operator=(const FaultyDriver&) = delete;
+  ~FaultyDriver();
+
+  bool has_failed() const { return calls_ > spared_; }
+  /// Counts a call.
+  bool fails(Fault kind);
+
+ private:
+  Fault kind_;
+  std::size_t spared_;
+  bool lasts_;
+  std::size_t calls_ = 0;
+};
+
+/// The references that the process holds to OpenCL buffers and images.
+std::ptrdiff_t memory_references();
+
+}  // namespace ossicle::test

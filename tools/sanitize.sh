@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# Builds the library and its tests with sanitizers, in a folder of their own, and runs them.
+#
+#   tools/sanitize.sh address|thread [all]
+#
+# `address` includes UndefinedBehaviorSanitizer and the search for leaks. Without `all` it takes the
+# quick part. Run tools/test.sh first: it installs the packages, and its kernels are used again.
+set -euo pipefail
+# shellcheck source=tools/common.sh
+source "$(dirname "$0")/common.sh"
+
+case ${1:-} in
+  address)
+    flags='-fsanitize=address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all'
+    files='faults/|runtime/thread|containers/(slice|borrow)|sources/(language|error)'
+    ;;
+  thread)
+    flags='-fsanitize=thread'
+    files='runtime/thread'
+    ;;
+  *)
+    echo "Usage: $0 address|thread [all]" >&2
+    exit 2
+    ;;
+esac
+[[ ${2:-} != all ]] || files=''
+
+export POCL_CACHE_DIR=$build/tests/cache/pocl OSSICLE_CACHE_DIR=off OSSICLE_TEST_SANITIZED=1
+build=$build/sanitize/$1
+configure -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="$flags -g1" -DOSSICLE_ONLY="$files" \
+  -DOSSICLE_BUILD_SAMPLES=OFF -DOSSICLE_BUILD_BENCH=OFF -DOSSICLE_BUILD_COMMAND=OFF -DOSSICLE_MPI=OFF
+cmake --build "$build" --parallel "$jobs" --target ossicle-tests
+
+# Clang's headers poison memory that its libraries, which have no sanitizer, go on to use.
+export ASAN_OPTIONS=allow_user_poisoning=0:allocator_may_return_null=1
+export LSAN_OPTIONS=suppressions=$root/tests/sanitizers/leaks.txt:print_suppressions=0
+export TSAN_OPTIONS=suppressions=$root/tests/sanitizers/threads.txt:allocator_may_return_null=1
+export UBSAN_OPTIONS=print_stacktrace=1
+export GTEST_TOTAL_SHARDS=$jobs
+seq 0 $((jobs - 1)) | xargs -P "$jobs" -I @ env GTEST_SHARD_INDEX=@ \
+  "$build/tests/ossicle-tests" --gtest_brief=1 --gtest_filter='-*LargeSizes.*:Soak.*'
