@@ -16,6 +16,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(GNUInstallDirs)
+include(cmake/CheckSources.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
 include(cmake/EmbedSources.cmake)

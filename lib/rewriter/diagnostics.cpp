@@ -31,6 +31,13 @@ std::string excerpt(const clang::SourceManager& sources, clang::SourceLocation l
   return text("\n  ", line, "\n  ", indent, '^');
 }
 
+/// Text has no NUL, except as a C string's end.
+bool is_text(const clang::SourceManager& sources, clang::SourceLocation location) {
+  return !sources.getBufferData(sources.getFileID(location))
+              .rtrim(llvm::StringRef("\0\r\n", 3))
+              .contains('\0');
+}
+
 }  // namespace
 
 void Diagnostics::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
@@ -59,6 +66,13 @@ void Diagnostics::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
     const Place place{found.getFilename(), static_cast<int>(found.getLine()),
                       static_cast<int>(found.getColumn())};
     if (is_error && messages_.empty()) first_ = place;
+    if (!is_text(sources, location)) {
+      if (!is_error || !messages_.empty()) return;
+      messages_.push_back(text(place.file,
+                               ": the file holds NUL bytes, so it is UTF-16 without a byte order "
+                               "mark, UTF-32 or no text at all. Save it as UTF-8"));
+      return;
+    }
     message = text(place.file, ':', place.line, ':', place.column, ": ", message,
                    excerpt(sources, location));
   }

@@ -1,3 +1,4 @@
+#include "rewriter/census.hpp"
 #include "rewriter/passes.hpp"
 #include "support/limits.hpp"
 #include "support/text.hpp"
@@ -37,6 +38,16 @@ std::string names_of(const Functions& functions) {
     names.push_back(text('`', function->getNameAsString(), '`'));
   }
   return join(names, ", ");
+}
+
+Functions uncalled(const Unit& unit, const Functions& all) {
+  Functions functions = all;
+  for (const FunctionDecl* caller : all) {
+    for_each_call(unit, *caller, [&](const clang::CallExpr& /*call*/, const FunctionDecl& callee) {
+      if (callee.getDefinition() != caller) std::erase(functions, callee.getDefinition());
+    });
+  }
+  return functions;
 }
 
 void collect(const Unit& unit, const FunctionDecl& function, Functions& callers, Functions& done) {
@@ -80,22 +91,25 @@ const FunctionDecl& find_entry(const Unit& unit, const std::string& name) {
   if (candidates.empty() && !name.empty()) {
     refuse(file, text("there is no function `", name, "`; the source defines ", names_of(all)));
   }
-  if (candidates.empty()) {
-    candidates = all;
-    for (const FunctionDecl* caller : all) {
-      for_each_call(unit, *caller,
-                    [&](const clang::CallExpr& /*call*/, const FunctionDecl& callee) {
-                      if (callee.getDefinition() != caller)
-                        std::erase(candidates, callee.getDefinition());
-                    });
-    }
-  }
+  if (candidates.empty()) candidates = uncalled(unit, all);
   if (candidates.size() != 1) {
     refuse(file, text("the entry function could be any of ",
                       names_of(candidates.empty() ? all : candidates),
                       ". Call one `func`, or choose it with Source::entry"));
   }
   return *candidates[0];
+}
+
+std::vector<std::string> entry_candidates(const Unit& unit) {
+  const Functions all = own_functions(unit, Entry::function);
+  for (const FunctionDecl* function : all) {
+    if (function->getName() == "func") return {"func"};
+  }
+  std::vector<std::string> names;
+  for (const FunctionDecl* function : uncalled(unit, all)) {
+    names.push_back(function->getNameAsString());
+  }
+  return names;
 }
 
 std::vector<std::string> kernel_names(const Unit& unit) {

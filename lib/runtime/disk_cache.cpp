@@ -1,48 +1,33 @@
 #include "runtime/disk_cache.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdio>
-#include <filesystem>
-#include <fstream>
-#include <sstream>
 
+#include "runtime/cache_folder.hpp"
 #include "support/log.hpp"
 
 namespace ossicle::runtime {
 namespace {
 
-std::string configured_folder() {
-  if (std::string folder = environment("OSSICLE_CACHE_DIR"); !folder.empty()) {
-    return lower_case(folder) == "off" ? "" : folder;
-  }
-  if (const std::string cache = environment("XDG_CACHE_HOME"); cache.starts_with('/')) {
-    return cache + "/ossicle";
-  }
-  const std::string home = environment("HOME");
-  return home.empty() ? "" : home + "/.cache/ossicle";
-}
-
-/// Empty if there is none to use. Binaries are code, so the folder must be this user's alone.
-std::string usable_folder() {
-  std::string folder = configured_folder();
-  if (folder.empty()) return folder;
-  while (folder.size() > 1 && folder.back() == '/') folder.pop_back();
-  std::error_code ignored;
-  std::filesystem::create_directories(std::filesystem::path(folder).parent_path(), ignored);
-  mkdir(folder.c_str(), S_IRWXU);
-
+/// Also marks the file as used. The checks are made on the open file, so they hold whatever has
+/// happened to the folder.
+std::optional<std::string> read_trusted(const std::string& path) {
+  const int file = open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+  if (file < 0) return std::nullopt;
+  std::optional<std::string> contents;
   struct stat status {};
-  if (stat(folder.c_str(), &status) != 0 || !S_ISDIR(status.st_mode)) {
-    log("no disk cache: cannot create ", folder);
-    return "";
+  if (fstat(file, &status) == 0 && S_ISREG(status.st_mode) && is_private(status)) {
+    contents.emplace(static_cast<std::size_t>(status.st_size), '\0');
+    contents->resize(std::max<ssize_t>(read(file, contents->data(), contents->size()), 0));
+    futimens(file, nullptr);
+  } else {
+    log("ignored the cache entry ", path, ", which is not this user's alone");
   }
-  if (status.st_uid != geteuid() || (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
-    log("no disk cache: other users can write to ", folder);
-    return "";
-  }
-  return folder;
+  close(file);
+  return contents;
 }
 
 std::string_view bytes_of(const Digest& digest) {
@@ -56,17 +41,15 @@ std::string entry_for(const Digest& key, std::string_view binary) {
 
 }  // namespace
 
-bool disk_cache_enabled() { return !usable_folder().empty(); }
+bool disk_cache_enabled() { return !usable_cache_folder().empty(); }
 
 std::optional<std::string> load_binary(const Digest& key) {
-  const std::string folder = usable_folder();
+  const std::string folder = usable_cache_folder();
   if (folder.empty()) return std::nullopt;
-  const std::string path = text(folder, '/', to_hex(key), ".bin");
-  const std::ifstream file(path, std::ios::binary);
-  if (!file) return std::nullopt;
-  std::ostringstream contents;
-  contents << file.rdbuf();
-  const std::string entry = contents.str();
+  const std::string path = entry_path(folder, key);
+  const std::optional<std::string> found = read_trusted(path);
+  if (!found) return std::nullopt;
+  const std::string& entry = *found;
 
   std::string binary = entry.substr(std::min(entry.size(), 2 * sizeof(Digest)));
   if (!binary.empty() && entry == entry_for(key, binary)) return binary;
@@ -75,14 +58,14 @@ std::optional<std::string> load_binary(const Digest& key) {
 }
 
 void store_binary(const Digest& key, std::string_view binary) {
-  const std::string folder = usable_folder();
-  if (folder.empty()) return;
-  const std::string path = text(folder, '/', to_hex(key), ".bin");
-  std::string partial = path + ".XXXXXX";
+  const std::string folder = usable_cache_folder();
+  const std::string entry = entry_for(key, binary);
+  if (folder.empty() || !make_room(folder, entry.size())) return;
+  const std::string path = entry_path(folder, key);
+  std::string partial = text(path, partial_suffix);
   const int file = mkstemp(partial.data());
   if (file < 0) return log("cannot write to the disk cache in ", folder);
 
-  const std::string entry = entry_for(key, binary);
   std::string_view rest = entry;
   for (ssize_t written = 0; !rest.empty() && written >= 0;) {
     written = write(file, rest.data(), rest.size());

@@ -216,7 +216,8 @@ const std::vector<Hardware*>& all_hardware() {
     throw DeviceError(text(
         platforms.empty() ? "no OpenCL driver was found" : "no driver has an OpenCL 1.2 device",
         ". Install your GPU vendor's OpenCL driver, or PoCL for the CPU (pocl-opencl-icd on Debian "
-        "and Ubuntu). A driver must be listed in /etc/OpenCL/vendors."));
+        "and Ubuntu). A driver must be listed in /etc/OpenCL/vendors; `ossicle devices` says "
+        "more."));
   }
   return found;
 }

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include <ossicle/detail/rehearsal.hpp>
 #include <ossicle/error.hpp>
 
 #include "runtime/disk_cache.hpp"
@@ -101,6 +102,28 @@ void trace_build(const trace::HostSpan& span, const char* verb, const Hardware& 
            trace::Details().add("kernel", source.name).add("device", hardware.info().name));
 }
 
+void note_for_rehearsal(const KernelSource& source, bool rejected = false) {
+  if (detail::Rehearsal* rehearsal = detail::Rehearsal::current()) {
+    rehearsal->kernels.push_back(
+        {source.name, source.description, source.text, source.options, rejected});
+  }
+}
+
+/// What a rehearsal does in place of a launch.
+void write_zeros(Device& device, std::span<const std::pair<Region, Use>> regions) {
+  Queue& queue = device.queue();
+  for (const auto& [region, use] : regions) {
+    Memory& memory = *region.memory;
+    if (use == Use::read || memory.image() || region.bytes.size() == 0) continue;
+    const cl_uchar zero = 0;
+    check(clEnqueueFillBuffer(queue.commands()(), memory.buffer(device), &zero, sizeof zero,
+                              memory.buffer_offset() + region.bytes.begin, region.bytes.size(), 0,
+                              nullptr, nullptr),
+          "fill a buffer");
+    memory.record(queue.submitted(), region.bytes, use);
+  }
+}
+
 }  // namespace
 
 std::string build_log(Device& device, const KernelSource& source) {
@@ -110,6 +133,7 @@ std::string build_log(Device& device, const KernelSource& source) {
   cl_int status = CL_SUCCESS;
   const cl::Program program = compile(hardware, source, status);
   if (span) trace_build(span, "build", hardware, source);
+  note_for_rehearsal(source, status != CL_SUCCESS);
   ++device.stats()->builds;
   return log_of(program, hardware);
 }
@@ -121,6 +145,7 @@ Kernel& Kernel::get(Device& device, const KernelSource& source) {
   std::unique_ptr<Kernel>& known = hardware.kernels()[key];
   if (known) return *known;
 
+  note_for_rehearsal(source);
   if (log_level() == LogLevel::source) log("kernel of ", source.description, ":\n", source.text);
   const UngroupedDigits digits(hardware);
   const trace::HostSpan span;
@@ -205,6 +230,7 @@ bool Kernel::must_run_alone(const Device& device, const Grid& grid, std::size_t 
 void Kernel::launch(Device& device, const Grid& grid) {
   Queue& queue = device.queue();
   for (const auto& [region, use] : regions_) region.memory->order(queue, region.bytes, use);
+  if (detail::Rehearsal::current() != nullptr) return write_zeros(device, regions_);
 
   std::array<std::size_t, 3> items{};
   for (std::size_t d = 0; d < 3; ++d) items[d] = grid.groups[d] * grid.group_size[d];

@@ -95,6 +95,12 @@ std::vector<Hardware*> select_hardware(std::string_view list) {
   return selected.empty() ? default_hardware() : selected;
 }
 
+std::string reason_for_default(const DeviceInfo& first) {
+  if (first.kind == DeviceKind::cpu) return "there is no GPU, and it is the first CPU";
+  return "no other platform's GPUs have more compute units, where cards with their own memory "
+         "come first";
+}
+
 std::vector<DeviceInfo> describe_hardware(std::string_view list) {
   std::vector<DeviceInfo> infos;
   std::ranges::transform(select_hardware(list), std::back_inserter(infos), &Hardware::info);
