@@ -1,0 +1,5 @@
+add_executable(ossicle-test-npy-copier ${CMAKE_CURRENT_LIST_DIR}/copier.cpp)
+target_link_libraries(ossicle-test-npy-copier PRIVATE Ossicle::ossicle)
+ossicle_warnings(ossicle-test-npy-copier)
+ossicle_python_test(npy ${CMAKE_CURRENT_LIST_DIR}/npy_test.py
+  COPIER=$<TARGET_FILE:ossicle-test-npy-copier>)

@@ -1,0 +1,265 @@
+#include "run_step.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "run_values.hpp"
+#include "shared_options.hpp"
+#include "support/spelling.hpp"
+#include "support/text.hpp"
+
+namespace ossicle::command {
+namespace {
+
+using detail::Argument;
+using detail::Type;
+using Kind = Step::Parameter::Kind;
+
+constexpr const char* previous_result = "_";
+
+bool is_file(const std::string& word) {
+  std::error_code ignored;
+  return std::filesystem::exists(word, ignored);
+}
+
+Source source_of(const std::string& word, const Arguments& options) {
+  if (word.ends_with(".npy")) {
+    throw UsageError(text("the function must come before ", word, ": a .cl file, or code in quotes"));
+  }
+  const bool is_code = word.find_first_of("{(#") != std::string::npos && !word.ends_with(".cl");
+  return is_code && !is_file(word) ? configured(word, options) : source_file(word, options);
+}
+
+std::string described(const Step::Parameter& parameter) {
+  return text("parameter `", parameter.name, '`');
+}
+
+}  // namespace
+
+bool Step::Operand::is_literal() const { return !result && command::is_literal(word); }
+
+const NpyFile& Step::Operand::opened() { return file ? *file : file.emplace(word); }
+
+Step::Step(Chain& chain, Arguments words, std::size_t files)
+    : chain_(&chain), words_(std::move(words)), files_(files), given_(std::move(chain.results)) {
+  for (const std::string& word : words_.operands()) operands_.push_back({"", word});
+}
+
+Step::Function Step::function(const std::string& word, const char* entry) const {
+  Source source = source_of(word, chain_->options);
+  if (const auto name = words_.value(entry)) source.entry(*name);
+  for (const Data& result : given_) {
+    if (result.type().kind == Type::Kind::record) source.uses(result.type());
+  }
+  std::vector<detail::FunctionInfo> functions = detail::inspect(source).functions;
+  std::erase_if(functions, [](const detail::FunctionInfo& info) {
+    return info.role != detail::FunctionInfo::Role::function;
+  });
+  if (functions.empty()) {
+    throw std::runtime_error(
+        text(source.name(), " has a kernel, but a skeleton needs a function of one element"));
+  }
+  if (functions.size() > 1) {
+    std::vector<std::string> names(functions.size());
+    std::ranges::transform(functions, names.begin(), [](const auto& f) { return f.facts.name; });
+    throw UsageError(
+        text(source.name(), " has the functions ", quoted_list(names), "; choose with --", entry));
+  }
+  source.entry(functions[0].facts.name);
+  return {std::move(source), std::move(functions[0])};
+}
+
+Step::Function Step::function() {
+  if (operands_.empty()) throw UsageError("the function is missing: a .cl file, or code in quotes");
+  const std::string word = operands_.front().word;
+  operands_.pop_front();
+  return function(word);
+}
+
+/// Also puts the results of the step before in their places.
+void Step::name_operands(const Function& function) {
+  const std::vector<Parameter>& parameters = function.info.parameters;
+  bool is_placed = false;
+  for (Operand& operand : operands_) {
+    const std::size_t equals = operand.word.find('=');
+    const std::string name = operand.word.substr(0, equals);
+    const bool is_known = std::ranges::count(parameters, name, &Parameter::name) > 0;
+    // A file may be called lr=0.1.npy.
+    if (equals != std::string::npos && equals > 0 && !is_file(operand.word) &&
+        (is_known || is_literal(operand.word.substr(equals + 1)))) {
+      operand = {name, operand.word.substr(equals + 1)};
+    }
+    if (operand.word != previous_result) continue;
+    if (given_.size() != 1) {
+      throw UsageError(text("`_` stands for the result of the step before, but there ",
+                            given_.empty() ? "is none" : text("are ", given_.size())));
+    }
+    operand.result = given_[0];
+    is_placed = true;
+  }
+  for (auto result = given_.rbegin(); !is_placed && result != given_.rend(); ++result) {
+    operands_.push_front({"", result->name, *result});
+  }
+}
+
+Step::Operand* Step::next_by_position() {
+  const auto next = std::ranges::find(operands_, "", &Operand::name);
+  return next == operands_.end() ? nullptr : &*next;
+}
+
+Step::Operand Step::take_input(const std::string& purpose) {
+  const auto next = std::ranges::find(operands_, "", &Operand::name);
+  if (next == operands_.end() || next->is_literal()) {
+    throw UsageError(text("a .npy file is missing as ", purpose));
+  }
+  Operand operand = std::move(*next);
+  operands_.erase(next);
+  return operand;
+}
+
+int Step::rank_as(Operand& operand, const Type& type) const {
+  return operand.result ? operand.result->rank : operand.opened().rank_as(type);
+}
+
+/// A file is read as `type`, or if that is null, as the numbers that it holds.
+Data Step::data(Operand& operand, const Type* type, std::optional<int> rank) {
+  if (operand.result) return *operand.result;
+  const NpyFile& file = operand.opened();
+  if (type == nullptr && !file.number()) {
+    throw std::runtime_error(
+        text(operand.word, " holds ", file.dtype(), " elements, but plain numbers are needed"));
+  }
+  const Type& element = kept(type != nullptr ? *type : detail::number_type(*file.number()));
+  if (!rank) rank = file.rank_as(element);
+  try {
+    detail::Array array = file.read_array(element, *rank, {chain_->options.has("convert")});
+    return keep(Data{std::make_shared<detail::Array>(std::move(array)), *rank, operand.word});
+  } catch (const NpyTypeError& error) {
+    throw std::runtime_error(text(error.what(), ". Change the function, or add --convert"));
+  }
+}
+
+std::vector<Data> Step::inputs(const Function& function, std::size_t least, bool more) {
+  name_operands(function);
+  const std::vector<Parameter>& parameters = function.info.parameters;
+  const auto has_next_array = [&](const Parameter& parameter) {
+    Operand* next = next_by_position();
+    return parameter.kind == Kind::value && next != nullptr && !next->is_literal() &&
+           rank_as(*next, parameter.type) > 0;
+  };
+  std::vector<Data> all;
+  for (const Parameter& parameter : parameters) {
+    if (all.size() >= least && !(more && has_next_array(parameter))) break;
+    const bool takes_element = parameter.kind == Kind::value || parameter.kind == Kind::window ||
+                               parameter.kind == Kind::line;
+    if (!takes_element || parameter.type.kind == Type::Kind::array) {
+      throw std::runtime_error(text(described(parameter), " is `", parameter.spelling,
+                                    "`, but it must take one input's element"));
+    }
+    Operand operand = take_input("the input for " + described(parameter));
+    const Data& input = all.emplace_back(data(operand, &parameter.type));
+    const std::string& name = input.type().name;
+    if (name != parameter.type.name && !(name == "bool" && parameter.type.name == "uchar")) {
+      throw std::runtime_error(text(input.name, " has `", name, "` elements, but ",
+                                    described(parameter), " is `", parameter.spelling, '`'));
+    }
+  }
+  return all;
+}
+
+Data Step::numbers() {
+  name_operands({"", {}});
+  Operand operand = take_input("the input");
+  return data(operand, nullptr);
+}
+
+Data Step::numbers(const std::string& path) {
+  Operand operand{"", path};
+  return data(operand, nullptr);
+}
+
+Argument Step::extra(Operand& operand, const Parameter& parameter) {
+  const Type& type = parameter.type;
+  if (parameter.kind == Kind::pointer || parameter.kind == Kind::view) {
+    if (operand.is_literal()) {
+      throw UsageError(text(described(parameter), " is `", parameter.spelling,
+                            "` and takes a .npy file, not `", operand.word, '`'));
+    }
+    const auto rank = parameter.view_rank > 0 ? std::optional(parameter.view_rank) : std::nullopt;
+    const Type* element = type.kind == Type::Kind::nothing ? nullptr : &type;
+    return detail::reading(*data(operand, element, rank).array);
+  }
+  if (!operand.result && (operand.is_literal() || !is_file(operand.word)) &&
+      !operand.word.ends_with(".npy")) {
+    // The library takes a half as a float.
+    const Type& given = kept(type.name == "half" ? detail::type_of<float>() : type);
+    return {.type = &given,
+            .value = keep(parse_value(operand.word, given, described(parameter))).data()};
+  }
+  // The library converts a single number.
+  const Data value = data(operand, type.kind == Type::Kind::number ? nullptr : &type);
+  if (value.rank > 0) {
+    throw std::runtime_error(text(value.name, " is an array, but ", described(parameter),
+                                  " takes one value. A zip takes an element of each array"));
+  }
+  return {.kind = Argument::Kind::scalar, .type = &value.type(), .array = value.array.get()};
+}
+
+Step::List Step::extras(const Function& function, std::size_t first) {
+  const auto parameters = std::span(function.info.parameters).subspan(first);
+  std::vector<std::string> names(parameters.size());
+  std::ranges::transform(parameters, names.begin(), &Parameter::name);
+  for (const Operand& operand : operands_) {
+    if (operand.name.empty()) continue;
+    if (names.empty()) throw UsageError(text("the function has no extra parameter `", operand.name, '`'));
+    expect_one_of(operand.name, names, "extra parameter");
+    if (std::ranges::count(operands_, operand.name, &Operand::name) > 1) {
+      throw UsageError(text("parameter `", operand.name, "` is given twice"));
+    }
+  }
+  List all;
+  for (const Parameter& parameter : parameters) {
+    if (parameter.written || (parameter.kind != Kind::value && parameter.kind != Kind::pointer &&
+                              parameter.kind != Kind::view)) {
+      throw std::runtime_error(text(described(parameter), " is `", parameter.spelling,
+                                    "`, but only values and arrays that are just read can be given"));
+    }
+    auto operand = std::ranges::find(operands_, parameter.name, &Operand::name);
+    if (operand == operands_.end()) operand = std::ranges::find(operands_, "", &Operand::name);
+    if (operand == operands_.end()) {
+      throw UsageError(text(described(parameter), " needs an argument: add ", parameter.name,
+                            parameter.kind == Kind::value ? "=VALUE" : "=FILE.npy"));
+    }
+    all.push_back(extra(*operand, parameter));
+    operands_.erase(operand);
+  }
+  expect_no_more();
+  return all;
+}
+
+void Step::expect_no_more() const {
+  if (operands_.empty()) return;
+  const std::string& word = operands_.front().word;
+  if (operands_.front().result) throw UsageError(text("no parameter is left for ", word));
+  const bool is_skeleton = std::ranges::count(runnables(), word, &Runnable::name) > 0;
+  throw UsageError(text("unexpected argument `", word, '`',
+                        is_skeleton     ? "; put `then` between two steps"
+                        : given_.empty() ? ""
+                                         : "; the result of the step before is an argument too"));
+}
+
+const void* Step::value(const char* option, const Type& type) {
+  const auto word = words_.value(option);
+  return word ? keep(parse_value(*word, type, text("--", option))).data() : nullptr;
+}
+
+const Type& Step::kept(const Type& type) const { return chain_->types.emplace_back(type); }
+
+Argument Step::result(const Type& type, int rank) {
+  const auto array =
+      std::make_shared<detail::Array>(kept(type), detail::Shape::empty(std::max(rank, 1)));
+  results.push_back({array, rank, ""});
+  return detail::writing(*array, true);
+}
+
+}  // namespace ossicle::command
