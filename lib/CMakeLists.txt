@@ -1,4 +1,4 @@
-foreach(layer support runtime storage graph front npy)
+foreach(layer support runtime tuning storage graph front npy)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   ossicle_layer(${layer} ${sources})
 endforeach()

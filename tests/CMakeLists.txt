@@ -50,6 +50,7 @@ function(ossicle_test name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 900)
   set_property(TEST ${name} PROPERTY ENVIRONMENT
     OSSICLE_CACHE_DIR=off
+    OSSICLE_TUNING=off
     POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache/pocl
     ${test_ENVIRONMENT})
 endfunction()
@@ -75,6 +76,7 @@ ossicle_test_group(faults Faults)
 ossicle_test_group(bindings Snippet* KernelCalls KernelErrors Kernels Programs Image* Interop* Adoption Exports)
 ossicle_test_group(processes DiskCache Processes)
 ossicle_test_group(command Command*)
+ossicle_test_group(tuning Tuning*)
 ossicle_test_group(large *LargeSizes Soak)
 set_tests_properties(large PROPERTIES LABELS large RUN_SERIAL ON)
 # PoCL would otherwise allow a buffer only a fraction of the memory. The limit is in GiB.

@@ -13,3 +13,6 @@ file(GLOB cases CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/cases/*.cmake)
 foreach(file ${cases})
   include(${file})
 endforeach()
+
+get_property(all_tests DIRECTORY PROPERTY TESTS)
+set_property(TEST ${all_tests} APPEND PROPERTY ENVIRONMENT OSSICLE_TUNING=off)

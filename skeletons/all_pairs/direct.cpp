@@ -14,13 +14,13 @@ constexpr graph::KernelFile lines_kernel{"osc_all_pairs", {&embedded::all_pairs_
 constexpr graph::KernelFile folding_kernel{
     "osc_all_pairs", {&embedded::all_pairs_fold_cl, &embedded::all_pairs_direct_cl}};
 
-struct Tuning {
+struct Constants {
   std::size_t gpu_group = 256;
   std::size_t gpu_width = 32;
   std::size_t cpu_height = 16;
   std::size_t cpu_width = 32;
 };
-constexpr Tuning tuning;
+constexpr Constants fixed;
 
 /// The results that one group takes.
 struct Patch {
@@ -33,7 +33,7 @@ void plan(graph::Launches& launches, const Pairs& pairs, const Part& part) {
   const bool in_groups = items || part.device->wants_gpu_shapes();
   const graph::KernelSpec spec = pairs.spec(pairs.call.second ? folding_kernel : lines_kernel,
                                             {{"OSC_ITEMS", items ? 1U : 0U}});
-  const std::size_t group = add_grouped(launches, part, spec, in_groups ? tuning.gpu_group : 1);
+  const std::size_t group = add_grouped(launches, part, spec, in_groups ? fixed.gpu_group : 1);
   graph::Launch common = launches.back();
   launches.pop_back();
 
@@ -63,10 +63,10 @@ void plan(graph::Launches& launches, const Pairs& pairs, const Part& part) {
     cover({columns - rest, columns}, {1, rest});
   } else if (in_groups) {
     // Several rows share their reads of the columns, unless there are too few.
-    const std::size_t width = std::min({std::max(tuning.gpu_width, group / rows), group, columns});
+    const std::size_t width = std::min({std::max(fixed.gpu_width, group / rows), group, columns});
     cover({0, columns}, {group / width, width});
   } else {
-    cover({0, columns}, {tuning.cpu_height, tuning.cpu_width});
+    cover({0, columns}, {fixed.cpu_height, fixed.cpu_width});
   }
 }
 

@@ -5,9 +5,12 @@
 #include "embedded/all_pairs_cpu_cl.hpp"
 #include "embedded/all_pairs_fold_cl.hpp"
 #include "embedded/all_pairs_gpu_cl.hpp"
+#include "tuning/parameter.hpp"
 
 namespace ossicle::skeletons {
 namespace {
+
+using tuning::Parameter;
 
 constexpr graph::KernelFile gpu_kernel{"osc_all_pairs",
                                        {&embedded::all_pairs_fold_cl, &embedded::all_pairs_gpu_cl}};
@@ -26,7 +29,7 @@ struct Unrolling {
   std::size_t step;
 };
 
-struct Tuning {
+struct Constants {
   /// Larger elements do not stay in registers, so a tile would gain nothing.
   std::size_t largest_element = 64;
   Unrolling unrolling{640, 4096};
@@ -35,18 +38,24 @@ struct Tuning {
   /// A read from an extra container, in simple operations.
   std::size_t look_up_cost = 16;
 
-  /// The small one is for results that are thin, or too few to keep the device busy.
-  std::array<Candidate, 2> gpu{{{{{16, 4}, {16, 4}, 16}, 0.85}, {{{8, 8}, {16, 8}, 16}, 1}}};
   std::size_t gpu_least_group = 64;
   std::size_t gpu_total_bytes = 512;
   std::size_t gpu_operand_bytes = 192;
   std::size_t gpu_local_bytes = 32768;
-
-  /// Half of AVX2's registers: the compiler keeps an element of each row in one of the others.
-  Tile cpu{{1, 4}, {1, 16}};
-  std::size_t cpu_row_bytes = 64;
 };
-constexpr Tuning tuning;
+constexpr Constants fixed;
+
+const Parameter gpu_down{
+    DeviceKind::gpu, "all_pairs.down", "work-items down a large tile", 8, {8, 16}};
+const Parameter gpu_across{
+    DeviceKind::gpu, "all_pairs.across", "work-items across a large tile", 16, {8, 16, 32}};
+const Parameter gpu_depth{
+    DeviceKind::gpu, "all_pairs.depth", "elements of a line in local memory", 16, {4, 8, 16}};
+// The defaults take half of AVX2's registers: the compiler keeps an element of each row in one of
+// the others.
+const Parameter cpu_rows{DeviceKind::cpu, "all_pairs.rows", "rows in a tile", 4, {2, 4, 6, 8}};
+const Parameter cpu_columns{
+    DeviceKind::cpu, "all_pairs.columns", "4-byte columns in a tile", 16, {8, 16, 32, 64}};
 
 /// What a tile's size depends on.
 struct Demands {
@@ -57,7 +66,7 @@ struct Demands {
         cost(std::max<std::size_t>(
             call.function->common().effects.cost + call.second->common().effects.cost, 2)) {
     for (const graph::Extra& extra : call.extras) {
-      if (extra.kind == graph::Extra::Kind::container) cost += tuning.look_up_cost;
+      if (extra.kind == graph::Extra::Kind::container) cost += fixed.look_up_cost;
     }
   }
 
@@ -67,14 +76,21 @@ struct Demands {
   std::size_t cost;
 };
 
-Tile cpu_tile(const Demands& demands) {
-  Tile tile = tuning.cpu;
+/// The small one is for results that are thin, or too few to keep the device busy.
+std::array<Candidate, 2> gpu_tiles(const runtime::Device& device) {
+  const std::size_t depth = gpu_depth(device);
+  return {{{{{16, 4}, {16, 4}, depth}, 0.85},
+           {{{gpu_down(device), 8}, {gpu_across(device), 8}, depth}, 1}}};
+}
+
+Tile cpu_tile(const Demands& demands, const runtime::Device& device) {
+  Tile tile{{1, cpu_rows(device)}, {1, cpu_columns(device)}};
   const std::size_t fitting =
-      std::min(tuning.cpu_row_bytes / std::max(demands.right, demands.total),
-               tuning.unrolling.tile / demands.cost);
+      std::min(4 * tile.columns.lines / std::max(demands.right, demands.total),
+               fixed.unrolling.tile / demands.cost);
   tile.columns.lines = std::clamp<std::size_t>(std::bit_floor(fitting), 1, tile.columns.lines);
   tile.rows.lines = std::clamp<std::size_t>(
-      tuning.unrolling.tile / (demands.cost * tile.columns.lines), 1, tile.rows.lines);
+      fixed.unrolling.tile / (demands.cost * tile.columns.lines), 1, tile.rows.lines);
   return tile;
 }
 
@@ -84,16 +100,15 @@ std::size_t run_for(const Tile::Side& side, std::size_t element_size) {
 
 /// Shrinks a tile until it fits the registers and local memory, and builds in reasonable time.
 std::optional<Tile> fitted(Tile tile, const Demands& demands, const DeviceInfo& info) {
-  const Unrolling most =
-      info.kind == DeviceKind::gpu ? tuning.unrolling : tuning.stand_in_unrolling;
-  while (tile.group() > std::max(info.max_work_group_size, tuning.gpu_least_group)) {
+  const Unrolling most = info.kind == DeviceKind::gpu ? fixed.unrolling : fixed.stand_in_unrolling;
+  while (tile.group() > std::max(info.max_work_group_size, fixed.gpu_least_group)) {
     (tile.rows.items >= tile.columns.items ? tile.rows : tile.columns).items /= 2;
   }
   std::size_t& rows = tile.rows.lines;
   std::size_t& columns = tile.columns.lines;
   while (rows * columns > 1 &&
-         (rows * columns * demands.total > tuning.gpu_total_bytes ||
-          rows * demands.left + columns * demands.right > tuning.gpu_operand_bytes ||
+         (rows * columns * demands.total > fixed.gpu_total_bytes ||
+          rows * demands.left + columns * demands.right > fixed.gpu_operand_bytes ||
           rows * columns * demands.cost > most.tile)) {
     (rows >= columns ? rows : columns) /= 2;
   }
@@ -102,7 +117,7 @@ std::optional<Tile> fitted(Tile tile, const Demands& demands, const DeviceInfo& 
 
   const std::size_t left_bytes = tile.rows.size() * demands.left;
   const std::size_t right_bytes = tile.columns.size() * demands.right;
-  const std::size_t room = std::min(tuning.gpu_local_bytes, info.local_memory);
+  const std::size_t room = std::min(fixed.gpu_local_bytes, info.local_memory);
   const std::size_t unrolled =
       std::max<std::size_t>(most.step / (rows * columns * demands.cost), 1);
   tile.depth =
@@ -127,13 +142,13 @@ graph::KernelSpec Tile::spec(const Pairs& pairs, const runtime::Device& device) 
 
 std::optional<Tile> choose_tile(const Pairs& pairs, const storage::Part& part) {
   const Demands demands(pairs.call);
-  if (std::max({demands.left, demands.right, demands.total}) > tuning.largest_element) return {};
-  if (!part.device->wants_gpu_shapes()) return cpu_tile(demands);
+  if (std::max({demands.left, demands.right, demands.total}) > fixed.largest_element) return {};
+  if (!part.device->wants_gpu_shapes()) return cpu_tile(demands, *part.device);
 
   const DeviceInfo& info = part.device->info();
   std::optional<Tile> best;
   double best_time = 0;
-  for (const Candidate& candidate : tuning.gpu) {
+  for (const Candidate& candidate : gpu_tiles(*part.device)) {
     const std::optional<Tile> tile = fitted(candidate.tile, demands, info);
     // One that had to shrink to the other's size is not worth a build.
     if (!tile || (best && tile->share() <= best->share())) continue;

@@ -14,7 +14,7 @@ using storage::Part;
 
 constexpr graph::KernelFile pack_kernel{"osc_pack", {&embedded::all_pairs_pack_cl}};
 
-struct Tuning {
+struct Constants {
   /// Blocks that are less deep would spend too long on reading and writing their totals.
   std::size_t least_depth = 256;
   std::size_t share_of_memory = 8;
@@ -33,7 +33,7 @@ struct Tuning {
   std::size_t cpu_patch_width = 8;
   std::size_t cpu_patches_per_core = 4;
 };
-constexpr Tuning tuning;
+constexpr Constants fixed;
 
 /// The most that is packed at a time.
 struct Block {
@@ -50,13 +50,13 @@ std::size_t piece(std::size_t count, std::size_t most, std::size_t step) {
 
 Block choose_block(const Pairs& pairs, const Part& part, const Tile& tile) {
   const DeviceInfo& info = part.device->info();
-  const std::size_t bytes = std::min(
-      part.device->wants_gpu_shapes() ? tuning.gpu_scratch_bytes : tuning.cpu_scratch_bytes,
-      info.memory / tuning.share_of_memory);
+  const std::size_t bytes =
+      std::min(part.device->wants_gpu_shapes() ? fixed.gpu_scratch_bytes : fixed.cpu_scratch_bytes,
+               info.memory / fixed.share_of_memory);
   const std::size_t left = pairs.call.inputs[0].type->size;
   const std::size_t right = pairs.call.inputs[1].type->size;
   const std::size_t side_bytes =
-      bytes / 2 / std::clamp<std::size_t>(pairs.depth(), 1, tuning.least_depth);
+      bytes / 2 / std::clamp<std::size_t>(pairs.depth(), 1, fixed.least_depth);
   const std::size_t rows = piece(pairs.rows(part), side_bytes / left, tile.rows.size());
   const std::size_t columns = piece(pairs.columns(), side_bytes / right, tile.columns.size());
   return {rows, columns, piece(pairs.depth(), bytes / (rows * left + columns * right), 1)};
@@ -87,13 +87,13 @@ class Packer {
             graph::Value& panels) const {
     if (lines.depth == 0) return;
     const bool gpu = part.device->wants_gpu_shapes();
-    const std::size_t slice = gpu ? tuning.gpu_pack_slice : tuning.cpu_pack_slice;
+    const std::size_t slice = gpu ? fixed.gpu_pack_slice : fixed.cpu_pack_slice;
     const std::size_t group =
         add_grouped(launches, part, {&pack_kernel, &call_, &pipeline_, 1, {{"OSC_SLICE", slice}}},
-                    gpu ? tuning.gpu_pack_group : 1);
+                    gpu ? fixed.gpu_pack_group : 1);
     const std::size_t spread =
-        gpu && lines.depth_step == 1 && lines.depth >= slice ? tuning.gpu_pack_spread : 1;
-    const std::size_t span = gpu ? group : tuning.cpu_pack_panels * side.size();
+        gpu && lines.depth_step == 1 && lines.depth >= slice ? fixed.gpu_pack_spread : 1;
+    const std::size_t span = gpu ? group : fixed.cpu_pack_panels * side.size();
     const std::size_t across = divide_up(round_up(lines.count, side.size()) * spread, span);
     graph::Launch& launch = launches.back();
     launch.buffer(&panels, {0, panels.storage.capacity()}, Access::overwrite);
@@ -178,10 +178,10 @@ struct Plan {
       launch.number(across).grid(down * across, tile.group());
       return;
     }
-    std::size_t height = tuning.cpu_patch_height;
-    std::size_t width = tuning.cpu_patch_width;
+    std::size_t height = fixed.cpu_patch_height;
+    std::size_t width = fixed.cpu_patch_width;
     const auto patches = [&] { return divide_up(down, height) * divide_up(across, width); };
-    const std::size_t busy = part.device->info().compute_units * tuning.cpu_patches_per_core;
+    const std::size_t busy = part.device->info().compute_units * fixed.cpu_patches_per_core;
     while (patches() < busy && height * width > 1) (height > width ? height : width) /= 2;
     launch.number(divide_up(across, width))
         .number(height * tile.rows.size())

@@ -10,6 +10,7 @@
 #include "filter/selection.hpp"
 #include "graph/exchange.hpp"
 #include "reduce/totals.hpp"
+#include "tuning/parameter.hpp"
 
 namespace ossicle::skeletons {
 namespace {
@@ -20,6 +21,7 @@ using graph::Launches;
 using graph::Pipeline;
 using graph::Value;
 using storage::Part;
+using tuning::Parameter;
 
 constexpr KernelFile mark_kernel{
     "osc_mark", {&embedded::counting_cl, &embedded::filter_common_cl, &embedded::filter_mark_cl}};
@@ -29,15 +31,22 @@ constexpr KernelFile gpu_move_kernel{
 constexpr KernelFile cpu_move_kernel{"osc_move",
                                      {&embedded::filter_common_cl, &embedded::filter_move_cpu_cl}};
 
-struct Tuning {
-  std::size_t gpu_pack_bytes = 64;
+struct Constants {
   std::size_t gpu_least_share = 4096;
-  std::size_t gpu_shares_per_unit = 32;
   std::size_t cpu_pack_bytes = 512;
   std::size_t cpu_least_share = 16384;
-  std::size_t cpu_shares_per_unit = 16;
 };
-constexpr Tuning tuning;
+constexpr Constants fixed;
+
+const Parameter gpu_pack_bytes{
+    DeviceKind::gpu, "filter.pack_bytes", "bytes in a pack, in two passes", 64, {16, 32, 64}};
+const Parameter gpu_shares_per_unit{DeviceKind::gpu,
+                                    "filter.groups",
+                                    "groups for each compute unit, in two passes",
+                                    32,
+                                    {8, 16, 32, 64}};
+const Parameter cpu_shares_per_unit{
+    DeviceKind::cpu, "filter.chunks", "chunks for each core", 16, {2, 4, 16, 64}};
 
 // Kernels keep a pack's flags and a share's count in 32 bits.
 constexpr std::size_t largest_pack = 32;
@@ -119,11 +128,11 @@ class TwoPasses {
   Marked split(const Part& part) const {
     const bool gpu = part.device->wants_gpu_shapes();
     const std::size_t pack = std::clamp<std::size_t>(
-        std::bit_floor((gpu ? tuning.gpu_pack_bytes : tuning.cpu_pack_bytes) / type_.size), 1,
+        std::bit_floor((gpu ? gpu_pack_bytes(*part.device) : fixed.cpu_pack_bytes) / type_.size), 1,
         largest_pack);
     const std::size_t share =
-        gpu ? cpu_chunk(part, tuning.gpu_least_share, 1, tuning.gpu_shares_per_unit)
-            : cpu_chunk(part, pack, tuning.cpu_least_share, tuning.cpu_shares_per_unit);
+        gpu ? cpu_chunk(part, fixed.gpu_least_share, 1, gpu_shares_per_unit(*part.device))
+            : cpu_chunk(part, pack, fixed.cpu_least_share, cpu_shares_per_unit(*part.device));
     Marked own{part, pack, std::min(share, largest_share)};
     own.marks = Value::make(detail::type_of<std::uint32_t>(), own.packs().size());
     own.counts = Value::make(detail::type_of<std::uint64_t>(), own.shares().size());

@@ -12,6 +12,7 @@
 #include "embedded/histogram_sums_cl.hpp"
 #include "embedded/histogram_weights_cl.hpp"
 #include "graph/exchange.hpp"
+#include "tuning/parameter.hpp"
 
 namespace ossicle::skeletons {
 namespace {
@@ -23,6 +24,7 @@ using graph::Launches;
 using graph::Pipeline;
 using graph::Value;
 using storage::Part;
+using tuning::Parameter;
 
 constexpr KernelFile span_kernel{"osc_span",
                                  {&embedded::histogram_floats_cl, &embedded::histogram_weights_cl,
@@ -36,23 +38,32 @@ constexpr KernelFile cpu_kernel{
     {&embedded::histogram_floats_cl, &embedded::histogram_weights_cl, &embedded::histogram_share_cl,
      &embedded::histogram_sums_cl, &embedded::histogram_cpu_cl}};
 
-struct Tuning {
-  std::size_t gpu_group = 512;
-  std::size_t gpu_bytes_per_item = 32;
-  /// Whole waves, whether two or three groups fit a unit.
-  std::size_t gpu_shares_per_unit = 6;
+struct Constants {
   std::size_t gpu_local_bytes = 32768;
   std::size_t cpu_pack = 64;
   std::size_t cpu_pack_bytes = 1024;
-  std::size_t cpu_copies = 4;
-  std::size_t cpu_shares_per_unit = 4;
   std::size_t least_share = 8192;
   /// A CPU copies only tables up to this size, since larger ones would crowd its cache.
   std::size_t cpu_copied_words = 4096;
   /// With a spare word, keeps tables out of each other's cache lines and sets.
   std::size_t table_alignment = 32;
 };
-constexpr Tuning tuning;
+constexpr Constants fixed;
+
+const Parameter gpu_group{
+    DeviceKind::gpu, "histogram.group", "work-items in a group", 512, {128, 256, 512, 1024}};
+const Parameter gpu_bytes_per_item{DeviceKind::gpu,
+                                   "histogram.item_bytes",
+                                   "bytes that a work-item loads at once",
+                                   32,
+                                   {16, 32, 64}};
+// Six make whole waves, whether two or three groups fit a unit.
+const Parameter gpu_shares_per_unit{
+    DeviceKind::gpu, "histogram.groups", "groups for each compute unit", 6, {2, 4, 6, 12}};
+const Parameter cpu_copies{
+    DeviceKind::cpu, "histogram.copies", "copies of a small table for each chunk", 4, {2, 4, 8}};
+const Parameter cpu_shares_per_unit{
+    DeviceKind::cpu, "histogram.chunks", "chunks for each core", 4, {1, 2, 4, 8}};
 
 constexpr std::size_t largest_count = std::numeric_limits<std::uint32_t>::max();
 constexpr std::size_t largest_share = std::size_t{1} << 30;
@@ -70,18 +81,19 @@ Split add_shares(Launches& launches, const Part& part, graph::KernelSpec spec,
   for (const graph::Operand& input : spec.call->inputs) widest = std::max(widest, input.type->size);
   const bool gpu = part.device->wants_gpu_shapes();
   spec.pack = gpu ? gpu_pack(widest)
-                  : std::bit_floor(std::clamp<std::size_t>(tuning.cpu_pack_bytes / widest, 1,
-                                                           tuning.cpu_pack));
+                  : std::bit_floor(
+                        std::clamp<std::size_t>(fixed.cpu_pack_bytes / widest, 1, fixed.cpu_pack));
   const std::size_t bytes = spec.pack * spec.call->inputs.size() * std::max<std::size_t>(widest, 4);
-  const std::size_t loads = gpu ? std::max<std::size_t>(tuning.gpu_bytes_per_item / bytes, 1) : 1;
+  const std::size_t loads =
+      gpu ? std::max<std::size_t>(gpu_bytes_per_item(*part.device) / bytes, 1) : 1;
   spec.defines.push_back({"OSC_LOADS", loads});
-  const std::size_t group = add_grouped(launches, part, spec, gpu ? tuning.gpu_group : 1);
+  const std::size_t group = add_grouped(launches, part, spec, gpu ? gpu_group(*part.device) : 1);
 
-  const std::size_t least = std::max(tuning.least_share, gpu ? 0 : cpu_least);
-  const std::size_t share =
-      std::min(cpu_chunk(part, group * loads * spec.pack, least,
-                         gpu ? tuning.gpu_shares_per_unit : tuning.cpu_shares_per_unit),
-               largest_share);
+  const std::size_t least = std::max(fixed.least_share, gpu ? 0 : cpu_least);
+  const std::size_t share = std::min(
+      cpu_chunk(part, group * loads * spec.pack, least,
+                gpu ? gpu_shares_per_unit(*part.device) : cpu_shares_per_unit(*part.device)),
+      largest_share);
   const Split split{divide_up(part.range.size(), share), share};
   launches.back().grid(split.groups, group);
   return split;
@@ -157,14 +169,15 @@ Plan plan(Launches& launches, const Part& part, graph::KernelSpec spec, const Ta
   if (part.device->wants_gpu_shapes()) {
     spec.file = &gpu_kernel;
     spec.defines.push_back(
-        {"OSC_ROOM", std::min(tuning.gpu_local_bytes, part.device->info().local_memory) / 4});
+        {"OSC_ROOM", std::min(fixed.gpu_local_bytes, part.device->info().local_memory) / 4});
     const Split split = add_shares(launches, part, spec, 0);
     const std::size_t sharing = tables.format.weighted ? split.groups : largest_count / split.share;
     return {{tables.count, tables.count + divide_up(split.groups, sharing)}, split.share, sharing};
   }
   spec.file = &cpu_kernel;
-  spec.defines.push_back({"OSC_COPIES", tuning.cpu_copies});
-  const std::size_t copies = tables.table_words <= tuning.cpu_copied_words ? tuning.cpu_copies : 1;
+  const std::size_t most_copies = cpu_copies(*part.device);
+  spec.defines.push_back({"OSC_COPIES", most_copies});
+  const std::size_t copies = tables.table_words <= fixed.cpu_copied_words ? most_copies : 1;
   // Clearing and adding up a group's tables should not take longer than filling them.
   const Split split = add_shares(launches, part, spec, 2 * copies * tables.table_words);
   return {{tables.count, tables.count + split.groups * copies}, split.share, copies};
@@ -174,7 +187,7 @@ Plan plan(Launches& launches, const Part& part, graph::KernelSpec spec, const Ta
 
 Tables fill_tables(const Call& call, std::size_t bins, bool repeatable) {
   Tables tables{format_for(call, repeatable)};
-  tables.table_words = round_up(bins * tables.format.words + 1, tuning.table_alignment);
+  tables.table_words = round_up(bins * tables.format.words + 1, fixed.table_alignment);
 
   const Pipeline pipeline(call, {call.inputs.data(), call.inputs.size()}, graph::Keep::worthwhile);
   Launches launches;

@@ -20,6 +20,7 @@
 #include "graph/extras.hpp"
 #include "reduce/totals.hpp"
 #include "support/text.hpp"
+#include "tuning/parameter.hpp"
 
 namespace ossicle::skeletons {
 namespace {
@@ -29,6 +30,7 @@ using graph::KernelFile;
 using graph::KernelSpec;
 using graph::Launches;
 using storage::Part;
+using tuning::Parameter;
 
 constexpr KernelFile gpu_summary_kernel{
     "osc_summarise_shares",
@@ -47,19 +49,27 @@ constexpr KernelFile cpu_kernel{"osc_by_key",
                                 {&embedded::keyed_common_cl, &embedded::fold_cpu_cl,
                                  &embedded::heads_cpu_cl, &embedded::keyed_cpu_cl}};
 
-struct Tuning {
-  std::size_t gpu_group = 256;
-  std::size_t gpu_bytes_per_item = 32;
+struct Constants {
   std::size_t gpu_local_bytes = 40960;
-  std::size_t gpu_groups_per_unit = 48;
   /// Fewer and longer shares leave the one group of the join less to do.
   std::size_t gpu_least_tiles = 4;
   std::size_t gpu_join_group = 1024;
   std::size_t cpu_least_chunk = 16384;
-  std::size_t cpu_chunks_per_core = 16;
   std::size_t scratch_bytes = std::size_t{1} << 20;
 };
-constexpr Tuning tuning;
+constexpr Constants fixed;
+
+const Parameter gpu_group{
+    DeviceKind::gpu, "keyed.group", "work-items in a group", 256, {64, 128, 256, 512}};
+const Parameter gpu_bytes_per_item{DeviceKind::gpu,
+                                   "keyed.item_bytes",
+                                   "bytes of keys or values for each work-item",
+                                   32,
+                                   {16, 32, 64}};
+const Parameter gpu_groups_per_unit{
+    DeviceKind::gpu, "keyed.groups", "groups for each compute unit", 48, {12, 24, 48, 96}};
+const Parameter cpu_chunks_per_core{
+    DeviceKind::cpu, "keyed.chunks", "chunks for each core", 16, {4, 16, 64}};
 
 // Places within a share are 32-bit.
 constexpr std::size_t largest_share = std::size_t{1} << 30;
@@ -79,7 +89,7 @@ std::size_t scanned_bytes(const Type& element) {
 
 /// The largest power of two of work-items, up to `most`, with this much local memory each.
 std::size_t fitting_group(const runtime::Device& device, std::size_t bytes, std::size_t most) {
-  const std::size_t room = std::min(tuning.gpu_local_bytes, device.info().local_memory);
+  const std::size_t room = std::min(fixed.gpu_local_bytes, device.info().local_memory);
   return std::clamp<std::size_t>(std::bit_floor(room / bytes), 1, most);
 }
 
@@ -117,11 +127,11 @@ std::pair<std::size_t, std::size_t> Runs::add(Launches& launches, const Part& pa
     spec.pack = cpu_folding_pack(element_.size, commutative_);
     spec.defines.push_back({"OSC_ORDERED", commutative_ ? 0U : 1U});
     launches.emplace_back(part, spec);
-    return {1, tuning.cpu_least_chunk};
+    return {1, fixed.cpu_least_chunk};
   }
 
   const std::size_t widest = std::max(key_.size, element_.size);
-  std::size_t loads = gpu_loads(widest, tuning.gpu_bytes_per_item);
+  std::size_t loads = gpu_loads(widest, gpu_bytes_per_item(*part.device));
   spec.pack = gpu_pack(widest);
   // A tile of keys and totals, with its gaps, and a place in the group's scan.
   const auto bytes_per_item = [&] {
@@ -141,8 +151,8 @@ std::pair<std::size_t, std::size_t> Runs::add(Launches& launches, const Part& pa
   spec.defines.push_back({"OSC_LOADS", loads});
   spec.defines.push_back(small_elements(element_));
   const std::size_t group = add_grouped(
-      launches, part, spec, fitting_group(*part.device, bytes_per_item(), tuning.gpu_group));
-  return {group, group * loads * spec.pack * tuning.gpu_least_tiles};
+      launches, part, spec, fitting_group(*part.device, bytes_per_item(), gpu_group(*part.device)));
+  return {group, group * loads * spec.pack * fixed.gpu_least_tiles};
 }
 
 void Runs::summarise(bool counted) {
@@ -151,10 +161,11 @@ void Runs::summarise(bool counted) {
   for (const Part& part : call_.partition) {
     const auto [group, step] =
         add(launches, part, spec(gpu_summary_kernel, nullptr), cpu_summary_kernel);
-    const std::size_t per_unit =
-        part.device->wants_gpu_shapes() ? tuning.gpu_groups_per_unit : tuning.cpu_chunks_per_core;
+    const std::size_t per_unit = part.device->wants_gpu_shapes()
+                                     ? gpu_groups_per_unit(*part.device)
+                                     : cpu_chunks_per_core(*part.device);
     const std::size_t groups = std::clamp<std::size_t>(
-        tuning.scratch_bytes / summary_bytes_, 1, part.device->info().compute_units * per_unit);
+        fixed.scratch_bytes / summary_bytes_, 1, part.device->info().compute_units * per_unit);
     const std::size_t share =
         round_up(std::min(divide_up(part.range.size(), groups), largest_share), step);
     own = {own.end, own.end + divide_up(part.range.size(), share)};
@@ -178,7 +189,7 @@ void Runs::join() {
   KernelSpec joining = spec(join_kernel, nullptr);
   joining.pipeline = nullptr;
   joining.defines.push_back({"OSC_JOINING", 1});
-  const std::size_t most = all.device->wants_gpu_shapes() ? tuning.gpu_join_group : 1;
+  const std::size_t most = all.device->wants_gpu_shapes() ? fixed.gpu_join_group : 1;
   Launches launches;
   const std::size_t group = add_grouped(launches, all, joining,
                                         fitting_group(*all.device, scanned_bytes(element_), most));

@@ -23,14 +23,14 @@ using storage::Part;
 constexpr graph::KernelFile cpu_kernel{"osc_scatter", {&embedded::scatter_cpu_cl}};
 constexpr graph::KernelFile gpu_kernel{"osc_scatter", {&embedded::scatter_gpu_cl}};
 
-struct Tuning {
+struct Constants {
   std::size_t gpu_group = 256;
   std::size_t gpu_items = 4;
   /// Every task reads all indices, so many more would gain nothing.
   std::size_t cpu_most_tasks = 16;
   std::size_t cpu_least_work = 32768;
 };
-constexpr Tuning tuning;
+constexpr Constants fixed;
 
 /// Positions within a batch fit the 32-bit atomics that every device has.
 constexpr std::size_t batch_size = std::size_t{1} << 32;
@@ -81,18 +81,18 @@ class Scatterer {
 
   void add_gpu(Launches& launches, const Part& part, Phase phase, Value& scratch) const {
     graph::KernelSpec spec = spec_of(gpu_kernel);
-    spec.defines = {{"OSC_ITEMS", tuning.gpu_items}};
-    const std::size_t group = add_grouped(launches, {part.device, batch_}, spec, tuning.gpu_group);
+    spec.defines = {{"OSC_ITEMS", fixed.gpu_items}};
+    const std::size_t group = add_grouped(launches, {part.device, batch_}, spec, fixed.gpu_group);
     const bool writes = phase >= Phase::write_claimed;
     bind(launches.back(), part, writes ? &target_ : nullptr)
         .buffer(&scratch, {0, scratch.storage.capacity()}, writes ? Access::read : Access::update)
         .number(static_cast<std::uint64_t>(phase))
-        .grid(divide_up(batch_.size(), group * tuning.gpu_items), group);
+        .grid(divide_up(batch_.size(), group * fixed.gpu_items), group);
   }
 
   void add_cpu(Launches& launches, const Part& part) const {
-    const std::size_t tasks = std::min({part.device->info().compute_units, tuning.cpu_most_tasks,
-                                        divide_up(batch_.size(), tuning.cpu_least_work)});
+    const std::size_t tasks = std::min({part.device->info().compute_units, fixed.cpu_most_tasks,
+                                        divide_up(batch_.size(), fixed.cpu_least_work)});
     const std::size_t share = divide_up(part.range.size(), tasks);
     bind(launches.emplace_back(Part{part.device, batch_}, spec_of(cpu_kernel)), part, &target_)
         .number(share)

@@ -9,6 +9,7 @@
 #include "embedded/transpose_gpu_cl.hpp"
 #include "graph/execute.hpp"
 #include "rearrange/rearrange.hpp"
+#include "tuning/parameter.hpp"
 
 namespace ossicle::skeletons {
 namespace {
@@ -18,22 +19,31 @@ using graph::Launches;
 using graph::Pipeline;
 using graph::Value;
 using storage::Part;
+using tuning::Parameter;
 
 constexpr graph::KernelFile cpu_kernel{"osc_transpose", {&embedded::transpose_cpu_cl}};
 constexpr graph::KernelFile gpu_kernel{"osc_transpose", {&embedded::transpose_gpu_cl}};
 
-struct Tuning {
-  std::size_t gpu_group = 256;
+struct Constants {
   std::size_t gpu_tile_bytes = 16384;
-  /// For elements of four bytes or more; smaller ones get as many bytes.
-  std::size_t gpu_tile_cells = 1024;
   /// Larger elements fill whole memory transactions, and need no tile.
   std::size_t gpu_largest_tiled = 64;
-  std::size_t cpu_row_bytes = 512;
-  std::size_t cpu_tile_rows = 256;
-  std::size_t cpu_chunks_per_core = 8;
+  /// A tile lies on the stack of a driver's thread.
+  std::size_t cpu_tile_bytes = 131072;
 };
-constexpr Tuning tuning;
+constexpr Constants fixed;
+
+const Parameter gpu_group{
+    DeviceKind::gpu, "transpose.group", "work-items in a group", 256, {64, 128, 256, 512}};
+// For elements of four bytes or more; smaller ones get as many bytes.
+const Parameter gpu_tile_cells{
+    DeviceKind::gpu, "transpose.tile", "elements in a tile", 1024, {512, 1024, 2048, 4096}};
+const Parameter cpu_row_bytes{
+    DeviceKind::cpu, "transpose.row_bytes", "bytes in a row of a tile", 512, {128, 256, 512, 1024}};
+const Parameter cpu_tile_rows{
+    DeviceKind::cpu, "transpose.rows", "rows in a tile", 256, {32, 64, 128, 256}};
+const Parameter cpu_chunks_per_core{
+    DeviceKind::cpu, "transpose.chunks", "chunks for each core", 8, {2, 8, 32}};
 
 class Transposer {
  public:
@@ -41,10 +51,11 @@ class Transposer {
       : call_(call), pipeline_(pipeline), result_(result), size_(call.inputs[0].type->size) {}
 
   void add_gpu(Launches& launches, const Part& part) const {
-    const bool tiled = size_ <= tuning.gpu_largest_tiled;
-    const std::size_t wanted = tuning.gpu_tile_cells * divide_up(4, size_);
+    const std::size_t preferred = gpu_group(*part.device);
+    const bool tiled = size_ <= fixed.gpu_largest_tiled;
+    const std::size_t wanted = gpu_tile_cells(*part.device) * divide_up(4, size_);
     const std::size_t cells =
-        tiled ? std::bit_floor(std::min(tuning.gpu_tile_bytes / size_, wanted)) : tuning.gpu_group;
+        tiled ? std::bit_floor(std::min(fixed.gpu_tile_bytes / size_, wanted)) : preferred;
     const std::size_t side = std::size_t{1} << std::countr_zero(cells) / 2;
     const std::size_t group = add_grouped(launches, whole(part),
                                           {&gpu_kernel,
@@ -54,7 +65,7 @@ class Transposer {
                                            {{"OSC_TILED", tiled ? 1U : 0U},
                                             {"OSC_CELLS", cells},
                                             {"OSC_SHIFT", std::bit_width(side) - 1}}},
-                                          tuning.gpu_group);
+                                          preferred);
     // A narrow or flat matrix gets tiles of its own shape.
     const std::size_t width = std::min(std::bit_ceil(columns(part)),
                                        std::max(side, cells / std::bit_ceil(call_.shape.rows)));
@@ -64,11 +75,14 @@ class Transposer {
   }
 
   void add_cpu(Launches& launches, const Part& part) const {
-    const std::size_t width = std::max<std::size_t>(tuning.cpu_row_bytes / size_, 1);
-    const std::size_t height = size_ > tuning.cpu_row_bytes ? 1 : tuning.cpu_tile_rows;
+    const std::size_t row_bytes = cpu_row_bytes(*part.device);
+    const std::size_t rows =
+        std::min(cpu_tile_rows(*part.device), fixed.cpu_tile_bytes / row_bytes);
+    const std::size_t width = std::max<std::size_t>(row_bytes / size_, 1);
+    const std::size_t height = size_ > row_bytes ? 1 : rows;
     const std::size_t count = tiles(part, height, width);
     const std::size_t chunk =
-        cpu_chunk({part.device, {0, count}}, 1, 1, tuning.cpu_chunks_per_core);
+        cpu_chunk({part.device, {0, count}}, 1, 1, cpu_chunks_per_core(*part.device));
     const graph::KernelSpec spec{&cpu_kernel,
                                  &call_,
                                  &pipeline_,

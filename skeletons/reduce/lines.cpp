@@ -10,6 +10,7 @@
 #include "embedded/lines_gpu_cl.hpp"
 #include "embedded/rows_cpu_cl.hpp"
 #include "graph/exchange.hpp"
+#include "tuning/parameter.hpp"
 
 namespace ossicle::skeletons {
 namespace {
@@ -23,6 +24,7 @@ using graph::Launches;
 using graph::Pipeline;
 using graph::Value;
 using storage::Part;
+using tuning::Parameter;
 
 constexpr const char* name = "osc_fold_lines";
 constexpr KernelFile tiles_kernel{name, {&embedded::lines_common_cl, &embedded::lines_gpu_cl}};
@@ -32,25 +34,41 @@ constexpr KernelFile cpu_rows_kernel{
 constexpr KernelFile cpu_columns_kernel{name,
                                         {&embedded::lines_common_cl, &embedded::columns_cpu_cl}};
 
-struct Tuning {
-  std::size_t gpu_group = 256;
-  std::size_t gpu_bytes_per_item = 128;
+struct Constants {
   std::size_t largest_staged = 32;
   std::size_t unstaged_stretch = 8;
   /// Columns go through tiles if a row has at most this many bytes.
   std::size_t widest_tiled = 512;
-  std::size_t gpu_items_per_unit = 4096;
   std::size_t gpu_least_band = 32;
   /// A band's length also bounds the rounding error of a float sum.
   std::size_t gpu_most_band = 256;
-  std::size_t gpu_band_bytes = 128;
   std::size_t cpu_least_band = 128;
   std::size_t cpu_most_band = 1024;
-  std::size_t cpu_strip_bytes = 32768;
   std::size_t cpu_least_chunk = 16384;
-  std::size_t cpu_chunks_per_core = 16;
 };
-constexpr Tuning tuning;
+constexpr Constants fixed;
+
+const Parameter gpu_group{
+    DeviceKind::gpu, "lines.group", "work-items in a group", 256, {128, 256, 512}};
+const Parameter gpu_bytes_per_item{
+    DeviceKind::gpu, "lines.item_bytes", "bytes of a tile for each work-item", 128, {32, 64, 128}};
+const Parameter gpu_items_per_unit{DeviceKind::gpu,
+                                   "lines.band_items",
+                                   "work-items for each compute unit, for wide columns",
+                                   4096,
+                                   {1024, 2048, 4096, 8192, 16384}};
+const Parameter gpu_band_bytes{DeviceKind::gpu,
+                               "lines.band_bytes",
+                               "bytes that a work-item loads at once, for wide columns",
+                               128,
+                               {32, 64, 128}};
+const Parameter cpu_strip_bytes{DeviceKind::cpu,
+                                "lines.strip_bytes",
+                                "bytes in a strip of columns",
+                                32768,
+                                {4096, 8192, 16384, 32768}};
+const Parameter cpu_chunks_per_core{
+    DeviceKind::cpu, "lines.chunks", "chunks for each core", 16, {4, 16, 64}};
 
 /// Whole rows on one device, and where the totals of their lines belong.
 struct Job {
@@ -106,7 +124,7 @@ class LineFolder {
   void build(const Pipeline& pipeline, runtime::Device* device) const {
     Launches unused;
     plan(unused, pipeline, {{device, {0, 1}}, 1, {}});
-    const std::size_t wide = tuning.widest_tiled + 1;
+    const std::size_t wide = fixed.widest_tiled + 1;
     if (!rows_) plan(unused, pipeline, {{device, {0, wide}}, wide, {}});
   }
 
@@ -119,7 +137,7 @@ class LineFolder {
     if (!job.part.device->wants_gpu_shapes() && call_.work_group_size == 0) {
       return rows_ ? plan_cpu_rows(launches, spec, job) : plan_cpu_columns(launches, spec, job);
     }
-    if (rows_ || job.width == 1 || job.width * type_.size <= tuning.widest_tiled) {
+    if (rows_ || job.width == 1 || job.width * type_.size <= fixed.widest_tiled) {
       if (const std::optional<Cut> cut = plan_tiles(launches, spec, job)) return *cut;
       launches.pop_back();
     }
@@ -129,12 +147,12 @@ class LineFolder {
   /// Gives nothing for more columns than a group has work-items.
   std::optional<Cut> plan_tiles(Launches& launches, KernelSpec spec, const Job& job) const {
     const runtime::Device& device = *job.part.device;
-    const std::size_t loads = gpu_loads(type_.size, tuning.gpu_bytes_per_item);
+    const std::size_t loads = gpu_loads(type_.size, gpu_bytes_per_item(device));
     // The gaps in a tile and the lanes' totals take up to two more elements a work-item.
     const std::size_t room = device.info().local_memory / ((loads * spec.pack + 2) * type_.size);
-    const bool staged = type_.size <= tuning.largest_staged && loads * spec.pack > 1 &&
+    const bool staged = type_.size <= fixed.largest_staged && loads * spec.pack > 1 &&
                         room >= std::max<std::size_t>(call_.work_group_size, 1);
-    const std::size_t preferred = staged ? std::min(std::bit_floor(room), tuning.gpu_group)
+    const std::size_t preferred = staged ? std::min(std::bit_floor(room), gpu_group(device))
                                          : folding_group(call_, type_, device);
     spec.file = &tiles_kernel;
     spec.defines = {
@@ -142,7 +160,7 @@ class LineFolder {
     const std::size_t group = add_grouped(launches, job.part, spec, preferred);
     if (!rows_ && job.width > group) return std::nullopt;
 
-    const std::size_t stretch = staged ? loads * spec.pack : tuning.unstaged_stretch;
+    const std::size_t stretch = staged ? loads * spec.pack : fixed.unstaged_stretch;
     const std::size_t piece = std::min(length(job), (rows_ ? group : group / job.width) * stretch);
     const std::size_t lanes = divide_up(piece, stretch);
     const std::size_t lines = !rows_      ? job.width
@@ -155,12 +173,13 @@ class LineFolder {
 
   Cut plan_bands(Launches& launches, KernelSpec spec, const Job& job) const {
     spec.file = &bands_kernel;
-    spec.defines = {{"OSC_LOADS", gpu_loads(type_.size, tuning.gpu_band_bytes)}};
-    const std::size_t group = add_grouped(launches, job.part, spec, tuning.gpu_group);
+    spec.defines = {{"OSC_LOADS", gpu_loads(type_.size, gpu_band_bytes(*job.part.device))}};
+    const std::size_t group = add_grouped(launches, job.part, spec, gpu_group(*job.part.device));
     const std::size_t across = divide_up(job.width, spec.pack);
-    const std::size_t busy = job.part.device->info().compute_units * tuning.gpu_items_per_unit;
+    const std::size_t busy =
+        job.part.device->info().compute_units * gpu_items_per_unit(*job.part.device);
     const std::size_t band =
-        std::clamp(job.height() * across / busy, tuning.gpu_least_band, tuning.gpu_most_band);
+        std::clamp(job.height() * across / busy, fixed.gpu_least_band, fixed.gpu_most_band);
     launches.back().grid(divide_up(divide_up(job.height(), band) * across, group), group);
     return {band, across};
   }
@@ -169,8 +188,8 @@ class LineFolder {
     spec.file = &cpu_rows_kernel;
     spec.pack = cpu_folding_pack(type_.size, folding_.commutative);
     spec.defines = {{"OSC_ORDERED", folding_.commutative ? 0U : 1U}};
-    const std::size_t chunk =
-        cpu_chunk(job.part, spec.pack, tuning.cpu_least_chunk, tuning.cpu_chunks_per_core);
+    const std::size_t chunk = cpu_chunk(job.part, spec.pack, fixed.cpu_least_chunk,
+                                        cpu_chunks_per_core(*job.part.device));
     const Cut cut{std::min(job.width, chunk), std::max<std::size_t>(chunk / job.width, 1)};
     launches.emplace_back(job.part, spec)
         .grid(divide_up(job.width, cut.piece) * divide_up(job.height(), cut.lines), 1);
@@ -180,14 +199,15 @@ class LineFolder {
   Cut plan_cpu_columns(Launches& launches, KernelSpec spec, const Job& job) const {
     spec.file = &cpu_columns_kernel;
     spec.pack = cpu_folding_pack(type_.size, true);
-    const std::size_t widest = round_up(divide_up(tuning.cpu_strip_bytes, type_.size), spec.pack);
+    const std::size_t widest =
+        round_up(divide_up(cpu_strip_bytes(*job.part.device), type_.size), spec.pack);
     spec.defines = {{"OSC_STRIP", widest}};
     const std::size_t strip =
         round_up(divide_up(job.width, divide_up(job.width, widest)), spec.pack);
     const std::size_t chunk =
-        cpu_chunk(job.part, 1, tuning.cpu_least_chunk, tuning.cpu_chunks_per_core);
+        cpu_chunk(job.part, 1, fixed.cpu_least_chunk, cpu_chunks_per_core(*job.part.device));
     const std::size_t band =
-        std::clamp(chunk / std::min(job.width, strip), tuning.cpu_least_band, tuning.cpu_most_band);
+        std::clamp(chunk / std::min(job.width, strip), fixed.cpu_least_band, fixed.cpu_most_band);
     launches.emplace_back(job.part, spec)
         .grid(divide_up(job.height(), band) * divide_up(job.width, strip), 1);
     return {band, strip};

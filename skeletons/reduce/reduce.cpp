@@ -42,6 +42,7 @@ std::shared_ptr<graph::Value> reduce(const graph::Call& call, Folding folding) {
   input.value = totals.value;
   folding.partial = false;
   folding.one_a_part = true;
+  folding.on_every_rank = true;
   input.value = fold_parts(call, input, {{&(*call.devices)[0], {0, totals.count}}}, folding);
   graph::make_unanimous(call, *input.value);
   return input.value;

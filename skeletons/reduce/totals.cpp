@@ -11,6 +11,7 @@
 #include "embedded/shuffle_cl.hpp"
 #include "graph/extras.hpp"
 #include "support/text.hpp"
+#include "tuning/parameter.hpp"
 
 namespace ossicle::skeletons {
 namespace {
@@ -19,6 +20,7 @@ using graph::Call;
 using graph::Launches;
 using graph::Pipeline;
 using storage::Part;
+using tuning::Parameter;
 
 constexpr graph::KernelFile gpu_kernel{
     "osc_reduce", {&embedded::shuffle_cl, &embedded::group_reduce_cl, &embedded::reduce_gpu_cl}};
@@ -27,19 +29,28 @@ constexpr graph::KernelFile cpu_kernel{"osc_reduce",
 
 // The shape depends on the element type and the size alone, never on what is fused in: it sets the
 // order of the operands, and with it the rounding.
-struct Tuning {
-  std::size_t gpu_group = 256;
-  std::size_t gpu_bytes_per_item = 64;
-  std::size_t gpu_groups_per_unit = 32;
+struct Constants {
   std::size_t gpu_local_bytes = 16384;
   std::size_t largest_shuffled = 64;
-  std::size_t cpu_pack_bytes = 128;
   std::size_t cpu_ordered_pack = 16;
   std::size_t cpu_least_chunk = 8192;
-  std::size_t cpu_chunks_per_core = 16;
   std::size_t scratch_bytes = 32768;
 };
-constexpr Tuning tuning;
+constexpr Constants fixed;
+
+const Parameter gpu_group{
+    DeviceKind::gpu, "reduce.group", "work-items in a group", 256, {128, 256, 512, 1024}};
+const Parameter gpu_bytes_per_item{DeviceKind::gpu,
+                                   "reduce.item_bytes",
+                                   "bytes that a work-item loads at once",
+                                   64,
+                                   {32, 64, 128}};
+const Parameter gpu_groups_per_unit{
+    DeviceKind::gpu, "reduce.groups", "groups for each compute unit", 32, {4, 8, 16, 32, 64}};
+const Parameter cpu_pack_bytes{
+    DeviceKind::cpu, "reduce.pack_bytes", "bytes in a pack", 128, {64, 128, 256}};
+const Parameter cpu_chunks_per_core{
+    DeviceKind::cpu, "reduce.chunks", "chunks for each core", 16, {4, 16, 64}};
 
 /// A launch's number of groups, and the elements that each takes.
 struct Split {
@@ -53,8 +64,12 @@ struct Pass {
   const Pipeline& pipeline;
   const Folding& folding;
 
+  std::size_t value(const Parameter& parameter, const Part& part) const {
+    return folding.on_every_rank ? parameter.shipped(*part.device) : parameter(*part.device);
+  }
+
   std::size_t most_groups() const {
-    return folding.one_a_part ? 1 : std::max<std::size_t>(tuning.scratch_bytes / type.size, 1);
+    return folding.one_a_part ? 1 : std::max<std::size_t>(fixed.scratch_bytes / type.size, 1);
   }
 
   graph::KernelSpec spec(const graph::KernelFile& file, std::size_t pack, bool reorders) const {
@@ -68,17 +83,17 @@ struct Pass {
 
   Split plan_gpu(Launches& launches, const Part& part) const {
     const std::size_t pack = gpu_pack(type.size);
-    const std::size_t loads = gpu_loads(type.size, tuning.gpu_bytes_per_item);
+    const std::size_t loads = gpu_loads(type.size, value(gpu_bytes_per_item, part));
     const bool reorders = folding.commutative && !folding.contiguous;
     graph::KernelSpec kernel = spec(gpu_kernel, pack, reorders);
     kernel.defines.push_back({"OSC_LOADS", loads});
     kernel.defines.push_back(small_elements(type));
-    const std::size_t group =
-        add_grouped(launches, part, kernel, folding_group(call, type, *part.device));
+    const std::size_t group = add_grouped(
+        launches, part, kernel, folding_group(call, type, *part.device, value(gpu_group, part)));
 
     const std::size_t tile = group * loads * pack;
     const std::size_t tiles = divide_up(part.range.size(), tile);
-    const std::size_t busy = part.device->info().compute_units * tuning.gpu_groups_per_unit;
+    const std::size_t busy = part.device->info().compute_units * value(gpu_groups_per_unit, part);
     const std::size_t groups = std::min({tiles, most_groups(), busy});
     const std::size_t tiles_per_group = divide_up(tiles, groups);
     const Split split{reorders ? groups : divide_up(tiles, tiles_per_group),
@@ -88,10 +103,11 @@ struct Pass {
   }
 
   Split plan_cpu(Launches& launches, const Part& part) const {
-    const std::size_t pack = cpu_folding_pack(type.size, folding.commutative);
+    const std::size_t pack =
+        cpu_folding_pack(type.size, folding.commutative, value(cpu_pack_bytes, part));
     const std::size_t least =
-        std::max(tuning.cpu_least_chunk, divide_up(part.range.size(), most_groups()));
-    const std::size_t chunk = cpu_chunk(part, pack, least, tuning.cpu_chunks_per_core);
+        std::max(fixed.cpu_least_chunk, divide_up(part.range.size(), most_groups()));
+    const std::size_t chunk = cpu_chunk(part, pack, least, value(cpu_chunks_per_core, part));
     const Split split{divide_up(part.range.size(), chunk), chunk};
     launches.emplace_back(part, spec(cpu_kernel, pack, folding.commutative)).grid(split.groups, 1);
     return split;
@@ -152,15 +168,16 @@ std::shared_ptr<const graph::Function> folding_function(const char* skeleton, co
   return function;
 }
 
-std::size_t folding_group(const Call& call, const Type& type, const runtime::Device& device) {
+std::size_t folding_group(const Call& call, const Type& type, const runtime::Device& device,
+                          std::size_t most) {
   const DeviceInfo& info = device.info();
   if (std::max<std::size_t>(call.work_group_size, 1) * type.size > info.local_memory) {
     graph::refuse(*call.function,
                   text("a work-group needs ", type.size, " bytes for each work-item, but ",
                        info.name, " has ", info.local_memory, " bytes of local memory"));
   }
-  const std::size_t room = std::min(tuning.gpu_local_bytes, info.local_memory) / type.size;
-  return std::clamp<std::size_t>(std::bit_floor(room), 1, tuning.gpu_group);
+  const std::size_t room = std::min(fixed.gpu_local_bytes, info.local_memory) / type.size;
+  return std::clamp<std::size_t>(std::bit_floor(room), 1, most);
 }
 
 std::size_t gpu_loads(std::size_t element_size, std::size_t bytes_per_item) {
@@ -168,13 +185,13 @@ std::size_t gpu_loads(std::size_t element_size, std::size_t bytes_per_item) {
   return std::clamp<std::size_t>(bytes_per_item / (pack * element_size), 1, 32 / pack);
 }
 
-std::size_t cpu_folding_pack(std::size_t element_size, bool commutative) {
-  return std::clamp<std::size_t>(std::bit_floor(tuning.cpu_pack_bytes / element_size), 1,
-                                 commutative ? 64 : tuning.cpu_ordered_pack);
+std::size_t cpu_folding_pack(std::size_t element_size, bool commutative, std::size_t bytes) {
+  return std::clamp<std::size_t>(std::bit_floor(bytes / element_size), 1,
+                                 commutative ? 64 : fixed.cpu_ordered_pack);
 }
 
 graph::Define small_elements(const Type& type) {
-  return {"OSC_SMALL", type.size <= tuning.largest_shuffled ? 1U : 0U};
+  return {"OSC_SMALL", type.size <= fixed.largest_shuffled ? 1U : 0U};
 }
 
 }  // namespace ossicle::skeletons

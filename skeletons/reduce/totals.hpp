@@ -35,6 +35,8 @@ struct Folding {
   bool contiguous = false;
   /// Other ranks have totals too, so the start value must wait.
   bool partial = false;
+  /// Every rank folds the same elements and must round alike, whatever its tuning file says.
+  bool on_every_rank = false;
 };
 
 /// Folds the result of a pipeline, whose elements are of `type`, with the call's function.
@@ -55,13 +57,14 @@ void check_folding_function(const graph::Function& function);
 
 /// The size of a group that keeps one element a work-item in local memory. Throws ArgumentError if
 /// there is no room for the call's fixed size, or for even one.
-std::size_t folding_group(const graph::Call& call, const Type& type, const runtime::Device& device);
+std::size_t folding_group(const graph::Call& call, const Type& type, const runtime::Device& device,
+                          std::size_t most = 256);
 
 /// How many of a GPU's packs make about this many bytes for a work-item, and at most 32 elements.
 std::size_t gpu_loads(std::size_t element_size, std::size_t bytes_per_item);
 
 /// The pack for `fold_cpu.cl`.
-std::size_t cpu_folding_pack(std::size_t element_size, bool commutative);
+std::size_t cpu_folding_pack(std::size_t element_size, bool commutative, std::size_t bytes = 128);
 
 /// Tells a kernel whether its elements are small enough for shuffles.
 graph::Define small_elements(const Type& type);

@@ -14,6 +14,7 @@
 #include "graph/exchange.hpp"
 #include "graph/execute.hpp"
 #include "reduce/totals.hpp"
+#include "tuning/parameter.hpp"
 
 namespace ossicle::skeletons {
 namespace {
@@ -24,6 +25,7 @@ using graph::Launch;
 using graph::Pipeline;
 using graph::Value;
 using storage::Part;
+using tuning::Parameter;
 
 constexpr graph::KernelFile cpu_kernel{"osc_scan",
                                        {&embedded::scan_common_cl, &embedded::scan_cpu_cl}};
@@ -34,15 +36,23 @@ constexpr graph::KernelFile single_pass_kernel{
     {&embedded::shuffle_cl, &embedded::look_back_cl, &embedded::scan_common_cl,
      &embedded::scan_single_pass_cl}};
 
-struct Tuning {
-  std::size_t single_pass_group = 128;
-  std::size_t single_pass_loads = 32;
+struct Constants {
   std::size_t largest_single_pass_element = 16;
-  std::size_t cpu_pack = 16;
   /// One group alone scans this many elements sooner than two further launches would.
   std::size_t most_for_one_group = 16384;
 };
-constexpr Tuning tuning;
+constexpr Constants fixed;
+
+const Parameter single_pass_group{
+    DeviceKind::gpu, "scan.group", "work-items in a group", 128, {64, 128, 256, 512}};
+const Parameter single_pass_loads{
+    DeviceKind::gpu, "scan.loads", "16-byte loads for each work-item", 32, {8, 12, 16, 24, 32}};
+const Parameter portable_group{DeviceKind::gpu,
+                               "scan.portable_group",
+                               "work-items in a group, without look-back",
+                               256,
+                               {64, 128, 256, 512}};
+const Parameter cpu_pack{DeviceKind::cpu, "scan.pack", "elements in a pack", 16, {4, 8, 16, 32}};
 
 /// In general a scan takes three steps: fold each share of the input, scan those totals, and scan
 /// each share from the total before it. One device that can look back, or has little to do, needs
@@ -61,7 +71,7 @@ class Scanner {
     if (parts.empty()) {
       graph::element_from_each(call_, nullptr, 0, type_.size);
     } else if (call_.ranks != nullptr || parts.size() > 1 ||
-               (!looks_back(first) && parts[0].range.size() > tuning.most_for_one_group)) {
+               (!looks_back(first) && parts[0].range.size() > fixed.most_for_one_group)) {
       totals = fold_pass(call_, type_, pipeline, parts, folding);
       carries = running(totals);
       if (call_.ranks != nullptr && follow_earlier_ranks(totals, *carries))
@@ -126,11 +136,13 @@ class Scanner {
       } else if (part.device->wants_gpu_shapes()) {
         spec.file = &gpu_kernel;
         const std::size_t group =
-            add_grouped(launches, part, spec, folding_group(call_, type_, *part.device));
+            add_grouped(launches, part, spec,
+                        folding_group(call_, type_, *part.device, portable_group(*part.device)));
         bind(launches.back()).number(share).grid(own.size(), group);
       } else {
         spec.file = &cpu_kernel;
-        spec.pack = std::clamp<std::size_t>(std::bit_floor(128 / type_.size), 1, tuning.cpu_pack);
+        spec.pack =
+            std::clamp<std::size_t>(std::bit_floor(128 / type_.size), 1, cpu_pack(*part.device));
         bind(launches.emplace_back(part, spec))
             .number(share)
             .number(graph::should_stream(pipeline, result, part.range) ? 1 : 0)
@@ -142,8 +154,8 @@ class Scanner {
 
   bool looks_back(const runtime::Device& device) const {
     return device.wants_gpu_shapes() && device.traits().inline_ptx &&
-           type_.size <= tuning.largest_single_pass_element &&
-           device.info().max_work_group_size >= tuning.single_pass_group;
+           type_.size <= fixed.largest_single_pass_element &&
+           device.info().max_work_group_size >= single_pass_group(device);
   }
 
   /// Returns the number of tiles.
@@ -151,13 +163,12 @@ class Scanner {
                               graph::KernelSpec spec) const {
     // Every element takes at least one register, however small it is.
     const std::size_t words = spec.pack * divide_up(type_.size, 4);
-    const std::size_t loads = std::max<std::size_t>(tuning.single_pass_loads * 4 / words, 1);
+    const std::size_t loads = std::max<std::size_t>(single_pass_loads(*part.device) * 4 / words, 1);
+    const std::size_t group = single_pass_group(*part.device);
     spec.file = &single_pass_kernel;
-    spec.defines = {
-        small_elements(type_), {"OSC_LOADS", loads}, {"OSC_GROUP", tuning.single_pass_group}};
-    const std::size_t tiles =
-        divide_up(part.range.size(), tuning.single_pass_group * loads * spec.pack);
-    launches.emplace_back(part, spec).grid(tiles, tuning.single_pass_group);
+    spec.defines = {small_elements(type_), {"OSC_LOADS", loads}, {"OSC_GROUP", group}};
+    const std::size_t tiles = divide_up(part.range.size(), group * loads * spec.pack);
+    launches.emplace_back(part, spec).grid(tiles, group);
     return tiles;
   }
 

@@ -12,6 +12,7 @@
 #include "embedded/merge_tiles_cpu_cl.hpp"
 #include "embedded/merge_tiles_gpu_cl.hpp"
 #include "embedded/sort_records_cl.hpp"
+#include "tuning/parameter.hpp"
 
 namespace ossicle::skeletons::sorting {
 namespace {
@@ -21,6 +22,7 @@ using embedded::merge_path_cl;
 using embedded::merge_serial_cl;
 using embedded::sort_records_cl;
 using graph::KernelFile;
+using tuning::Parameter;
 
 constexpr KernelFile split_kernel{"osc_split",
                                   {&sort_records_cl, &merge_path_cl, &embedded::merge_split_cl}};
@@ -35,18 +37,31 @@ constexpr KernelFile merge_cpu{
 constexpr KernelFile merge_gpu{
     "osc_merge", {&sort_records_cl, &merge_path_cl, &merge_group_cl, &embedded::merge_gpu_cl}};
 
-struct Tuning {
-  std::size_t gpu_group = 256;
-  std::size_t gpu_items = 17;
+struct Constants {
   std::size_t gpu_item_bytes = 68;
   std::size_t gpu_local_bytes = 40960;
   /// A larger key leaves local memory no room for a tile, and takes the CPU's shape.
   std::size_t largest_gpu_key = 4096;
   std::size_t split_group = 256;
   std::size_t cpu_least_tile = 4096;
-  std::size_t cpu_tiles_per_core = 4;
 };
-constexpr Tuning tuning;
+constexpr Constants fixed;
+
+const Parameter gpu_group{DeviceKind::gpu,
+                          "sort.merge_group",
+                          "work-items in a group, with a comparator",
+                          256,
+                          {128, 256, 512}};
+const Parameter gpu_items{DeviceKind::gpu,
+                          "sort.merge_items",
+                          "records for each work-item, with a comparator",
+                          17,
+                          {9, 13, 17}};
+const Parameter cpu_tiles_per_core{DeviceKind::cpu,
+                                   "sort.merge_chunks",
+                                   "chunks for each core, with a comparator",
+                                   4,
+                                   {1, 2, 4, 8}};
 
 class Merger {
  public:
@@ -54,22 +69,22 @@ class Merger {
       : plan_(plan),
         job_(job),
         device_(*plan.part.device),
-        in_groups_(device_.wants_gpu_shapes() && job.key().size <= tuning.largest_gpu_key) {
+        in_groups_(device_.wants_gpu_shapes() && job.key().size <= fixed.largest_gpu_key) {
     const std::size_t key = job.key().size;
     if (in_groups_) {
-      items_ = std::min(tuning.gpu_item_bytes / key, tuning.gpu_items) | 1;
+      items_ = std::min(fixed.gpu_item_bytes / key, gpu_items(device_)) | 1;
       // See osc_tile in merge_group.cl.
-      const std::size_t room = std::min(tuning.gpu_local_bytes, device_.info().local_memory);
+      const std::size_t room = std::min(fixed.gpu_local_bytes, device_.info().local_memory);
       const std::size_t fitting = (room - 2 * key - 16) / (items_ * (key + 2) + 4);
-      group_ =
-          std::bit_floor(std::min({tuning.gpu_group, fitting, device_.info().max_work_group_size}));
+      group_ = std::bit_floor(
+          std::min({gpu_group(device_), fitting, device_.info().max_work_group_size}));
     }
     // Even if no merge follows, a larger input later causes no build.
     graph::Launches unused;
-    add_grouped(unused, plan.part, job.key_spec(split_kernel), tuning.split_group);
+    add_grouped(unused, plan.part, job.key_spec(split_kernel), fixed.split_group);
     group_ = add(unused, plan.part, in_groups_ ? merge_gpu : merge_cpu);
     tile_ = in_groups_ ? group_ * items_
-                       : cpu_chunk(plan.part, 1, tuning.cpu_least_tile, tuning.cpu_tiles_per_core);
+                       : cpu_chunk(plan.part, 1, fixed.cpu_least_tile, cpu_tiles_per_core(device_));
   }
 
   void sort(const graph::Pipeline& input, Buffers buffers) {
@@ -101,7 +116,7 @@ class Merger {
 
     for (bool finds = true, checks = false; !checks; finds = false) {
       const std::size_t group =
-          add_grouped(plan_.launches, part, job_.key_spec(split_kernel), tuning.split_group);
+          add_grouped(plan_.launches, part, job_.key_spec(split_kernel), fixed.split_group);
       checks = !finds || tiles <= group;
       plan_.launches.back().buffer(from.keys, range, Access::read, plan_.part.range);
       bind_splits(plan_.launches.back(), Access::update)

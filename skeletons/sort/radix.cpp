@@ -13,6 +13,7 @@
 #include "embedded/radix_single_pass_cl.hpp"
 #include "embedded/radix_tile_cl.hpp"
 #include "embedded/sort_records_cl.hpp"
+#include "tuning/parameter.hpp"
 
 namespace ossicle::skeletons::sorting {
 namespace {
@@ -20,6 +21,7 @@ namespace {
 using embedded::sort_records_cl;
 using graph::KernelFile;
 using graph::Pipeline;
+using tuning::Parameter;
 
 constexpr KernelFile count_cpu{"osc_count_digits",
                                {&sort_records_cl, &embedded::radix_count_cpu_cl}};
@@ -44,21 +46,56 @@ struct Tile {
   std::size_t most_bytes;
 };
 
-struct Tuning {
-  /// Values take so many more registers that only smaller groups share a multiprocessor.
-  Tile keys_tile{384, 20, 32768};
-  Tile pairs_tile{256, 24, 32768};
-  std::size_t single_pass_looks = 4;
+struct Constants {
+  /// A device whose groups are limited to less takes the portable kernels.
+  std::size_t least_group_limit = 384;
+  std::size_t tile_bytes = 32768;
+  /// What NVIDIA's local memory leaves for a tile and its warps' counts.
+  std::size_t tile_and_count_bytes = 46080;
   std::size_t count_group = 256;
-  Tile portable_tile{128, 16, 16384};
+  std::size_t portable_group = 128;
+  std::size_t portable_bytes = 16384;
   std::size_t gpu_least_share = 4096;
-  std::size_t gpu_shares_per_unit = 8;
-  std::size_t cpu_pack_bytes = 128;
   std::size_t cpu_streamed_bytes = 8 << 20;
   std::size_t cpu_least_share = 32768;
-  std::size_t cpu_shares_per_core = 4;
 };
-constexpr Tuning tuning;
+constexpr Constants fixed;
+
+// A group that looks back has a work-item for each digit. Values take so many more registers that
+// only smaller groups share a multiprocessor.
+const Parameter keys_group{DeviceKind::gpu,
+                           "sort.keys_group",
+                           "work-items in a group, for keys alone",
+                           384,
+                           {256, 384, 512}};
+const Parameter keys_items{
+    DeviceKind::gpu, "sort.keys_items", "keys for each work-item", 20, {12, 16, 20, 24}};
+const Parameter pairs_group{DeviceKind::gpu,
+                            "sort.pairs_group",
+                            "work-items in a group, for keys with values",
+                            256,
+                            {256, 384, 512}};
+const Parameter pairs_items{DeviceKind::gpu,
+                            "sort.pairs_items",
+                            "keys with values for each work-item",
+                            24,
+                            {12, 16, 20, 24, 28}};
+const Parameter single_pass_looks{
+    DeviceKind::gpu, "sort.looks", "tiles that a look-back reads at once", 4, {2, 4, 8}};
+const Parameter portable_items{DeviceKind::gpu,
+                               "sort.portable_items",
+                               "records for each work-item, without look-back",
+                               16,
+                               {8, 16, 24}};
+const Parameter gpu_shares_per_unit{
+    DeviceKind::gpu, "sort.groups", "groups that count, for each compute unit", 8, {4, 8, 16}};
+const Parameter cpu_pack_bytes{DeviceKind::cpu,
+                               "sort.pack_bytes",
+                               "bytes that gather for each digit",
+                               128,
+                               {64, 128, 256, 512}};
+const Parameter cpu_shares_per_core{
+    DeviceKind::cpu, "sort.chunks", "chunks for each core", 4, {1, 2, 4, 8}};
 
 /// The input as it lies in memory, or nothing if some of it has to be computed.
 Records stored(const Job& job) {
@@ -90,17 +127,18 @@ class RadixSort {
 
   bool looks_back() const {
     return device_.wants_gpu_shapes() && device_.traits().inline_ptx &&
-           device_.info().max_work_group_size >= tuning.keys_tile.group;
+           device_.info().max_work_group_size >=
+               std::max(fixed.least_group_limit, single_pass_tile().group);
   }
 
   /// Counts all digits first, and then reads the records once a pass.
   void plan_with_look_back() {
-    const Tile shape = job_.small_value() > 0 ? tuning.pairs_tile : tuning.keys_tile;
+    const Tile shape = single_pass_tile();
     const std::size_t group = shape.group;
     const std::size_t items = items_in(shape);
     graph::KernelSpec spec = tile_spec(move_single_pass, items);
     spec.defines.push_back({"OSC_GROUP", group});
-    spec.defines.push_back({"OSC_LOOKS", tuning.single_pass_looks});
+    spec.defines.push_back({"OSC_LOOKS", single_pass_looks(device_)});
     const std::size_t tile = group * items;
     const std::size_t portion = largest_portion / tile * tile;
     const std::size_t portions = divide_up(size_, portion);
@@ -139,27 +177,27 @@ class RadixSort {
     const bool gpu = device_.wants_gpu_shapes();
     // Each share reads the counts of all, so there must be few next to its size.
     const auto balanced = static_cast<std::size_t>(8 * std::sqrt(static_cast<double>(size_)));
-    const std::size_t share =
-        gpu ? std::max(gpu_share(), round_up(balanced, tuning.gpu_least_share))
-            : std::min(cpu_chunk(plan_.part, 1, tuning.cpu_least_share, tuning.cpu_shares_per_core),
-                       largest_share);
+    const std::size_t share = gpu ? std::max(gpu_share(), round_up(balanced, fixed.gpu_least_share))
+                                  : std::min(cpu_chunk(plan_.part, 1, fixed.cpu_least_share,
+                                                       cpu_shares_per_core(device_)),
+                                             largest_share);
     const std::size_t shares = divide_up(size_, share);
     const Range counts{0, shares * digits};
     Value* table = plan_.table(counts.size());
     graph::KernelSpec spec =
-        gpu ? tile_spec(move_gpu, items_in(tuning.portable_tile)) : job_.spec(move_cpu);
+        gpu ? tile_spec(move_gpu, items_in(portable_tile())) : job_.spec(move_cpu);
     if (!gpu) spec.pack = cpu_pack();
 
     for (std::size_t pass = 0; pass < passes_; ++pass) {
       add_count(pass, table, counts, share);
-      const std::size_t group = add(spec, tuning.portable_tile.group);
+      const std::size_t group = add(spec, fixed.portable_group);
       plan_.bind(source(pass), Access::read);
       plan_.bind(target(pass), Access::overwrite)
           .buffer(table, counts, Access::read)
           .number(share)
           .number(8 * pass)
           .grid(shares, group);
-      if (!gpu) plan_.launches.back().number(size_ * passes_ >= tuning.cpu_streamed_bytes ? 1 : 0);
+      if (!gpu) plan_.launches.back().number(size_ * passes_ >= fixed.cpu_streamed_bytes ? 1 : 0);
     }
   }
 
@@ -169,16 +207,28 @@ class RadixSort {
   }
   Records target(std::size_t pass) const { return buffers_.before(passes_ - pass - 1); }
 
+  Tile single_pass_tile() const {
+    const bool pairs = job_.small_value() > 0;
+    const std::size_t group = (pairs ? pairs_group : keys_group)(device_);
+    const std::size_t counts = group / 32 * digits * sizeof(std::uint32_t);
+    return {group, (pairs ? pairs_items : keys_items)(device_),
+            std::min(fixed.tile_bytes, fixed.tile_and_count_bytes - counts)};
+  }
+
+  Tile portable_tile() const {
+    return {fixed.portable_group, portable_items(device_), fixed.portable_bytes};
+  }
+
   std::size_t gpu_share() const {
-    const std::size_t shares = device_.info().compute_units * tuning.gpu_shares_per_unit;
-    return std::min(round_up(divide_up(size_, shares), tuning.gpu_least_share), largest_share);
+    const std::size_t shares = device_.info().compute_units * gpu_shares_per_unit(device_);
+    return std::min(round_up(divide_up(size_, shares), fixed.gpu_least_share), largest_share);
   }
 
   std::size_t widest() const { return std::max(job_.key().size, job_.small_value()); }
 
   /// The keys of a pack fill whole cache lines.
   std::size_t cpu_pack() const {
-    return std::max(std::bit_floor(tuning.cpu_pack_bytes / widest()), 64 / job_.key().size);
+    return std::max(std::bit_floor(cpu_pack_bytes(device_) / widest()), 64 / job_.key().size);
   }
 
   /// How many records a work-item takes.
@@ -209,7 +259,7 @@ class RadixSort {
 
     const KernelFile& file = device_.wants_gpu_shapes() ? count_gpu : count_cpu;
     const std::size_t group =
-        add(tile_spec(file, 0, pass == 0 ? &input_ : &moved), tuning.count_group);
+        add(tile_spec(file, 0, pass == 0 ? &input_ : &moved), fixed.count_group);
     const bool stages = pass == 0 && stages_;
     plan_.bind(stages ? source(0) : Records{}, Access::overwrite)
         .number(stages ? 1 : 0)

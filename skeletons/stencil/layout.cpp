@@ -3,40 +3,39 @@
 #include <bit>
 
 #include "graph/fusion.hpp"
+#include "tuning/parameter.hpp"
 
 namespace ossicle::skeletons {
 namespace {
 
+using tuning::Parameter;
+
 using Kind = StencilLayout::Kind;
 using ByRank = std::array<Axes, 3>;
 
-struct Tuning {
-  std::size_t block_group = 128;
+struct Constants {
   std::array<std::size_t, 3> block_lanes{1024, 128, 32};
-  /// The widths are those for 4-byte cells.
-  ByRank block{{{4, 1, 1}, {4, 4, 1}, {4, 2, 4}}};
-  ByRank narrow_block{{{1, 1, 1}, {1, 10, 1}, {1, 4, 3}}};
+  /// For each work-item in a Volume.
+  std::size_t volume_rows = 2;
+  std::size_t narrow_volume_rows = 4;
   /// Limits on what is unrolled for one block.
   std::size_t most_wide_block_reads = 16;
   std::size_t most_block_cells = 320;
   std::size_t most_block_words = 64;
   std::size_t most_block_cost = 1024;
 
-  std::size_t gpu_tile_group = 128;
   std::size_t gpu_local_bytes = 48000;
   /// The cells that a tile gives in one step, and all its cells for several.
   ByRank gpu_tile{{{2048, 1, 1}, {64, 32, 1}, {32, 16, 8}}};
   ByRank gpu_steps_tile{{{3840, 1, 1}, {128, 44, 1}, {32, 16, 8}}};
   std::size_t gpu_column = 11;
-  std::size_t gpu_most_steps = 6;
   std::size_t gpu_least_steps = 3;
 
   std::size_t cpu_local_bytes = 400000;
-  std::size_t cpu_pack_bytes = 128;
   ByRank cpu_tile{{{4096, 1, 1}, {2048, 16, 1}, {512, 8, 8}}};
-  ByRank cpu_rows_box{{{32768, 1, 1}, {16384, 64, 1}, {2048, 32, 32}}};
-  ByRank cpu_steps_tile{{{4096, 1, 1}, {528, 48, 1}, {136, 14, 13}}};
-  std::size_t cpu_most_steps = 8;
+  /// The rows of a Matrix in these two are parameters.
+  ByRank cpu_rows_box{{{32768, 1, 1}, {16384, 0, 1}, {2048, 32, 32}}};
+  ByRank cpu_steps_tile{{{4096, 1, 1}, {528, 0, 1}, {136, 14, 13}}};
   std::size_t cpu_least_steps = 2;
 
   /// Several steps a pass pay if memory is the limit, and most of a tile is left at the end.
@@ -53,7 +52,36 @@ struct Tuning {
   std::size_t gpu_cells_group = 128;
   std::size_t cpu_cells_pack_bytes = 64;
 };
-constexpr Tuning tuning;
+constexpr Constants fixed;
+
+const Parameter block_group{
+    DeviceKind::gpu, "stencil.group", "work-items in a group", 128, {64, 128, 256}};
+const Parameter block_rows{
+    DeviceKind::gpu, "stencil.rows", "rows for each work-item in a Matrix", 4, {2, 4, 8}};
+const Parameter narrow_rows{
+    DeviceKind::gpu, "stencil.odd_rows", "the same where rows are not aligned", 10, {6, 8, 10, 16}};
+const Parameter block_planes{
+    DeviceKind::gpu, "stencil.planes", "planes for each work-item in a Volume", 4, {2, 4, 8}};
+const Parameter narrow_planes{
+    DeviceKind::gpu, "stencil.odd_planes", "the same where rows are not aligned", 3, {2, 3, 4, 6}};
+const Parameter gpu_tile_group{DeviceKind::gpu,
+                               "stencil.tile_group",
+                               "work-items in a group with a tile",
+                               128,
+                               {64, 128, 256}};
+const Parameter gpu_most_steps{
+    DeviceKind::gpu, "stencil.steps", "the most steps in one pass", 6, {3, 4, 6, 8}};
+const Parameter cpu_pack_bytes{
+    DeviceKind::cpu, "stencil.pack_bytes", "bytes in a pack", 128, {64, 128, 256}};
+const Parameter cpu_box_rows{
+    DeviceKind::cpu, "stencil.rows", "rows of a Matrix in a chunk", 64, {16, 64, 256}};
+const Parameter cpu_steps_rows{DeviceKind::cpu,
+                               "stencil.tile_rows",
+                               "rows of a Matrix in a tile for several steps",
+                               48,
+                               {32, 48, 64, 88}};
+const Parameter cpu_most_steps{
+    DeviceKind::cpu, "stencil.steps", "the most steps in one pass", 8, {4, 6, 8, 12, 16}};
 
 std::size_t volume(const Axes& axes) { return axes[0] * axes[1] * axes[2]; }
 
@@ -77,74 +105,84 @@ class Chooser {
 
   std::optional<StencilLayout> cells() const {
     const std::size_t inputs = function_.signature().inputs.size();
-    if (inputs < tuning.many_inputs || widest() > tuning.widest_of_many || !function_.is_pure() ||
-        !window_.reads || *window_.reads > tuning.most_reads_per_input * inputs) {
+    if (inputs < fixed.many_inputs || widest() > fixed.widest_of_many || !function_.is_pure() ||
+        !window_.reads || *window_.reads > fixed.most_reads_per_input * inputs) {
       return std::nullopt;
     }
-    if (gpu_) return StencilLayout{Kind::cells, group(tuning.gpu_cells_group)};
+    if (gpu_) return StencilLayout{Kind::cells, group(fixed.gpu_cells_group)};
     return StencilLayout{
-        Kind::cells, 1, {std::bit_floor(tuning.cpu_cells_pack_bytes / widest()), 1, 1}};
+        Kind::cells, 1, {std::bit_floor(fixed.cpu_cells_pack_bytes / widest()), 1, 1}};
   }
 
   std::optional<StencilLayout> blocks() const {
     if (!gpu_ || !window_.reads) return std::nullopt;
     // The cells beside a pack are loaded one by one.
-    if (*window_.reads > tuning.most_wide_block_reads && window_.halo.both(0) > 2)
+    if (*window_.reads > fixed.most_wide_block_reads && window_.halo.both(0) > 2)
       return std::nullopt;
-    StencilLayout layout{Kind::blocks, group(tuning.block_group), tuning.block[rank_index_],
-                         tuning.narrow_block[rank_index_]};
-    layout.lanes = std::min(layout.group, tuning.block_lanes[rank_index_]);
+    StencilLayout layout{Kind::blocks, group(block_group(device_))};
+    if (rank_index_ == 1) {
+      layout.block[1] = block_rows(device_);
+      layout.narrow_block[1] = narrow_rows(device_);
+    } else if (rank_index_ == 2) {
+      layout.block = {1, fixed.volume_rows, block_planes(device_)};
+      layout.narrow_block = {1, fixed.narrow_volume_rows, narrow_planes(device_)};
+    }
+    layout.lanes = std::min(layout.group, fixed.block_lanes[rank_index_]);
     layout.block[0] = std::clamp<std::size_t>(std::bit_floor(16 / widest()), 1, 8);
     if (!shrink(layout.block) || !shrink(layout.narrow_block)) return std::nullopt;
     return layout;
   }
 
   std::optional<StencilLayout> one_step_tiles() const {
-    Axes given = (gpu_ ? tuning.gpu_tile : tuning.cpu_tile)[rank_index_];
+    Axes given = (gpu_ ? fixed.gpu_tile : fixed.cpu_tile)[rank_index_];
     while (!fits(with_halo(given), input_bytes_)) {
       if (!halve(given)) return std::nullopt;
     }
-    if (volume(with_halo(given)) > tuning.most_cells_per_result * volume(given))
-      return std::nullopt;
+    if (volume(with_halo(given)) > fixed.most_cells_per_result * volume(given)) return std::nullopt;
     StencilLayout layout = tiles(with_halo(given));
     if (gpu_ && function_.is_pure() && window_.reads && rank_index_ > 0 && output_bytes_ <= 16) {
       layout.block[1] = std::bit_floor(
-          std::clamp<std::size_t>(tuning.most_block_cost / (cost_ + 1), 1, tuning.gpu_column));
+          std::clamp<std::size_t>(fixed.most_block_cost / (cost_ + 1), 1, fixed.gpu_column));
       layout.block[1] = std::min(layout.block[1], divide_up(given[1], layout.group / layout.lanes));
     }
-    if (layout.block[0] > 1) layout.rows_box = tuning.cpu_rows_box[rank_index_];
+    if (layout.block[0] > 1) layout.rows_box = with_rows(fixed.cpu_rows_box, cpu_box_rows);
     return layout;
   }
 
   std::optional<StencilLayout> many_step_tiles() const {
     const std::size_t cell_bytes = input_bytes_ + output_bytes_;
-    if (!function_.is_pure() || !window_.reads || cost_ > tuning.most_cost_per_byte * cell_bytes) {
+    if (!function_.is_pure() || !window_.reads || cost_ > fixed.most_cost_per_byte * cell_bytes) {
       return std::nullopt;
     }
-    Axes tile = (gpu_ ? tuning.gpu_steps_tile : tuning.cpu_steps_tile)[rank_index_];
+    Axes tile =
+        gpu_ ? fixed.gpu_steps_tile[rank_index_] : with_rows(fixed.cpu_steps_tile, cpu_steps_rows);
     while (!fits(tile, cell_bytes)) {
       if (!halve(tile)) return std::nullopt;
     }
     StencilLayout layout = tiles(tile);
-    layout.steps = gpu_ ? tuning.gpu_most_steps : tuning.cpu_most_steps;
+    layout.steps = (gpu_ ? gpu_most_steps : cpu_most_steps)(device_);
     while (layout.steps > 0 &&
-           100 * left_after(tile, layout.steps) < tuning.least_percent_left * volume(tile)) {
+           100 * left_after(tile, layout.steps) < fixed.least_percent_left * volume(tile)) {
       --layout.steps;
     }
-    if (layout.steps < (gpu_ ? tuning.gpu_least_steps : tuning.cpu_least_steps))
-      return std::nullopt;
+    if (layout.steps < (gpu_ ? fixed.gpu_least_steps : fixed.cpu_least_steps)) return std::nullopt;
     if (gpu_) {
-      layout.block[1] =
-          std::min(tuning.gpu_column, divide_up(tile[1], layout.group / layout.lanes));
+      layout.block[1] = std::min(fixed.gpu_column, divide_up(tile[1], layout.group / layout.lanes));
     }
     return layout;
   }
 
-  StencilLayout items() const { return {Kind::items, tuning.item_group}; }
+  StencilLayout items() const { return {Kind::items, fixed.item_group}; }
 
  private:
   std::size_t group(std::size_t preferred) const {
     return std::bit_floor(std::min(preferred, device_.info().max_work_group_size));
+  }
+
+  Axes with_rows(const ByRank& sizes, const Parameter& matrix_rows) const {
+    Axes cells = sizes[rank_index_];
+    if (rank_index_ == 1) cells[1] = matrix_rows(device_);
+    return cells;
   }
 
   std::size_t widest() const {
@@ -182,9 +220,9 @@ class Chooser {
 
   bool shrink(Axes& block) const {
     const std::size_t words = divide_up(std::max(input_bytes_, output_bytes_), 4);
-    while (!is_at_most(with_halo(block), tuning.most_block_cells) ||
-           volume(block) * words > tuning.most_block_words ||
-           (volume(block) > 1 && volume(block) * cost_ > tuning.most_block_cost)) {
+    while (!is_at_most(with_halo(block), fixed.most_block_cells) ||
+           volume(block) * words > fixed.most_block_words ||
+           (volume(block) > 1 && volume(block) * cost_ > fixed.most_block_cost)) {
       std::size_t& longest =
           block[1] * block[2] == 1 ? block[0] : block[block[1] > block[2] ? 1 : 2];
       longest /= 2;
@@ -196,18 +234,18 @@ class Chooser {
   bool fits(const Axes& tile, std::size_t cell_bytes) const {
     // The arrays of several inputs may need padding between them.
     const std::size_t room = std::min(device_.info().local_memory / 16 * 15,
-                                      gpu_ ? tuning.gpu_local_bytes : tuning.cpu_local_bytes);
+                                      gpu_ ? fixed.gpu_local_bytes : fixed.cpu_local_bytes);
     return is_at_most(tile, room / cell_bytes);
   }
 
   StencilLayout tiles(const Axes& tile) const {
     StencilLayout layout{.kind = Kind::tiles, .tile = tile};
     if (gpu_) {
-      layout.group = group(tuning.gpu_tile_group);
+      layout.group = group(gpu_tile_group(device_));
       layout.lanes = rank_index_ == 0 ? layout.group : std::min<std::size_t>(layout.group, 32);
     } else if (function_.is_pure() && window_.reads) {
       layout.block[0] =
-          std::clamp<std::size_t>(std::bit_floor(tuning.cpu_pack_bytes / widest()), 1, 64);
+          std::clamp<std::size_t>(std::bit_floor(cpu_pack_bytes(device_) / widest()), 1, 64);
     }
     return layout;
   }

@@ -25,6 +25,7 @@ const std::vector<std::string> initial_environment = [] {
 
 std::vector<std::string> environment_with(const std::vector<std::string>& variables) {
   std::vector<std::string> changes{"OSSICLE_LOG", "OSSICLE_TRACE", "OSSICLE_FUSION",
+                                   "OSSICLE_TUNING=off",
                                    "OSSICLE_DEVICES=" + device_setups().front().devices};
   changes.insert(changes.end(), variables.begin(), variables.end());
 

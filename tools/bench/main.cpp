@@ -8,6 +8,7 @@
 #include "options.hpp"
 #include "report.hpp"
 #include "rows/rows.hpp"
+#include "tuning.hpp"
 
 namespace bench {
 namespace {
@@ -44,10 +45,11 @@ std::vector<std::size_t> chosen_sizes(const Options& options, const ossicle::Dev
   return {1 << 26, 25'000'009, 100'000};
 }
 
-Outcome run_row(const Row& row, Data& data, const Peers& peers, std::size_t rounds) {
+Outcome run_row(const Row& row, Data& data, const Peers& peers, const Options& options) {
   try {
-    const Contest contest = row.set_up(data, peers);
-    return {row.name, contest.elements, contest.bytes, 0, measure(contest, rounds)};
+    Contest contest = row.set_up(data, peers);
+    if (options.tuning) race_shipped_values(contest, ossicle::Context::current().devices().front());
+    return {row.name, contest.elements, contest.bytes, 0, measure(contest, options.rounds)};
   } catch (const std::exception& error) {
     return {row.name, data.size(), 0, 0, {{.name = "Ossicle", .error = error.what()}}};
   }
@@ -83,6 +85,7 @@ int run(const Options& options) {
   const ossicle::DeviceInfo& device = context.devices().front();
   std::vector<std::string> remarks;
   const Peers peers = peers_on(device, remarks);
+  if (const std::string tuned = tuning_remark(device); !tuned.empty()) remarks.push_back(tuned);
   std::FILE* table = options.json ? stderr : stdout;
   print_heading(table, device, remarks);
 
@@ -92,7 +95,7 @@ int run(const Options& options) {
     double ceiling = 0;
     for (const Row& row : rows) {
       if ((row.kind == Row::latency) != latency) continue;
-      Outcome& outcome = outcomes.emplace_back(run_row(row, data, peers, options.rounds));
+      Outcome& outcome = outcomes.emplace_back(run_row(row, data, peers, options));
       if (row.kind == Row::ceiling) ceiling = best_peer_rate(outcome);
       if (row.kind == Row::ceiling || row.kind == Row::bandwidth) outcome.ceiling = ceiling;
       print_lines(table, outcome);

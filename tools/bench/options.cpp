@@ -18,6 +18,7 @@ Times Ossicle and its peers in turns on one device, after checking every result.
   --sizes N,N,...    numbers of elements, such as 1000003 or 2^24, up to 2^30
                      (default: 2^28,100000007,100000 on a GPU; 2^26,25000009,100000 on a CPU)
   --rounds N         turns that each contender gets (default: 7)
+  --tuning           the only peer is Ossicle without the tuning file
   --json             JSON on standard output, and the table on standard error
   --list             the rows and what they measure
   --help             this text
@@ -75,6 +76,8 @@ Options parse_options(int argc, const char* const* argv) {
       options.list = true;
     } else if (option == "--json") {
       options.json = true;
+    } else if (option == "--tuning") {
+      options.tuning = true;
     } else if (option == "--device") {
       options.device = value();
     } else if (option == "--filter") {

@@ -17,6 +17,7 @@ struct Options {
   bool help = false;
   bool list = false;
   bool json = false;
+  bool tuning = false;
   std::string device;
   std::function<bool(const std::string& row)> filter = [](const std::string&) { return true; };
   /// Empty for the device's defaults.

@@ -1,7 +1,7 @@
 find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json program_options)
 
 # A new subcommand is a new file here; see command.hpp. The library hides its helpers for text.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp tune/*.cpp)
 set(support ${PROJECT_SOURCE_DIR}/lib/support)
 add_executable(ossicle-command ${sources} ${support}/spelling.cpp ${support}/text.cpp)
 add_executable(Ossicle::command ALIAS ossicle-command)
