@@ -93,10 +93,6 @@ ossicle_test(treat_as_variable
   ENVIRONMENT OSSICLE_TREAT_AS=gpu OSSICLE_TEST_DEVICES=cpu,cpu,cpu
               OSSICLE_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache/ossicle)
 
-ossicle_test(install
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check.sh ${CMAKE_COMMAND} ${CMAKE_CXX_COMPILER}
-          ${PROJECT_BINARY_DIR})
-
 find_program(OCLGRIND oclgrind)
 foreach(kind cpu gpu)
   ossicle_test(oclgrind_${kind}

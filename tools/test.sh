@@ -5,8 +5,8 @@ set -euo pipefail
 # shellcheck source=tools/common.sh
 source "$(dirname "$0")/common.sh"
 
-install_dependencies "${sample_packages[@]}" libclblast-dev libgtest-dev make oclgrind pkg-config \
-  python3-numpy
+install_dependencies "${sample_packages[@]}" dpkg-dev file git libclblast-dev libgtest-dev make \
+  oclgrind pkg-config python3-numpy
 configure -DOSSICLE_BUILD_TESTS=ON -DOSSICLE_BUILD_SAMPLES=ON -DOSSICLE_BUILD_BENCH=ON \
   -DOSSICLE_BUILD_COMMAND=ON "$@"
 cmake --build "$build" --parallel "$jobs"

@@ -9,6 +9,9 @@ target_link_libraries(ossicle_mpi PUBLIC ossicle MPI::MPI_CXX)
 target_link_options(ossicle_mpi PRIVATE LINKER:-z,nodelete)
 ossicle_warnings(ossicle_mpi)
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME ossicle-mpi)
 install(TARGETS ossicle_mpi EXPORT OssicleMpiTargets)
+install(FILES ${PROJECT_SOURCE_DIR}/include/ossicle/mpi.hpp
+        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ossicle)
 install(EXPORT OssicleMpiTargets NAMESPACE Ossicle::
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/Ossicle)

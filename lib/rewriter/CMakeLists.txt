@@ -6,6 +6,6 @@ ossicle_embed(ossicle_rewriter random.cl window.cl ${OSSICLE_OPENCL_BASE_HEADER}
 target_link_libraries(ossicle_rewriter PRIVATE ossicle_clang)
 target_precompile_headers(ossicle_rewriter PRIVATE <rewriter/clang.hpp>)
 # The time of a parse is spent inside Clang, and optimising its headers doubles the build's.
-target_compile_options(ossicle_rewriter PRIVATE -O1)
+target_compile_options(ossicle_rewriter PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-O1>)
 # GCC follows a path through Clang's lazy pointers that only precompiled modules take.
 target_compile_options(ossicle_rewriter PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-nonnull>)

@@ -1,33 +1,14 @@
 #!/bin/sh
-# Installs a build, moves the prefix, and builds and runs a user's program against it, once with
-# find_package and once with pkg-config.
-#
-#   check.sh CMAKE COMPILER BUILD_FOLDER
-set -eu
-
-cmake=$1
-compiler=$2
-build=$3
-here=$(cd "$(dirname "$0")" && pwd)
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+# Installs a build, moves the prefix, and builds and runs a user's programs against it, with
+# find_package and with pkg-config.
+# shellcheck source=tests/install/common.sh
+. "$(dirname "$0")/common.sh"
 prefix=$work/moved
-
-fail() {
-  echo "$1" >&2
-  exit 1
-}
-
-check_program() {
-  ldd "$1" | grep -qF "$prefix" || fail "$1 does not load the installed library"
-  output=$("$1")
-  [ "$output" = "3 5" ] || fail "$1 printed '$output', not '3 5'"
-}
 
 "$cmake" --install "$build" --prefix "$work/first" >/dev/null
 mv "$work/first" "$prefix"
 
-if grep -rIlF -e "$work/first" -e "$build" -e "$(dirname "$(dirname "$here")")" "$prefix"; then
+if grep -rIlF -e "$work/first" -e "$build" -e "$root" "$prefix"; then
   fail "these installed files name the first prefix, the build or the sources"
 fi
 
@@ -36,21 +17,20 @@ library=$(find "$prefix" -name libossicle.so)
 if nm -DC --defined-only "$library" | grep -E ' (clang|llvm)::| LLVM[A-Z]'; then
   fail "the library exports symbols of Clang or LLVM"
 fi
-if readelf -d "$library" | grep -E 'NEEDED.*(libclang|libLLVM)'; then
-  fail "the library needs Clang or LLVM at run time"
+if ldd "$library" | grep -E '^\s*(libclang|libLLVM|libmpi)'; then
+  fail "the library needs Clang, LLVM or MPI at run time"
 fi
 
-"$cmake" -S "$here/consumer" -B "$work/cmake" -DCMAKE_PREFIX_PATH="$prefix" \
-  -DCMAKE_CXX_COMPILER="$compiler"
-"$cmake" --build "$work/cmake"
-check_program "$work/cmake/consumer"
-check_program "$work/cmake/embedding"
-check_program "$work/cmake/from_skelcl"
+configure consumer -DCMAKE_PREFIX_PATH="$prefix"
+"$cmake" --build "$project/build"
+check_program "$project/build/consumer" "$results"
+check_program "$project/build/embedding" "3 5"
+check_program "$project/build/from_skelcl" "3 5"
 
 PKG_CONFIG_PATH=$(dirname "$(find "$prefix" -name ossicle.pc)")
 export PKG_CONFIG_PATH
 flags=$(pkg-config --cflags --libs ossicle)
 # shellcheck disable=SC2086 # The flags are separate words.
-"$compiler" -std=c++20 -Wall -Wextra -Wpedantic -Werror -DOPENCL_FIRST "$here/consumer/main.cpp" \
-  $flags -Wl,-rpath,"$(dirname "$library")" -o "$work/consumer"
-check_program "$work/consumer"
+"$compiler" -std=c++20 -Wall -Wextra -Wpedantic -Werror -DOPENCL_FIRST "$project/main.cpp" \
+  $flags -Wl,-rpath,"$(dirname "$library")" -o "$work/with_pkg_config"
+check_program "$work/with_pkg_config" "$results"

@@ -19,4 +19,4 @@ target_link_libraries(ossicle-vdb PUBLIC ossicle)
 ossicle_warnings(ossicle-vdb)
 
 install(TARGETS ossicle-vdb EXPORT OssicleTargets)
-install(FILES NOTICE.md DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME NOTICE-vdb.md)
+install(FILES NOTICE.md DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/ossicle RENAME NOTICE-vdb.md)

@@ -2,6 +2,9 @@ cmake_minimum_required(VERSION 3.22)
 project(Consumer LANGUAGES CXX)
 
 find_package(Ossicle REQUIRED)
+if(DEFINED MPI_FOUND)
+  message(FATAL_ERROR "Ossicle looked for MPI, though nothing asked for it")
+endif()
 
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE Ossicle::ossicle)

@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.22)
+project(Parent LANGUAGES CXX)
+
+set(own CMAKE_BUILD_TYPE CMAKE_CXX_FLAGS CMAKE_CXX_STANDARD CMAKE_INSTALL_DEFAULT_COMPONENT_NAME)
+foreach(variable ${own})
+  set(before_${variable} "${${variable}}")
+endforeach()
+
+include(FetchContent)
+FetchContent_Declare(Ossicle GIT_REPOSITORY ${OSSICLE_URL} GIT_TAG main)
+FetchContent_MakeAvailable(Ossicle)
+
+add_executable(consumer ../consumer/main.cpp)
+target_link_libraries(consumer PRIVATE Ossicle::ossicle)
+
+foreach(variable ${own})
+  if(NOT "${${variable}}" STREQUAL "${before_${variable}}")
+    message(FATAL_ERROR "Ossicle changed its parent's ${variable}")
+  endif()
+endforeach()
+if(MPI_CXX_SKIP_MPICXX)
+  message(FATAL_ERROR "Ossicle took MPI's C++ bindings from its parent")
+endif()
+foreach(target ossicle-tests ossicle-samples ossicle-bench)
+  if(TARGET ${target})
+    message(FATAL_ERROR "Ossicle gave its parent the target ${target}")
+  endif()
+endforeach()
