@@ -6,6 +6,7 @@
 #include "front/kernel_file.hpp"
 #include "graph/extras.hpp"
 #include "graph/generate.hpp"
+#include "rewriter/encoding.hpp"
 #include "runtime/process.hpp"
 #include "support/spelling.hpp"
 #include "support/text.hpp"

@@ -1,7 +1,5 @@
-ossicle_layer(rewriter
-  census.cpp commutativity.cpp diagnostics.cpp effects.cpp entry.cpp files.cpp intervals.cpp
-  kernel.cpp outline.cpp parse.cpp prelude.cpp print.cpp prototype.cpp reach.cpp rename.cpp
-  rewrite.cpp signature.cpp simplify.cpp terms.cpp variables.cpp watch.cpp work_item.cpp writes.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+ossicle_layer(rewriter ${sources})
 ossicle_embed(ossicle_rewriter random.cl window.cl ${OSSICLE_OPENCL_BASE_HEADER})
 target_link_libraries(ossicle_rewriter PRIVATE ossicle_clang)
 target_precompile_headers(ossicle_rewriter PRIVATE <rewriter/clang.hpp>)

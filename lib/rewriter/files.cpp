@@ -1,7 +1,6 @@
 #include "rewriter/files.hpp"
 
-#include <llvm/Support/ConvertUTF.h>
-
+#include "rewriter/encoding.hpp"
 #include "support/embedded.hpp"
 #include "support/limits.hpp"
 
@@ -60,13 +59,6 @@ class SourceFiles final : public vfs::ProxyFileSystem {
 
 llvm::IntrusiveRefCntPtr<vfs::FileSystem> file_system(const Files& given, Files& included) {
   return llvm::makeIntrusiveRefCnt<SourceFiles>(given, included);
-}
-
-std::string decode_text(std::string_view bytes) {
-  const llvm::ArrayRef<char> all(bytes.data(), bytes.size());
-  std::string text;
-  if (llvm::hasUTF16ByteOrderMark(all) && llvm::convertUTF16ToUTF8String(all, text)) return text;
-  return std::string(bytes.starts_with("\xEF\xBB\xBF") ? bytes.substr(3) : bytes);
 }
 
 }  // namespace ossicle::rewriter

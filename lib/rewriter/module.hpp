@@ -161,7 +161,4 @@ std::string with_prefix(std::string_view code, std::string_view prefix);
 
 [[noreturn]] void refuse(const Place& place, const std::string& message);
 
-/// UTF-8 from the bytes of a file: without a byte order mark, and converted if it is UTF-16.
-std::string decode_text(std::string_view bytes);
-
 }  // namespace ossicle::rewriter

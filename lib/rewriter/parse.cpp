@@ -9,6 +9,7 @@
 
 #include "embedded/opencl_c_base_h.hpp"
 #include "rewriter/diagnostics.hpp"
+#include "rewriter/encoding.hpp"
 #include "rewriter/files.hpp"
 #include "rewriter/watch.hpp"
 #include "support/embedded.hpp"

@@ -6,6 +6,7 @@
 
 #include <cstdio>
 
+#include "runtime/cache_entry.hpp"
 #include "runtime/cache_folder.hpp"
 #include "support/log.hpp"
 
@@ -30,15 +31,6 @@ std::optional<std::string> read_trusted(const std::string& path) {
   return contents;
 }
 
-std::string_view bytes_of(const Digest& digest) {
-  return {reinterpret_cast<const char*>(&digest), sizeof digest};
-}
-
-std::string entry_for(const Digest& key, std::string_view binary) {
-  const std::string checked = text(bytes_of(key), binary);
-  return text(bytes_of(digest_of(checked)), checked);
-}
-
 }  // namespace
 
 bool disk_cache_enabled() { return !usable_cache_folder().empty(); }
@@ -49,12 +41,9 @@ std::optional<std::string> load_binary(const Digest& key) {
   const std::string path = entry_path(folder, key);
   const std::optional<std::string> found = read_trusted(path);
   if (!found) return std::nullopt;
-  const std::string& entry = *found;
-
-  std::string binary = entry.substr(std::min(entry.size(), 2 * sizeof(Digest)));
-  if (!binary.empty() && entry == entry_for(key, binary)) return binary;
-  log("ignored the damaged cache entry ", path);
-  return std::nullopt;
+  std::optional<std::string> binary = binary_in(*found, key);
+  if (!binary) log("ignored the damaged cache entry ", path);
+  return binary;
 }
 
 void store_binary(const Digest& key, std::string_view binary) {

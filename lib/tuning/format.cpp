@@ -8,7 +8,7 @@
 #include <boost/json/value.hpp>
 #include <ossicle/error.hpp>
 
-#include "rewriter/module.hpp"
+#include "rewriter/encoding.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::tuning {

@@ -54,7 +54,7 @@ inline std::string show(const std::string& text) { return text; }
 template <class List, class = typename List::iterator>
 std::string show(const List& list) {
   std::string text;
-  for (const auto& each : list) text += (text.empty() ? "" : ",") + show(each);
+  for (const auto& each : list) text.append(text.empty() ? "" : ",").append(show(each));
   return text;
 }
 

@@ -23,9 +23,10 @@ declare -A below=(
   [rewriter]=support
   [runtime]=support
   [storage]='runtime|support'
-  [tuning]='runtime|support'
+  [tuning]='runtime|rewriter|support'
   [graph]='storage|runtime|rewriter|support'
   [front]='graph|tuning|storage|runtime|rewriter|support'
+  [npy]='support'
   [cluster]=cluster
 )
 for folder in lib/*/; do

@@ -3,3 +3,7 @@ target_link_libraries(ossicle-test-npy-copier PRIVATE Ossicle::ossicle)
 ossicle_warnings(ossicle-test-npy-copier)
 ossicle_python_test(npy ${CMAKE_CURRENT_LIST_DIR}/npy_test.py
   COPIER=$<TARGET_FILE:ossicle-test-npy-copier>)
+if(OSSICLE_BUILD_COMMAND)
+  ossicle_python_test(npy_run ${CMAKE_CURRENT_LIST_DIR}/run_test.py
+    OSSICLE=$<TARGET_FILE:ossicle-command>)
+endif()

@@ -2,14 +2,8 @@
 
 #include <algorithm>
 
-#include <ossicle/accumulate.hpp>
-#include <ossicle/all_pairs.hpp>
-#include <ossicle/filter.hpp>
-#include <ossicle/histogram.hpp>
-#include <ossicle/scan.hpp>
-#include <ossicle/sort.hpp>
-
 #include "command.hpp"
+#include "opened.hpp"
 #include "stand_ins.hpp"
 #include "support/text.hpp"
 
@@ -23,30 +17,6 @@ using detail::Signature;
 using detail::Type;
 using Parameter = detail::FunctionInfo::Parameter;
 using List = std::vector<Argument>;
-
-/// The untyped base of a skeleton, with what its template would use made public.
-template <class Base>
-struct Opened : Base {
-  template <class... Given>
-  explicit Opened(const Given&... given) : Base(given...) {}
-  using Base::run;
-};
-
-struct OpenedReduce : Opened<detail::Reduction> {
-  using Opened::Opened;
-  using Reduction::run_by_key;
-  using Reduction::run_on;
-};
-
-struct OpenedScan : Opened<detail::Prefixes> {
-  using Opened::Opened;
-  using Prefixes::run_by_key;
-};
-
-struct OpenedStencil : Opened<detail::Neighbourhoods> {
-  using Neighbourhoods::advance;
-  using Opened::Opened;
-};
 
 List operator+(List list, const List& more) {
   list.insert(list.end(), more.begin(), more.end());

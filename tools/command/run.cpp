@@ -21,7 +21,8 @@ bool takes(const Runnable& skeleton, const std::string& option) {
 }
 
 bool is_for_a_step(const std::string& option) {
-  return std::ranges::any_of(runnables(), [&](const Runnable& each) { return takes(each, option); });
+  return std::ranges::any_of(runnables(),
+                             [&](const Runnable& each) { return takes(each, option); });
 }
 
 /// The words of each step. Those that hold for all go to `shared`.

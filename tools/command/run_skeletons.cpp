@@ -1,7 +1,6 @@
 #include <algorithm>
 
-#include <ossicle/histogram.hpp>
-
+#include "call_options.hpp"
 #include "opened.hpp"
 #include "run_step.hpp"
 #include "support/text.hpp"
@@ -20,8 +19,9 @@ using List = Step::List;
   const detail::FunctionInfo& info = function.info;
   std::vector<std::string> parameters(info.parameters.size());
   std::ranges::transform(info.parameters, parameters.begin(), &Step::Parameter::spelling);
-  throw std::runtime_error(text("the function is `", info.result_spelling, ' ', info.facts.name, '(',
-                                join(parameters, ", "), ")`, but must be like `", wanted, '`'));
+  throw std::runtime_error(text("the function is `", info.result_spelling, ' ', info.facts.name,
+                                '(', join(parameters, ", "), ")`, but must be like `", wanted,
+                                '`'));
 }
 
 /// The library checks this too, but in the words of a C++ signature.
@@ -213,7 +213,8 @@ void histogram(Step& step) {
 
 void stencil(Step& step) {
   const Arguments& options = step.options();
-  const Border border = border_option(options, options.has("fill") ? Border::constant : Border::clamp);
+  const Border border =
+      border_option(options, options.has("fill") ? Border::constant : Border::clamp);
   if (options.has("fill") && border != Border::constant) {
     throw UsageError("--fill is for --border constant");
   }
@@ -239,7 +240,8 @@ void stencil(Step& step) {
   const OpenedStencil skeleton(function.source, signature, border, reach_option(options), fills,
                                std::size_t{0});
   const List arguments = reading(inputs, extras);
-  if (!steps) return call_later(step, skeleton, outputs_of(step, signature, inputs[0].rank), arguments);
+  if (!steps)
+    return call_later(step, skeleton, outputs_of(step, signature, inputs[0].rank), arguments);
 
   List fields;
   for (const Type* type : signature.results) {

@@ -24,7 +24,8 @@ bool is_file(const std::string& word) {
 
 Source source_of(const std::string& word, const Arguments& options) {
   if (word.ends_with(".npy")) {
-    throw UsageError(text("the function must come before ", word, ": a .cl file, or code in quotes"));
+    throw UsageError(
+        text("the function must come before ", word, ": a .cl file, or code in quotes"));
   }
   const bool is_code = word.find_first_of("{(#") != std::string::npos && !word.ends_with(".cl");
   return is_code && !is_file(word) ? configured(word, options) : source_file(word, options);
@@ -211,7 +212,8 @@ Step::List Step::extras(const Function& function, std::size_t first) {
   std::ranges::transform(parameters, names.begin(), &Parameter::name);
   for (const Operand& operand : operands_) {
     if (operand.name.empty()) continue;
-    if (names.empty()) throw UsageError(text("the function has no extra parameter `", operand.name, '`'));
+    if (names.empty())
+      throw UsageError(text("the function has no extra parameter `", operand.name, '`'));
     expect_one_of(operand.name, names, "extra parameter");
     if (std::ranges::count(operands_, operand.name, &Operand::name) > 1) {
       throw UsageError(text("parameter `", operand.name, "` is given twice"));
@@ -221,8 +223,9 @@ Step::List Step::extras(const Function& function, std::size_t first) {
   for (const Parameter& parameter : parameters) {
     if (parameter.written || (parameter.kind != Kind::value && parameter.kind != Kind::pointer &&
                               parameter.kind != Kind::view)) {
-      throw std::runtime_error(text(described(parameter), " is `", parameter.spelling,
-                                    "`, but only values and arrays that are just read can be given"));
+      throw std::runtime_error(
+          text(described(parameter), " is `", parameter.spelling,
+               "`, but only values and arrays that are just read can be given"));
     }
     auto operand = std::ranges::find(operands_, parameter.name, &Operand::name);
     if (operand == operands_.end()) operand = std::ranges::find(operands_, "", &Operand::name);
@@ -243,7 +246,7 @@ void Step::expect_no_more() const {
   if (operands_.front().result) throw UsageError(text("no parameter is left for ", word));
   const bool is_skeleton = std::ranges::count(runnables(), word, &Runnable::name) > 0;
   throw UsageError(text("unexpected argument `", word, '`',
-                        is_skeleton     ? "; put `then` between two steps"
+                        is_skeleton      ? "; put `then` between two steps"
                         : given_.empty() ? ""
                                          : "; the result of the step before is an argument too"));
 }

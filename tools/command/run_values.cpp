@@ -95,8 +95,9 @@ std::string slot_text(const Slot& slot, const std::byte* element) {
 
 bool is_literal(const std::string& word) {
   const std::vector<std::string> parts = split(word, ", ");
-  return !parts.empty() &&
-         std::ranges::all_of(parts, [](const auto& part) { return parse_number(part).has_value(); });
+  return !parts.empty() && std::ranges::all_of(parts, [](const auto& part) {
+    return parse_number(part).has_value();
+  });
 }
 
 std::vector<std::byte> parse_value(const std::string& word, const Type& type,

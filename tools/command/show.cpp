@@ -4,6 +4,7 @@
 #include <ossicle/detail/rehearsal.hpp>
 #include <ossicle/program.hpp>
 
+#include "call_options.hpp"
 #include "inspected.hpp"
 #include "rehearse.hpp"
 #include "shared_options.hpp"
@@ -15,8 +16,6 @@ namespace {
 
 using detail::FunctionInfo;
 using detail::Rehearsal;
-
-constexpr std::size_t furthest_reach = std::size_t{1} << 24;
 
 ShownFunction entry_of(const Source& source, const char* remedy) {
   std::vector<FunctionInfo> functions = detail::inspect(source).functions;
@@ -31,29 +30,6 @@ ShownFunction entry_of(const Source& source, const char* remedy) {
                          [](const FunctionInfo& f) { return f.facts.name; });
   throw SourceError(
       text(source.name(), ": the function could be any of ", quoted_list(names), "; ", remedy));
-}
-
-/// From such as `480x640`.
-detail::Shape shape_from(const std::string& given) {
-  const std::vector<std::string> words = split(given, "x");
-  const auto is_extent = [](const std::string& word) {
-    return word.size() < 19 && word.find_first_not_of("0123456789") == std::string::npos &&
-           std::stoull(word) > 0;
-  };
-  if (words.empty() || words.size() > 3 || join(words, "x") != given ||
-      !std::ranges::all_of(words, is_extent)) {
-    throw UsageError(text("--shape takes such as 1000, 480x640 or 64x480x640, not `", given, '`'));
-  }
-  const auto from_end = [&](std::size_t k) -> std::size_t {
-    return k < words.size() ? std::stoull(words[words.size() - 1 - k]) : 1;
-  };
-  return detail::checked({static_cast<int>(words.size()), from_end(2), from_end(1), from_end(0)});
-}
-
-std::size_t place_in(const std::vector<std::string>& names, const std::string& word,
-                     const char* noun) {
-  expect_one_of(word, names, noun);
-  return std::ranges::find(names, word) - names.begin();
 }
 
 detail::Type number_named(const std::string& name) {
@@ -96,18 +72,13 @@ ShownCall call_from(const std::vector<std::string>& operands, const Arguments& a
                     const InspectedSources& sources) {
   ShownCall call;
   call.skeleton = operands[0];
-  if (const auto shape = arguments.value("shape")) call.shape = shape_from(*shape);
+  call.shape = shape_option(arguments, "shape");
   call.inputs = arguments.count("inputs", 1);
   call.type = number_named(arguments.value("type").value_or("int"));
   call.tuple = arguments.has("tuple");
   call.start = arguments.has("start");
-  call.border =
-      static_cast<Border>(place_in({"constant", "clamp", "mirror", "wrap"},
-                                   arguments.value("border").value_or("clamp"), "border"));
-  if (const auto reach = arguments.count("reach")) {
-    if (*reach > furthest_reach) throw UsageError(text("--reach is at most ", furthest_reach));
-    call.reach = Reach(static_cast<int>(*reach));
-  }
+  call.border = border_option(arguments, Border::clamp);
+  call.reach = reach_option(arguments);
   // More steps only repeat the same kernels.
   call.steps = static_cast<std::int64_t>(
       std::min<std::size_t>(arguments.count("steps", 1).value_or(100), 1000));
