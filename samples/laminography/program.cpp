@@ -78,7 +78,7 @@ Projections scan_phantom(const Options& options) {
 }
 
 std::string plane_name(const Grid& grid, std::size_t plane) {
-  return name_of(grid.sweep) + (" " + samples::values::show(grid.planes[plane]));
+  return std::string(name_of(grid.sweep)) + ' ' + samples::values::show(grid.planes[plane]);
 }
 
 // The plane for the preview: a volume's middle one, or a sweep's sharpest.

@@ -7,7 +7,7 @@ target_sources(ossicle-fuzz-targets INTERFACE $<TARGET_OBJECTS:ossicle-fuzz-targ
   "$<FILTER:$<TARGET_OBJECTS:ossicle_rewriter>,INCLUDE,/encoding[.]>"
   "$<FILTER:$<TARGET_OBJECTS:ossicle_runtime>,INCLUDE,/cache_entry[.]>"
   "$<FILTER:$<TARGET_OBJECTS:ossicle_tuning>,INCLUDE,/(format|boost_json)[.]>")
-target_link_libraries(ossicle-fuzz-targets INTERFACE ossicle_clang)
+target_link_libraries(ossicle-fuzz-targets INTERFACE ossicle_clang OpenCL::OpenCL)
 ossicle_warnings(ossicle-fuzz-targets)
 
 set(fuzzed source selector cache_entry npy tuning)
