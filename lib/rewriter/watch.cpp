@@ -26,6 +26,13 @@ std::size_t cost_from(const clang::Token* token) {
   return cost;
 }
 
+/// The same for `#`, where Clang moves the rest of a literal for each character that it escapes.
+std::size_t quoting_cost_from(const clang::Token* token) {
+  std::size_t cost = 0;
+  for (; token->isNot(tok::eof); ++token) cost += cost_of(*token) * (1 + cost_of(*token) / 8);
+  return cost;
+}
+
 /// Clang hands out its own tokens as const.
 void make_last(const clang::Token& token) { const_cast<clang::Token&>(token).setKind(tok::eof); }
 
@@ -70,7 +77,7 @@ void Watch::expand(const clang::Token& name, const clang::MacroInfo& macro,
   llvm::SmallVector<const clang::Token*> firsts;
   for (unsigned k = 0; k < uses.size(); ++k) {
     const clang::Token* first = firsts.emplace_back(given->getUnexpArgument(k));
-    cost += uses[k].plain * cost_from(first);
+    cost += uses[k].plain * quoting_cost_from(first);
     // Expanding an argument here changes the order of __COUNTER__, so a few uses go by its own
     // size.
     if (uses[k].expanded > 4 && !stopped_ && given->ArgNeedsPreexpansion(first, preprocessor_))

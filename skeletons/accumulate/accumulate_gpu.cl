@@ -34,7 +34,8 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1), flatten)) void osc_
   OSC_UNROLL for (uint d = 0; d < 3; ++d) {
     at[d] = (ulong)tile[d] * (side[d] * (d == OSC_AXIS ? OSC_CELLS : 1)) + inside[d];
   }
-  if ((OSC_RANK > 1 && at[0] >= columns) || (OSC_RANK > 2 && at[1] >= rows)) return;
+  if (OSC_RANK > 1 && at[0] >= columns) return;
+  if (OSC_RANK > 2 && at[1] >= rows) return;
 
   const uint step = side[OSC_AXIS];
   const ulong stride = step * (OSC_RANK > 1 ? columns : 1) * (OSC_RANK > 2 ? rows : 1);

@@ -133,6 +133,7 @@ TEST_P(Faults, InAFrameOfAnAccumulate) {
 }
 
 TEST_P(Faults, InCopiesAndHostAccess) {
+  if (context.devices()[0].shares_host_memory) GTEST_SKIP() << "the driver has no part in these";
   expect_to_survive([&](const auto& x, auto& y) { y = Vector<int>(x); });
   expect_to_survive([&](const auto& x, auto& y) { y.set(2000, y.read()[5] + x.get(7)); });
   expect_to_survive([&](const auto& x, auto& y) { y.write()[3] = x.read()[3000]; });

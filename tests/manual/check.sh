@@ -17,6 +17,7 @@ compiler='' features='' launcher=() mpirun=()
 # shellcheck source=/dev/null
 source "$settings/settings.sh"
 export XDG_CACHE_HOME=$work/cache XDG_CONFIG_HOME=$work/config XDG_DATA_HOME=$work/data
+unset OSSICLE_TUNING
 
 compile() { "$compiler" "$work/$1.cpp" -o "$work/$1" "@$settings/flags" "${@:2}"; }
 

@@ -139,8 +139,10 @@ TEST_F(SourcesNearTheLimits, Run) {
 
 TEST_F(SourcesNearTheLimits, KeepNamesAndDefinesAsText) {
   const TemporaryFolder folder;
+  const std::string odd = "a \"b\" \\ *";
+  folder.folder(odd);
   const std::string path =
-      folder.write("a \"b\" \\ */ -D X=1\n#error ?\?/", "int func(int v) { return v + A + B + C; }");
+      folder.write(odd + "/ -D X=1\n#error ?\?", "int func(int v) { return v + A + B + C; }");
   const Source source = Source::file(path)
                             .include_folder(folder.folder("-DB=7 -include x"))
                             .define("A", "1 // \\")
