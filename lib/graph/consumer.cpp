@@ -40,6 +40,8 @@ class Consumer {
     for (std::size_t k = 0; k < parameters; ++k) {
       const Parameter& parameter = function_.on(device_).module.parameters[k];
       code += alias(interface_.spell(function_, parameter.code), text("osc_parameter", k));
+      if (k == 1 && spec_.pipeline != nullptr && inputs.size() == 1)
+        code += alias(interface_.parameter_type(function_, k).code, "osc_other_element");
     }
     return code;
   }

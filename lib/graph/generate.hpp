@@ -23,6 +23,7 @@ namespace ossicle::graph {
 /// - osc_inputK, osc_outputK: the stored types of the inputs and of the function's results. With
 ///   _word appended, the widest type that a pack of them can be moved as.
 /// - osc_element, osc_word: the same for the function's first parameter, or else the first input.
+/// - osc_other_element: the stored type of its second parameter, if the pipeline has one result.
 /// - osc_inputs: osc_input0, or a struct of several. OSC_INPUT(inputs, K) is one of them.
 /// - osc_result, osc_second_result: what the functions return. OSC_OUTPUT(result, K) is one output.
 /// - osc_parameterK: the type that the function declares, which may be a window or a line.

@@ -1,7 +1,5 @@
-#include "all_pairs/tile.hpp"
-#include "common/tiling.hpp"
-#include "embedded/all_pairs_pack_cl.hpp"
-#include "graph/fusion.hpp"
+#include "all_pairs/packer.hpp"
+#include "all_pairs/thin.hpp"
 
 namespace ossicle::skeletons {
 namespace {
@@ -9,25 +7,11 @@ namespace {
 using graph::Access;
 using graph::Call;
 using graph::Launches;
-using graph::Pipeline;
 using storage::Part;
-
-constexpr graph::KernelFile pack_kernel{"osc_pack", {&embedded::all_pairs_pack_cl}};
 
 struct Constants {
   /// Blocks that are less deep would spend too long on reading and writing their totals.
   std::size_t least_depth = 256;
-  std::size_t share_of_memory = 8;
-
-  std::size_t gpu_scratch_bytes = std::size_t{256} << 20;
-  std::size_t gpu_pack_group = 256;
-  std::size_t gpu_pack_slice = 8;
-  std::size_t gpu_pack_spread = 4;
-
-  /// Small enough for the last cache.
-  std::size_t cpu_scratch_bytes = std::size_t{16} << 20;
-  std::size_t cpu_pack_panels = 16;
-  std::size_t cpu_pack_slice = 64;
   /// In tiles.
   std::size_t cpu_patch_height = 16;
   std::size_t cpu_patch_width = 8;
@@ -49,10 +33,7 @@ std::size_t piece(std::size_t count, std::size_t most, std::size_t step) {
 }
 
 Block choose_block(const Pairs& pairs, const Part& part, const Tile& tile) {
-  const DeviceInfo& info = part.device->info();
-  const std::size_t bytes =
-      std::min(part.device->wants_gpu_shapes() ? fixed.gpu_scratch_bytes : fixed.cpu_scratch_bytes,
-               info.memory / fixed.share_of_memory);
+  const std::size_t bytes = panel_bytes(*part.device);
   const std::size_t left = pairs.call.inputs[0].type->size;
   const std::size_t right = pairs.call.inputs[1].type->size;
   const std::size_t side_bytes =
@@ -61,65 +42,6 @@ Block choose_block(const Pairs& pairs, const Part& part, const Tile& tile) {
   const std::size_t columns = piece(pairs.columns(), side_bytes / right, tile.columns.size());
   return {rows, columns, piece(pairs.depth(), bytes / (rows * left + columns * right), 1)};
 }
-
-/// An input as the packing kernel reads it. That kernel does not depend on the user's functions, so
-/// it belongs to a call of its own.
-class Packer {
- public:
-  Packer(const Call& call, std::size_t input)
-      : call_(stand_in(call, call.inputs[input])), pipeline_(call_, call_.inputs[0]) {}
-
-  static const std::shared_ptr<const graph::Function>& function() {
-    static const auto* const none = new auto(std::make_shared<const graph::Function>("AllPairs"));
-    return *none;
-  }
-
-  /// A block of an input, whose element k of a line is `first + line * line_step + k * depth_step`.
-  struct Lines {
-    std::size_t first;
-    std::size_t count;
-    std::size_t depth;
-    std::size_t line_step;
-    std::size_t depth_step;
-  };
-
-  void pack(Launches& launches, const Part& part, const Lines& lines, const Tile::Side& side,
-            graph::Value& panels) const {
-    if (lines.depth == 0) return;
-    const bool gpu = part.device->wants_gpu_shapes();
-    const std::size_t slice = gpu ? fixed.gpu_pack_slice : fixed.cpu_pack_slice;
-    const std::size_t group =
-        add_grouped(launches, part, {&pack_kernel, &call_, &pipeline_, 1, {{"OSC_SLICE", slice}}},
-                    gpu ? fixed.gpu_pack_group : 1);
-    const std::size_t spread =
-        gpu && lines.depth_step == 1 && lines.depth >= slice ? fixed.gpu_pack_spread : 1;
-    const std::size_t span = gpu ? group : fixed.cpu_pack_panels * side.size();
-    const std::size_t across = divide_up(round_up(lines.count, side.size()) * spread, span);
-    graph::Launch& launch = launches.back();
-    launch.buffer(&panels, {0, panels.storage.capacity()}, Access::overwrite);
-    for (const std::size_t number : {lines.first, lines.count, lines.depth, lines.line_step,
-                                     lines.depth_step, side.size(), across}) {
-      launch.number(number);
-    }
-    gpu ? launch.number(side.items).number(side.run).number(spread) : launch.number(span);
-    launch.grid(across * divide_up(lines.depth, slice * spread), group);
-  }
-
-  void commit() const { pipeline_.commit(); }
-
- private:
-  static Call stand_in(const Call& call, graph::Operand input) {
-    Call packing;
-    packing.function = function();
-    packing.devices = call.devices;
-    input.parameter.reset();
-    packing.inputs.push_back(std::move(input));
-    return packing;
-  }
-
-  Call call_;
-  Pipeline pipeline_;
-};
 
 /// One device's work: for each block, pack both inputs and fold them into the result.
 struct Plan {
@@ -136,6 +58,14 @@ struct Plan {
                                         const Tile::Side& side) const {
     return graph::Value::make(*pairs.call.inputs[input].type,
                               lines * block.depth + side.size() * tile.depth);
+  }
+
+  /// Builds the kernels that `add` would need.
+  void build(const Packer& left) const {
+    Launches unused;
+    left.pack(unused, {part.device, pairs.elements(part, pairs.depth())}, {}, tile.rows,
+              *left_panels);
+    unused.emplace_back(part, tile.spec(pairs, *part.device));
   }
 
   void add(Launches& launches, const Packer& left, const Packer& right) const {
@@ -197,20 +127,6 @@ struct Plan {
   std::shared_ptr<graph::Value> right_panels;
 };
 
-void store_unpackable(const Call& call) {
-  graph::Value* right = call.inputs[1].value.get();
-  // Each device would compute it anew, and might round differently.
-  if (right != nullptr && call.partition.size() > 1) {
-    graph::store(*right, " is needed whole on each device of ", call);
-  }
-  for (const graph::Operand& input : call.inputs) {
-    if (input.value && input.value->recipe &&
-        input.value->recipe->call.function->options() != Packer::function()->options()) {
-      graph::store(*input.value, " has build options, unlike the packing of ", call);
-    }
-  }
-}
-
 }  // namespace
 
 bool run_tiled(const Pairs& pairs) {
@@ -228,7 +144,10 @@ bool run_tiled(const Pairs& pairs) {
   const Packer left(call, 0);
   const Packer right(call, 1);
   Launches launches;
-  for (const Plan& plan : plans) plan.add(launches, left, right);
+  Thin thin(pairs);
+  for (const Plan& plan : plans) {
+    thin.add(launches, plan.part, right) ? plan.build(left) : plan.add(launches, left, right);
+  }
   launches.run();
   left.commit();
   right.commit();

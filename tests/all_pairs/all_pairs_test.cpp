@@ -31,6 +31,9 @@ TEST_P(AllPairing, FoldsInOrderAtAwkwardSizes) {
                                                        {2, 2, 2},
                                                        {1, 1000, 1},
                                                        {700, 33, 1},
+                                                       {70, 128, 1},
+                                                       {33, 257, 3},
+                                                       {65, 129, 8},
                                                        {1, 33, 700},
                                                        {6, 16, 16},
                                                        {32, 17, 32},
@@ -128,6 +131,19 @@ TEST_F(AllPairsFusion, ADeferredInputThatIsStoredOnTheWayStaysRight) {
   EXPECT_TRUE(holds(named, {stored.begin(), stored.end()}));
 }
 
+TEST_P(AllPairing, AFewColumnsTakeInDeferredInputs) {
+  const PairExtents e{37, 150, 2};
+  const Matrix<int> left(e.n, e.d, host::subtract(numbers(e.n * e.d, 1), numbers(e.n * e.d, 2)));
+  const Matrix<int> right(e.d, e.m, host::affine(numbers(e.d * e.m, 3), 2, 9));
+  const Matrix<int> named = subtract(number_matrix(e.n, e.d, 1), number_matrix(e.n, e.d, 2));
+  for (int use = 0; use < 3; ++use) {
+    EXPECT_TRUE(
+        holds(horner().started(named, affine(number_matrix(e.d, e.m, 3), 2, 9), factor, weight),
+              Horner::from_start(left, right)));
+  }
+  EXPECT_TRUE(holds(named, {left.begin(), left.end()}));
+}
+
 TEST_P(AllPairing, LittleMemoryIsEnoughForTheScratch) {
   constexpr std::size_t memory = 1 << 20;
   const Context small = same_devices({.max_memory = memory});
@@ -156,6 +172,7 @@ TEST_P(AllPairing, NewSizesAndValuesCauseNoBuild) {
   start_counting();
   expect_horner({1536, 2, 1408});
   expect_horner({2, 0, 300});
+  expect_horner({40, 300, 1});
   const AllPairs<int(int, int)> other{Reduce<int(int)>{horner().reducer, -1}, horner().zipper};
   EXPECT_TRUE(holds(other(Matrix<int>{{4}}, Matrix<int>{{1}}, 10, 3), {-9}));
   EXPECT_EQ(new_programs(context.stats()), 0U);

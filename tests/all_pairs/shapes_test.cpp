@@ -37,6 +37,13 @@ TEST_F(AllPairsBlockKernelShapes, BlocksThatResume) {
   }
 }
 
+TEST_P(AllPairsKernelShapes, AFewColumns) {
+  const Matrix<int> a = number_matrix(35, 67, 1);
+  const Matrix<int> b = number_matrix(67, 3, 2);
+  EXPECT_TRUE(holds(Horner::skeletons().unstarted(a, b, Horner::factor, Horner::weight),
+                    Horner::from_first(a, b)));
+}
+
 TEST_P(AllPairsKernelShapes, Lines) {
   const Matrix<int> a = number_matrix(11, 3, 1);
   const Matrix<int> b = number_matrix(3, 35, 2);
