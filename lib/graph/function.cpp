@@ -217,6 +217,7 @@ void Function::merge(const Module& module) const {
   effects.side_effects |= module.effects.side_effects;
   effects.work_items |= module.effects.work_items;
   effects.loops |= module.effects.loops;
+  effects.indexes |= module.effects.indexes;
   effects.cost = std::max(effects.cost, module.effects.cost);
   merge_reads(common_.reads, module.reads);
   common_.commutative &= module.commutative;

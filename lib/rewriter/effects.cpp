@@ -17,6 +17,7 @@ void add_built_in(const clang::FunctionDecl& function, Effects& effects, std::si
   effects.work_items |= (name.starts_with("get_") && !name.starts_with("get_image")) ||
                         name.find("_group") != std::string_view::npos || name == "barrier" ||
                         name.ends_with("fence");
+  effects.indexes |= begins_with_any(name, {"vload", "vstore", "read_image", "prefetch"});
   // Compiler intrinsics count as pure only where Clang says so.
   const bool known_pure = function.hasAttr<clang::ConstAttr>() ||
                           function.hasAttr<clang::PureAttr>() || name == "__builtin_expect";
@@ -43,6 +44,15 @@ void add_type(const clang::Expr& expression, Effects& effects) {
       type.isVolatileQualified() && type.getAddressSpace() == clang::LangAS::opencl_global;
 }
 
+bool computes_address(const clang::Stmt& node) {
+  if (const auto* subscript = llvm::dyn_cast<clang::ArraySubscriptExpr>(&node))
+    return !llvm::isa<clang::IntegerLiteral>(subscript->getIdx()->IgnoreParenImpCasts());
+  const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(&node);
+  const bool computes = llvm::isa<clang::BinaryOperator, clang::ExplicitCastExpr>(node) ||
+                        (unary != nullptr && unary->isIncrementDecrementOp());
+  return computes && llvm::cast<clang::Expr>(node).getType()->isPointerType();
+}
+
 }  // namespace
 
 Effects find_effects(const Unit& unit, const Functions& functions, const Loops& unrolled) {
@@ -52,9 +62,11 @@ Effects find_effects(const Unit& unit, const Functions& functions, const Loops& 
   std::map<const clang::FunctionDecl*, std::size_t> costs;
   for (const clang::FunctionDecl* function : functions) {
     std::size_t cost = 0;
+    const bool reads_window = is_window_read(unit, *function);
     for_each_node(function->getBody(), [&](const clang::Stmt& node) {
       if (const auto* expression = dyn_cast<clang::Expr>(&node)) add_type(*expression, effects);
       effects.side_effects |= isa<clang::AsmStmt, clang::AtomicExpr>(node);
+      effects.indexes |= !reads_window && computes_address(node);
 
       if (isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt, clang::GotoStmt>(node) &&
           !unrolled.contains(&node)) {
@@ -75,8 +87,7 @@ Effects find_effects(const Unit& unit, const Functions& functions, const Loops& 
       }
     });
     // Nearly all of a window's read is worked out when the kernel is built.
-    effects.cost = costs[function] =
-        is_window_read(unit, *function) ? 0 : std::min(cost, highest_cost);
+    effects.cost = costs[function] = reads_window ? 0 : std::min(cost, highest_cost);
   }
   return effects;
 }

@@ -70,6 +70,8 @@ struct Effects {
   bool side_effects = false;
   bool work_items = false;
   bool loops = false;
+  /// It computes where to read, so that a value that it does not expect may make it fault.
+  bool indexes = false;
   bool floats = false;
   bool halves = false;
   /// A rough count of simple operations.

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "common/tiling.hpp"
+#include "embedded/shuffle_cl.hpp"
 #include "embedded/stencil_blocks_cl.hpp"
 #include "embedded/stencil_cells_cpu_cl.hpp"
 #include "embedded/stencil_cells_gpu_cl.hpp"
@@ -11,6 +12,7 @@
 #include "embedded/stencil_items_cl.hpp"
 #include "embedded/stencil_row_cl.hpp"
 #include "embedded/stencil_rows_cl.hpp"
+#include "embedded/stencil_strips_cl.hpp"
 #include "embedded/stencil_tile_cl.hpp"
 #include "embedded/stencil_tile_cpu_cl.hpp"
 #include "embedded/stencil_tile_gpu_cl.hpp"
@@ -37,6 +39,9 @@ constexpr KernelFile cpu_tile_kernel{
     "osc_stencil",
     {&embedded::window_cl, &embedded::stencil_common_cl, &embedded::stencil_tile_cl,
      &embedded::stencil_row_cl, &embedded::stencil_tile_cpu_cl, &embedded::stencil_tile_steps_cl}};
+constexpr KernelFile strips_kernel{"osc_stencil",
+                                   {&embedded::window_cl, &embedded::shuffle_cl,
+                                    &embedded::stencil_common_cl, &embedded::stencil_strips_cl}};
 constexpr KernelFile rows_kernel{
     "osc_stencil",
     {&embedded::window_cl, &embedded::stencil_common_cl, &embedded::stencil_direct_cl,
@@ -59,6 +64,9 @@ constexpr const char* reach_names[3][2] = {{"OSC_REACH_LEFT", "OSC_REACH_RIGHT"}
                                            {"OSC_REACH_UP", "OSC_REACH_DOWN"},
                                            {"OSC_REACH_FRONT", "OSC_REACH_BACK"}};
 
+// A strip loads two further rows for each step.
+constexpr std::size_t least_strip_rows = 8;
+constexpr std::size_t most_strip_rows = 4096;
 // Fewer cells than this are not worth waking another core for.
 constexpr std::size_t cpu_least_cells = 16384;
 // The ends of a row go through the cache, and hold up the stores that go past it.
@@ -123,6 +131,25 @@ class Planner {
     if (given[0] >= 8 * step) given[0] -= given[0] % step;
     bind_grid(launches_.back());
     cover_with_tiles(launches_.back(), given, group).number(pass_.steps);
+  }
+
+  void strips() {
+    const std::size_t pack = layout_.block[0];
+    const std::size_t margin = round_up(layout_.steps, pack);
+    KernelSpec kernel = spec(strips_kernel, pack);
+    kernel.defines.insert(kernel.defines.end(), {{"OSC_GROUP", layout_.group},
+                                                 {"OSC_SMALL", 1},
+                                                 {"OSC_STEPS", layout_.steps},
+                                                 {"OSC_MARGIN", margin}});
+    const std::size_t across = divide_up(cells_[0], 32 * pack - 2 * margin);
+    const std::size_t bands = std::max<std::size_t>(layout_.strips / across, 1);
+    const std::size_t tall =
+        std::clamp(divide_up(cells_[1], bands), least_strip_rows, most_strip_rows);
+    const std::size_t down = divide_up(cells_[1], tall);
+    Launch& launch = launches_.emplace_back(source_, kernel);
+    bind_grid(launch);
+    launch.number(across).number(down).number(tall).number(pass_.steps);
+    launch.grid(divide_up(32 * across * down, layout_.group), layout_.group);
   }
 
   void rows(const Axes& box) {
@@ -276,6 +303,8 @@ void add_stencil_launches(graph::Launches& launches, const StencilPass& pass,
     case StencilLayout::Kind::tiles:
       return layout.rows_box && pipeline.stages().empty() ? planner.rows(*layout.rows_box)
                                                           : planner.tiles();
+    case StencilLayout::Kind::strips:
+      return planner.strips();
     case StencilLayout::Kind::cells:
       return planner.cells();
     case StencilLayout::Kind::items:

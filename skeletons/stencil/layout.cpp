@@ -31,6 +31,10 @@ struct Constants {
   std::size_t gpu_column = 11;
   std::size_t gpu_least_steps = 3;
 
+  std::size_t strip_group = 64;
+  std::size_t strip_pack = 4;
+  std::size_t widest_in_strips = 8;
+
   std::size_t cpu_local_bytes = 400000;
   ByRank cpu_tile{{{4096, 1, 1}, {2048, 16, 1}, {512, 8, 8}}};
   /// The rows of a Matrix in these two are parameters.
@@ -71,6 +75,10 @@ const Parameter gpu_tile_group{DeviceKind::gpu,
                                {64, 128, 256}};
 const Parameter gpu_most_steps{
     DeviceKind::gpu, "stencil.steps", "the most steps in one pass", 6, {3, 4, 6, 8}};
+const Parameter strip_steps{
+    DeviceKind::gpu, "stencil.strip_steps", "steps in one pass in registers", 8, {4, 6, 8, 12}};
+const Parameter strips_per_unit{
+    DeviceKind::gpu, "stencil.strips", "strips for each compute unit", 48, {16, 32, 48, 96}};
 const Parameter cpu_pack_bytes{
     DeviceKind::cpu, "stencil.pack_bytes", "bytes in a pack", 128, {64, 128, 256}};
 const Parameter cpu_box_rows{
@@ -149,11 +157,28 @@ class Chooser {
     return layout;
   }
 
-  std::optional<StencilLayout> many_step_tiles() const {
-    const std::size_t cell_bytes = input_bytes_ + output_bytes_;
-    if (!function_.is_pure() || !window_.reads || cost_ > fixed.most_cost_per_byte * cell_bytes) {
+  std::optional<StencilLayout> strips() const {
+    // At a strip's rim, the function gets cells that were never neighbours.
+    const rewriter::Effects& effects = function_.common().effects;
+    const bool is_harmless = !effects.loops && !effects.indexes;
+    const bool is_near =
+        std::ranges::max(window_.halo.before) <= 1 && std::ranges::max(window_.halo.after) <= 1;
+    if (!gpu_ || !device_.traits().inline_ptx || group(fixed.strip_group) < fixed.strip_group ||
+        rank_index_ != 1 || function_.signature().inputs.size() > 1 ||
+        input_bytes_ > fixed.widest_in_strips || !is_harmless || !is_near ||
+        !waits_for_memory(std::max<std::size_t>(2 * input_bytes_, 8))) {
       return std::nullopt;
     }
+    return StencilLayout{.kind = Kind::strips,
+                         .group = fixed.strip_group,
+                         .block = {fixed.strip_pack, 1, 1},
+                         .steps = strip_steps(device_) / divide_up(input_bytes_, 4),
+                         .strips = strips_per_unit(device_) * device_.info().compute_units};
+  }
+
+  std::optional<StencilLayout> many_step_tiles() const {
+    const std::size_t cell_bytes = input_bytes_ + output_bytes_;
+    if (!waits_for_memory(cell_bytes)) return std::nullopt;
     Axes tile =
         gpu_ ? fixed.gpu_steps_tile[rank_index_] : with_rows(fixed.cpu_steps_tile, cpu_steps_rows);
     while (!fits(tile, cell_bytes)) {
@@ -175,6 +200,11 @@ class Chooser {
   StencilLayout items() const { return {Kind::items, fixed.item_group}; }
 
  private:
+  /// Whether several steps a pass are allowed, and pay.
+  bool waits_for_memory(std::size_t cell_bytes) const {
+    return function_.is_pure() && window_.reads && cost_ <= fixed.most_cost_per_byte * cell_bytes;
+  }
+
   std::size_t group(std::size_t preferred) const {
     return std::bit_floor(std::min(preferred, device_.info().max_work_group_size));
   }
@@ -267,6 +297,7 @@ StencilLayout stencil_layout(const graph::Call& call, const Window& window,
   const Chooser chooser(call, window, device);
   if (graph::runs_item_by_item(call)) return chooser.items();
   std::optional<StencilLayout> layout = chooser.cells();
+  if (!layout && iterating) layout = chooser.strips();
   if (!layout && iterating) layout = chooser.many_step_tiles();
   if (!layout) layout = chooser.blocks();
   if (!layout) layout = chooser.one_step_tiles();

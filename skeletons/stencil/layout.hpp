@@ -7,7 +7,7 @@ namespace ossicle::skeletons {
 /// How one device computes a Stencil. It follows from the function, the rank and the device; never
 /// from sizes, values or what is fused in.
 struct StencilLayout {
-  enum class Kind : std::uint8_t { blocks, tiles, cells, items };
+  enum class Kind : std::uint8_t { blocks, tiles, strips, cells, items };
 
   Kind kind = Kind::items;
   std::size_t group = 1;
@@ -23,6 +23,8 @@ struct StencilLayout {
   std::size_t lanes = 1;
   /// The most steps in one pass.
   std::size_t steps = 1;
+  /// Strips: how many a large grid is cut into.
+  std::size_t strips = 1;
 
   /// Its windows look into the inputs' buffers, so it cannot compute a deferred input.
   bool needs_stored_inputs() const { return kind == Kind::cells || kind == Kind::items; }

@@ -21,6 +21,40 @@ TEST_P(StencilSteps, MatchALoopAtEveryBorder) {
   }
 }
 
+// NVIDIA's cards take strips that touch no border another way.
+TEST_P(StencilSteps, MatchALoopFarFromTheBorders) {
+  for (const Border border : borders) {
+    const Box box(2, nine_cells, border);
+    for (const int columns : {400, 403}) ASSERT_TRUE(box.iterates({columns, 90}, 17));
+  }
+  ASSERT_TRUE(Box(2, {1, 0, 0, 1}, Border::wrap).iterates({400, 90}, 17));
+}
+
+template <class T>
+void check_drift(const std::string& type) {
+  const Stencil<T(T)> drift{type + " func(" + type +
+                                "_window w) { return 3 * at(w, -1, 0) + at(w, 0, 1) + "
+                                "position(w).x * position(w).y; }",
+                            {.border = Border::wrap}};
+  constexpr std::size_t rows = 50, columns = 400;
+  std::vector<T> cells = tabulate<T>(rows * columns, [](std::size_t i) { return i * i; });
+  Matrix<T> grid(rows, columns, cells);
+  drift.iterate(grid, 9);
+  for (int step = 0; step < 9; ++step) {
+    cells = tabulate<T>(cells.size(), [&](std::size_t i) {
+      const std::size_t x = i % columns, y = i / columns;
+      return 3 * cells[i - x + (x + columns - 1) % columns] + cells[(i + columns) % cells.size()] +
+             x * y;
+    });
+  }
+  EXPECT_TRUE(holds(grid, cells)) << type;
+}
+
+TEST_F(StencilLoops, TakeNarrowAndWideCellsAndTheirPositions) {
+  check_drift<uchar>("uchar");
+  check_drift<std::uint64_t>("ulong");
+}
+
 TEST_P(StencilSteps, MatchALoopForRandomReaches) {
   Random random(5);
   for (int rank = 1; rank <= 3; ++rank) {

@@ -51,7 +51,8 @@ class TuningCandidates : public OnEverySetup {
   bool belongs_to_one_path(const std::string& name) const {
     const bool radix = name.starts_with("sort.") && !name.starts_with("sort.merge");
     return device.treated_as == DeviceKind::gpu &&
-           (radix || name.starts_with("scan.") || name.starts_with("filter."));
+           (radix || name.starts_with("scan.") || name.starts_with("filter.") ||
+            name.starts_with("stencil.strip"));
   }
 
   const DeviceInfo device = context.devices()[0];
@@ -148,12 +149,14 @@ TEST_P(TuningCandidates, Transpose) {
 
 TEST_P(TuningCandidates, Stencil) {
   const Box plane(2, {1, 0, 1, 1, 0, 0}, Border::mirror);
+  const Box wide(2, {2, 0, 0, 1, 0, 0}, Border::wrap);
   const Box volume(3, {0, 1, 0, 0, 1, 0}, Border::clamp);
   with_each_value("stencil", [&] {
     EXPECT_TRUE(plane.calls({260, 270}));
     EXPECT_TRUE(plane.calls({261, 45}));
-    EXPECT_TRUE(plane.iterates({150, 101}, 19));
+    EXPECT_TRUE(plane.iterates({400, 101}, 25));
     if (device.treated_as == DeviceKind::cpu) return;
+    EXPECT_TRUE(wide.iterates({150, 101}, 19));
     EXPECT_TRUE(volume.calls({36, 11, 19}));
     EXPECT_TRUE(volume.calls({35, 11, 19}));
   });

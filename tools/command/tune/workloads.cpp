@@ -280,10 +280,10 @@ Job volume_stencil(std::size_t size) {
                             volume_of(size));
 }
 
-template <class T>
+template <class T, int Reach = 1>
 Job stencil_steps(std::size_t size) {
   // All lengths of a pass divide the number of steps.
-  return job_in_place([smooth = smoothing<T>(1, false)](auto& m) { smooth.iterate(m, 48); },
+  return job_in_place([smooth = smoothing<T>(Reach, false)](auto& m) { smooth.iterate(m, 48); },
                       matrix_of<T>(size, 4));
 }
 
@@ -413,6 +413,7 @@ const std::vector<Workload>& all_workloads() {
       {{"stencil"}, "a 5 x 5 Stencil", false, stencil<float, 2, true>},
       {{"stencil"}, "a 3 x 3 Stencil of bytes", false, stencil<Byte, 1, true>},
       {{"stencil"}, "a Stencil of longs", false, stencil<Long, 1, false>},
+      {{"stencil"}, "many steps of a wider Stencil", true, stencil_steps<float, 2>},
       {{"stencil"}, "many steps of a Stencil of longs", false, stencil_steps<Long>},
       {{"all_pairs"}, "a matrix product", true, all_pairs<float, product>},
       {{"all_pairs"}, "a min-plus product", false, all_pairs<float, min_plus>},

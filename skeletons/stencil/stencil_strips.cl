@@ -1,0 +1,148 @@
+// Up to OSC_STEPS steps of a Matrix in registers, for a reach of one cell on NVIDIA's cards. A warp
+// moves down a strip of 32 packs and holds three rows of each step. A new row completes one more
+// row of the first step, that one of the second, and so on; neighbours in a row come by shuffles.
+//
+// Each step spoils one more cell at the strip's sides and ends. Those are computed like the others,
+// which the planner knows to be harmless, and are not stored.
+
+#define OSC_WIDE (OSC_PACK + 2)
+#define OSC_GIVEN (32 * OSC_PACK - 2 * OSC_MARGIN)
+// The rows that are fetched ahead. With a multiple of 3, no row has to move between registers.
+#define OSC_AHEAD 3
+
+#define OSC_FOR(i, count) OSC_UNROLL for (int i = 0; i < (count); ++i)
+#define OSC_INSIDE(axis, place) (OSC_WRAPS ? osc_inside(place, grid->axis.size, OSC_BORDER) : place)
+#define OSC_CELL(k) cells[OSC_WIDE + 1 + dx]
+#define OSC_WINDOW(k) \
+  ((osc_parameter0){  \
+      &OSC_CELL(0),   \
+      0,              \
+      0,              \
+      {OSC_FRAME(osc_in_private, OSC_INSIDE(x, x + dx), OSC_INSIDE(y, y), 0), OSC_WIDE, 3}})
+
+// One lane's share of a strip.
+typedef struct {
+  long x;
+  // The first row that it loads, and their number.
+  long top;
+  int rows;
+  int steps;
+  bool packed;
+  bool stores;
+} osc_strip;
+
+OSC_INLINE void osc_fetch_row(OSC_PARAMETERS, const osc_grid* grid, const osc_strip* strip, int row,
+                              osc_input0* to, bool whole) {
+  row = min(row, strip->rows - 1);
+  const long line = whole ? osc_share(grid, 2, strip->top) + row * grid->x.size
+                          : osc_share(grid, 2, strip->top + row);
+  if (strip->packed) {
+    osc_load_pack(line + strip->x, to);
+  } else {
+    OSC_FOR(dx, OSC_PACK) {
+      to[dx] = osc_load(line + (whole ? strip->x + dx : osc_share(grid, 1, strip->x + dx)));
+    }
+  }
+}
+
+// Takes row y + 1 of a step into its `held` rows, and replaces it with row y of the next step. At
+// one cell's distance, a mirror is a clamp.
+OSC_INLINE void osc_advance(OSC_PARAMETERS, const osc_grid* grid, long x, long y, osc_input0* held,
+                            osc_input0* row, bool whole) {
+  const bool has_border = !whole && !OSC_WRAPS;
+  osc_input0 cells[3 * OSC_WIDE];
+  osc_input0* const above = cells;
+  osc_input0* const middle = cells + OSC_WIDE;
+  osc_input0* const below = cells + 2 * OSC_WIDE;
+  OSC_FOR(k, 2 * OSC_WIDE) cells[k] = held[k];
+  OSC_FOR(dx, OSC_PACK) below[1 + dx] = row[dx];
+  below[0] = OSC_LEFT ? osc_from_below(row[OSC_PACK - 1], 1) : row[0];
+  below[OSC_WIDE - 1] = OSC_RIGHT ? osc_from_above(row[0], 1) : row[0];
+  if (has_border) {
+    if (x == 0) below[0] = OSC_OR_FILL(0, true, below[1]);
+    OSC_FOR(dx, OSC_PACK) {
+      if (x + dx + 1 == grid->x.size) below[dx + 2] = OSC_OR_FILL(0, true, below[dx + 1]);
+    }
+  }
+  OSC_FOR(k, 2 * OSC_WIDE) held[k] = middle[k];
+  if (has_border && (y == 0 || y + 1 == grid->y.size)) {
+    OSC_FOR(k, OSC_WIDE) {
+      if (y == 0) above[k] = OSC_OR_FILL(0, true, middle[k]);
+      if (y + 1 == grid->y.size) below[k] = OSC_OR_FILL(0, true, middle[k]);
+    }
+  }
+  OSC_FOR(dx, OSC_PACK) {
+    OSC_APPLY(result, OSC_WINDOW, OSC_CELL);
+    OSC_PASS(next, osc_output0, osc_input0, uchar, OSC_OUTPUT(result, 0), 0)
+    row[dx] = next.to;
+  }
+}
+
+OSC_INLINE void osc_store_row(const osc_grid* grid, const osc_strip* strip, long y,
+                              const osc_input0* row) {
+  global osc_input0* to = (global osc_input0*)grid->out0 + osc_target(grid, strip->x, y, 0);
+  if (strip->packed) {
+    OSC_DECLARE_PACK(pack, osc_input0, osc_input0_word)
+    OSC_FOR(dx, OSC_PACK) pack.item[dx] = row[dx];
+    OSC_WRITE_PACK(pack, osc_input0, osc_input0_word, to)
+  } else {
+    OSC_FOR(dx, OSC_PACK) if (strip->x + dx < grid->x.size) to[dx] = row[dx];
+  }
+}
+
+// `whole` is a constant at each call: the strip does all steps, and touches no border.
+OSC_INLINE void osc_sweep(OSC_PARAMETERS, const osc_grid* grid, const osc_strip* strip,
+                          bool whole) {
+  osc_input0 ahead[OSC_AHEAD][OSC_PACK];
+  OSC_FOR(k, OSC_AHEAD) osc_fetch_row(OSC_ARGUMENTS, grid, strip, k, ahead[k], whole);
+  osc_input0 held[OSC_STEPS][2 * OSC_WIDE];
+  OSC_FOR(step, OSC_STEPS) OSC_FOR(k, 2 * OSC_WIDE) held[step][k] = ahead[0][0];
+
+  OSC_SCALAR_LOOP for (int first = 0; first < strip->rows; first += OSC_AHEAD) {
+    osc_input0 rows[OSC_AHEAD][OSC_PACK];
+    OSC_FOR(k, OSC_AHEAD) {
+      OSC_FOR(dx, OSC_PACK) rows[k][dx] = ahead[k][dx];
+      osc_fetch_row(OSC_ARGUMENTS, grid, strip, first + OSC_AHEAD + k, ahead[k], whole);
+    }
+    OSC_FOR(step, OSC_STEPS) {
+      if (!whole && step >= strip->steps) continue;
+      OSC_FOR(k, OSC_AHEAD) {
+        const long y = strip->top + first + k - 1 - step;
+        osc_advance(OSC_ARGUMENTS, grid, strip->x, y, held[step], rows[k], whole);
+      }
+    }
+    OSC_FOR(k, OSC_AHEAD) {
+      if (strip->stores && first + k >= 2 * strip->steps && first + k < strip->rows)
+        osc_store_row(grid, strip, strip->top + first + k - strip->steps, rows[k]);
+    }
+  }
+}
+
+// A warp gives OSC_GIVEN by `tall` cells, and there are `across` by `down` of them.
+kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_stencil(
+    OSC_STENCIL_PARAMETERS, ulong across, ulong down, ulong tall, ulong step_count) {
+  const int steps = step_count;
+  const osc_grid grid = OSC_GRID(steps);
+  const uint warp = (uint)get_group_id(0) * (OSC_GROUP / 32) + (uint)get_local_id(0) / 32;
+  const uint band = warp / (uint)across;
+  if (band >= down) return;
+  const long left = (long)(warp - band * (uint)across) * OSC_GIVEN - OSC_MARGIN;
+  const long top = grid.y.begin + band * tall;
+  const int place = (uint)get_local_id(0) % 32 * OSC_PACK;
+
+  osc_strip strip = {left + place, top - steps, (int)min((long)tall, grid.y.end - top) + 2 * steps,
+                     steps};
+  strip.packed = (OSC_OFFSETS | out0_offset) % 16 == 0 && columns % OSC_PACK == 0 && strip.x >= 0 &&
+                 strip.x < grid.x.size;
+  strip.stores = place >= OSC_MARGIN && place < OSC_MARGIN + OSC_GIVEN && strip.x < grid.x.size;
+
+  // The rows of a device's buffer may end early, or go on from the grid's beginning.
+  const long last = strip.top + strip.rows - 1;
+  const long apart = osc_share(&grid, 2, last) - osc_share(&grid, 2, strip.top);
+  if (steps == OSC_STEPS && left >= 0 && left + 32 * OSC_PACK <= grid.x.size && strip.top >= 0 &&
+      last < grid.y.size && apart == (strip.rows - 1) * grid.x.size) {
+    osc_sweep(OSC_ARGUMENTS, &grid, &strip, true);
+  } else {
+    osc_sweep(OSC_ARGUMENTS, &grid, &strip, false);
+  }
+}
