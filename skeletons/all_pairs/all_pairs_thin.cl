@@ -36,7 +36,7 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_all_pairs
 
   osc_input0 next_left[OSC_LEFTS];
   osc_other_element next_right[OSC_RIGHTS];
-  OSC_FETCH(0)
+  OSC_FETCH(0UL)
   osc_result total;
   ulong first = 0;
   do {
