@@ -31,11 +31,8 @@ configure -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="$flags -g1" -DOSSICLE_ONLY=
   -DOSSICLE_BUILD_SAMPLES=OFF -DOSSICLE_BUILD_BENCH=OFF -DOSSICLE_BUILD_COMMAND=OFF -DOSSICLE_MPI=OFF
 cmake --build "$build" --parallel "$jobs" --target ossicle-tests
 
-# Clang's headers poison memory that its libraries, which have no sanitizer, go on to use.
-export ASAN_OPTIONS=allow_user_poisoning=0:allocator_may_return_null=1
-export LSAN_OPTIONS=suppressions=$root/tests/sanitizers/leaks.txt:print_suppressions=0
-export TSAN_OPTIONS=suppressions=$root/tests/sanitizers/threads.txt:allocator_may_return_null=1
-export UBSAN_OPTIONS=print_stacktrace=1
+# shellcheck source=tests/sanitizers/options.sh
+source "$root/tests/sanitizers/options.sh"
 export GTEST_TOTAL_SHARDS=$jobs
 seq 0 $((jobs - 1)) | xargs -P "$jobs" -I @ env GTEST_SHARD_INDEX=@ \
   "$build/tests/ossicle-tests" --gtest_brief=1 --gtest_filter='-*LargeSizes.*:Soak.*'

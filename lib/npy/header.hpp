@@ -42,7 +42,7 @@ struct Dtype {
   std::size_t size = 0;
   /// NumPy's, such as `float32`.
   std::string name = {};
-  std::vector<Field> fields = {};
+  std::vector<Field> fields;
 };
 
 struct Field {

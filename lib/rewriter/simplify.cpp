@@ -30,6 +30,16 @@ void drop_overloadable(const Unit& unit, Edits& edits) {
   }
 }
 
+// NVIDIA's compiler takes a kernel's own `constant sampler_t` for a variable in memory, and fails.
+void make_sampler_private(const Unit& unit, const clang::DeclStmt& statement, Edits& edits) {
+  const auto* sampler = llvm::dyn_cast<clang::VarDecl>(*statement.decl_begin());
+  if (sampler == nullptr || !sampler->getType()->isSamplerT() || !sampler->hasInit()) return;
+  auto token = std::ranges::find(unit.tokens, statement.getBeginLoc(), &Token::location);
+  for (; token != unit.tokens.end() && token->location != sampler->getLocation(); ++token) {
+    if (token->kind == clang::tok::kw___constant) edits[token->location].replacement = "const";
+  }
+}
+
 }  // namespace
 
 void simplify(const Unit& unit, const Functions& functions, Edits& edits) {
@@ -48,6 +58,8 @@ void simplify(const Unit& unit, const Functions& functions, Edits& edits) {
     for_each_node(function->getBody(), [&](const clang::Stmt& node) {
       if (const auto* loop = llvm::dyn_cast<clang::AttributedStmt>(&node)) {
         restate_unrolling(unit, *loop, edits);
+      } else if (const auto* declaration = llvm::dyn_cast<clang::DeclStmt>(&node)) {
+        make_sampler_private(unit, *declaration, edits);
       }
     });
   }

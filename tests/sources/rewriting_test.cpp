@@ -20,7 +20,7 @@ class Writer {
   explicit Writer(std::uint64_t seed) : random_(seed) {}
 
   std::string source() {
-    std::string text = "#define JOIN(a, b) a##b\n#define CALL(f, ...) f(__VA_ARGS__)\n";
+    std::string text = "#define JOIN(a, b) a##b\n#define CALL(f, a, b) f(a, b)\n";
     for (int k = 0; k < 12; ++k) text += declaration() + '\n';
     return text + function("func");
   }
