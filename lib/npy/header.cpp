@@ -200,7 +200,7 @@ class Parser {
     if (depth == deepest_nesting) {
       throw Fault(text("its records are nested more than ", deepest_nesting, " deep"));
     }
-    Dtype record{.kind = Dtype::Kind::record, .name = "structured", .fields = {}};
+    Dtype record{.kind = Dtype::Kind::record, .name = "structured"};
     std::set<std::string> names;
     sequence("[", "]", [&] {
       Field& next = record.fields.emplace_back(field(depth + 1));

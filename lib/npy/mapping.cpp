@@ -38,7 +38,7 @@ Dtype dtype_of(const Type& type, bool big_endian, Extents& shape) {
   const Type core = peel(type, axes);
   for (const Axis& axis : axes) shape.push_back(axis.extent);
   if (core.kind == Type::Kind::number) return number_dtype(core.number, big_endian);
-  Dtype record{.kind = Dtype::Kind::record, .fields = {}};
+  Dtype record{.kind = Dtype::Kind::record};
   for (const Member& member : core.members) {
     Field& field = record.fields.emplace_back(Field{member.name, record.size});
     field.type = dtype_of(member.type, big_endian, field.shape);

@@ -185,28 +185,35 @@ void Kernel::set_next(std::size_t size, const void* value) {
   check(clSetKernelArg(kernel_, next_++, size, value), "set a kernel's argument");
 }
 
-void Kernel::add_value(const void* value, std::size_t size) {
-  const std::string_view bytes(static_cast<const char*>(value), size);
+void Kernel::change_next(std::string_view identity, std::size_t size, const void* value) {
   std::string& last = values_.at(next_);
-  if (last == bytes) {
+  if (last == identity) {
     ++next_;
   } else {
+    last.clear();
     set_next(size, value);
-    last = bytes;
+    last = identity;
   }
+}
+
+void Kernel::add_value(const void* value, std::size_t size) {
+  change_next({static_cast<const char*>(value), size}, size, value);
 }
 
 void Kernel::add_local(std::size_t size) { set_next(size, nullptr); }
 
 std::uint64_t Kernel::add_region(const Device& device, const Region& region, Use use) {
   cl_mem buffer = nullptr;
+  std::uint64_t serial = 0;
   cl_ulong offset = 0;
   if (region.memory != nullptr) {
     buffer = region.memory->buffer(device);
+    serial = region.memory->buffer_serial(device);
     offset = region.memory->buffer_offset() + region.bytes.begin;
     regions_.emplace_back(region, use);
   }
-  set_next(sizeof(cl_mem), static_cast<const void*>(&buffer));
+  change_next({reinterpret_cast<const char*>(&serial), sizeof serial}, sizeof(cl_mem),
+              static_cast<const void*>(&buffer));
   return offset;
 }
 

@@ -63,6 +63,7 @@ class Kernel {
  private:
   bool must_run_alone(const Device& device, const Grid& grid, std::size_t width);
   void set_next(std::size_t size, const void* value);
+  void change_next(std::string_view identity, std::size_t size, const void* value);
 
   _cl_kernel* kernel_;
   std::size_t max_work_group_size_;
@@ -70,7 +71,7 @@ class Kernel {
   std::map<std::array<std::size_t, 3>, std::size_t> widest_;
   Grid last_grid_;
   unsigned next_ = 0;
-  /// The last value of each argument. Most repeat, and comparing is cheaper than setting.
+  /// The last value of each argument, or its buffer's serial. Most repeat, and comparing is cheaper than setting.
   std::vector<std::string> values_;
   std::vector<std::pair<Region, Use>> regions_;
 };

@@ -96,9 +96,14 @@ void Memory::forget(const Hardware& hardware) {
 // Some drivers share only whole pages, so a buffer begins on the page that the memory begins in.
 std::size_t Memory::buffer_offset() const { return reinterpret_cast<std::uintptr_t>(host_) % page; }
 
-_cl_mem* Memory::buffer(const Device& device) {
+std::uint64_t Memory::next_serial() {
+  static std::atomic<std::uint64_t> last = 0;
+  return ++last;
+}
+
+const Memory::View& Memory::view(const Device& device) {
   for (const View& view : views_) {
-    if (view.hardware == &device.hardware()) return view.buffer;
+    if (view.hardware == &device.hardware()) return view;
   }
   const std::size_t size =
       std::min(round_up(buffer_offset() + size_, 64), device.hardware().info().max_allocation);
@@ -108,7 +113,7 @@ _cl_mem* Memory::buffer(const Device& device) {
   check(status, "share host memory with a device");
   views_.push_back({&device.hardware(), buffer});
   if (auto* guests = device.hardware().guests()) guests->insert(this);
-  return buffer;
+  return views_.back();
 }
 
 Fences Memory::conflicts(Range bytes, Use use) {

@@ -49,7 +49,9 @@ class Memory {
 
   /// The OpenCL buffer through which `device` reaches this memory, and the byte at which the
   /// memory begins in it. Host memory has one for each device that shares it.
-  _cl_mem* buffer(const Device& device);
+  _cl_mem* buffer(const Device& device) { return view(device).buffer; }
+  /// Identifies that buffer for good, whereas a driver uses a handle again. It is never 0.
+  std::uint64_t buffer_serial(const Device& device) { return view(device).serial; }
   std::size_t buffer_offset() const;
   /// Releases the buffer through which this hardware has reached host memory.
   void forget(const Hardware& hardware);
@@ -69,7 +71,11 @@ class Memory {
   struct View {
     Hardware* hardware;
     _cl_mem* buffer;
+    std::uint64_t serial = next_serial();
   };
+
+  static std::uint64_t next_serial();
+  const View& view(const Device& device);
 
   Memory(std::byte* host, std::size_t size, std::shared_ptr<void> owner)
       : size_(size), host_(host), owner_(std::move(owner)) {}
