@@ -3,7 +3,8 @@
 
 //: osc_frame
 // `osc_in_rows` is global memory, for a window within the grid's columns that needs no fill value.
-enum { osc_in_private, osc_in_local, osc_in_rows, osc_in_global };
+// So is `osc_in_layers`, for one within its rows and planes; that points at the cell's row.
+enum { osc_in_private, osc_in_local, osc_in_rows, osc_in_layers, osc_in_global };
 enum { osc_constant_border, osc_clamp_border, osc_mirror_border, osc_wrap_border };
 
 typedef struct {
@@ -41,11 +42,13 @@ __attribute__((always_inline)) long osc_cell(osc_frame frame, int dx, int dy, in
     dz = dz < -frame.front ? -frame.front : dz > frame.back ? frame.back : dz;
   }
   if (frame.space < osc_in_rows) return (dz * (int)frame.rows + dy) * (int)frame.columns + dx;
+  const long x = dx == 0 ? frame.x : osc_inside(frame.x + dx, frame.columns, frame.border);
+  if (frame.space == osc_in_layers)
+    return (dz * (int)frame.rows + dy) * (int)frame.columns + (int)x;
   const long y = dy == 0 ? frame.y : osc_inside(frame.y + dy, frame.rows, frame.border);
   const long z = dz == 0 ? frame.z : osc_inside(frame.z + dz, frame.planes, frame.border);
   const long line = (z * frame.rows + y) * frame.columns - frame.first;
   if (frame.space == osc_in_rows) return line + frame.x + dx;
-  const long x = dx == 0 ? frame.x : osc_inside(frame.x + dx, frame.columns, frame.border);
   if (x < 0 || y < 0 || z < 0) return -1;
   // A device's cells may run past the end of the grid and on from its beginning.
   const long index = line + x;

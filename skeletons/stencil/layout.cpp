@@ -53,7 +53,7 @@ struct Constants {
   std::size_t many_inputs = 8;
   std::size_t most_reads_per_input = 4;
   std::size_t widest_of_many = 16;
-  std::size_t gpu_cells_group = 128;
+  std::size_t gpu_cells_group = 256;
   std::size_t cpu_cells_pack_bytes = 64;
 };
 constexpr Constants fixed;
