@@ -35,6 +35,7 @@ void bind_extras(Call& call, Arguments extras, std::size_t position) {
     for (const Parameter& parameter : function->extra_parameters()) wanted.push_back(&parameter);
   }
   const auto order = match_arguments(call, {wanted.data(), wanted.size()}, extras, position);
+  call.extras.reserve(wanted.size());
   for (std::size_t k = 0; k < wanted.size(); ++k) {
     const Argument& argument = extras[order[k]];
     Extra& extra = call.extras.emplace_back(

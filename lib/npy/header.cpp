@@ -44,9 +44,10 @@ Dtype plain_dtype(std::string_view whole) {
   for (std::size_t k = 0; k < std::size(numbers); ++k) {
     if (code == numbers[k].code) return number_dtype(static_cast<detail::Number>(k), big_endian);
   }
-  if (code == "c8") return {Dtype::Kind::complex, detail::Number::f32, big_endian, 8, "complex64"};
+  if (code == "c8")
+    return {Dtype::Kind::complex, detail::Number::f32, big_endian, 8, "complex64", {}};
   if (code == "c16") {
-    return {Dtype::Kind::complex, detail::Number::f64, big_endian, 16, "complex128"};
+    return {Dtype::Kind::complex, detail::Number::f64, big_endian, 16, "complex128", {}};
   }
   if (code.starts_with('O')) {
     throw Fault("it holds pickled Python objects. Save an array of numbers, as from `astype`");
@@ -62,7 +63,9 @@ Dtype plain_dtype(std::string_view whole) {
                          : code[0] == 'S' || code[0] == 'U' ? "text "
                          : code[0] == 'V'                   ? "raw bytes "
                                                             : "long double ";
-      return {.size = std::size_t{count} * (code[0] == 'U' ? 4 : 1), .name = what + excerpt(whole)};
+      return {.size = std::size_t{count} * (code[0] == 'U' ? 4 : 1),
+              .name = what + excerpt(whole),
+              .fields = {}};
     }
   }
   throw Fault(text("the header is damaged: ", excerpt(whole), " is not a dtype"));
@@ -200,7 +203,7 @@ class Parser {
     if (depth == deepest_nesting) {
       throw Fault(text("its records are nested more than ", deepest_nesting, " deep"));
     }
-    Dtype record{.kind = Dtype::Kind::record, .name = "structured"};
+    Dtype record{.kind = Dtype::Kind::record, .name = "structured", .fields = {}};
     std::set<std::string> names;
     sequence("[", "]", [&] {
       Field& next = record.fields.emplace_back(field(depth + 1));
@@ -306,7 +309,7 @@ std::string format_header(const Header& header, int version) {
 
 Dtype number_dtype(detail::Number number, bool big_endian) {
   const NumberCode& known = numbers[static_cast<int>(number)];
-  return {Dtype::Kind::number, number, big_endian, known.size, known.name};
+  return {Dtype::Kind::number, number, big_endian, known.size, known.name, {}};
 }
 
 std::string shape_text(const Extents& shape) {

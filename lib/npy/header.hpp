@@ -42,10 +42,7 @@ struct Dtype {
   std::size_t size = 0;
   /// NumPy's, such as `float32`.
   std::string name = {};
-  std::vector<Field> fields = no_fields();
-
-  /// Clang cannot make even an empty vector while Field is incomplete.
-  static std::vector<Field> no_fields();
+  std::vector<Field> fields;
 };
 
 struct Field {
@@ -55,8 +52,6 @@ struct Field {
   Dtype type = {};
   Extents shape = {};
 };
-
-inline std::vector<Field> Dtype::no_fields() { return {}; }
 
 struct Header {
   Dtype dtype;

@@ -38,7 +38,7 @@ Dtype dtype_of(const Type& type, bool big_endian, Extents& shape) {
   const Type core = peel(type, axes);
   for (const Axis& axis : axes) shape.push_back(axis.extent);
   if (core.kind == Type::Kind::number) return number_dtype(core.number, big_endian);
-  Dtype record{.kind = Dtype::Kind::record};
+  Dtype record{.kind = Dtype::Kind::record, .fields = {}};
   for (const Member& member : core.members) {
     Field& field = record.fields.emplace_back(Field{member.name, record.size});
     field.type = dtype_of(member.type, big_endian, field.shape);
@@ -190,7 +190,7 @@ void Mapping::add_member(const Dtype& record, std::size_t file_offset, const Mem
     throw Fault(text(holder(path), " has the shape ", shape_text(field->shape), ", but `",
                      parts.name, "` needs ", shape_text(extents_of(parts.axes))));
   }
-  const std::size_t count = data_bytes({.size = 1}, field->shape);
+  const std::size_t count = data_bytes({.size = 1, .fields = {}}, field->shape);
   for (std::size_t item = 0; item < count; ++item) {
     std::size_t place = offset + member.offset;
     for (std::size_t k = parts.axes.size(), rest = item; k-- > 0; rest /= parts.axes[k].extent) {

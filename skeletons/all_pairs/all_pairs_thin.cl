@@ -11,13 +11,14 @@
 #define OSC_MOST_COLUMNS (OSC_GROUP / OSC_ROWS)
 #define OSC_LEFTS (OSC_ROWS * OSC_DEPTH / OSC_GROUP)
 #define OSC_RIGHTS ((OSC_MOST_COLUMNS * OSC_DEPTH + OSC_GROUP - 1) / OSC_GROUP)
-#define OSC_LEFT_ROW(s) (s * (OSC_GROUP / OSC_DEPTH) + id / OSC_DEPTH)
+#define OSC_LEFT_ROW(s) ((s * OSC_GROUP + id) / OSC_DEPTH)
+#define OSC_LEFT_K(s) ((s * OSC_GROUP + id) % OSC_DEPTH)
 
 // What lies past the last row or the last k is replaced by that.
 #define OSC_FETCH(first)                                                               \
   OSC_FOR(s, OSC_LEFTS) {                                                              \
     const ulong line = min(top + OSC_LEFT_ROW(s), rows - 1) * depth;                   \
-    next_left[s] = osc_load(line + min(first + id % OSC_DEPTH, depth - 1));            \
+    next_left[s] = osc_load(line + min(first + OSC_LEFT_K(s), depth - 1));             \
   }                                                                                    \
   OSC_FOR(s, OSC_RIGHTS) {                                                             \
     next_right[s] = b[min((first)*columns + s * OSC_GROUP + id, depth * columns - 1)]; \
@@ -40,7 +41,7 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_all_pairs
   osc_result total;
   ulong first = 0;
   do {
-    OSC_FOR(s, OSC_LEFTS) lefts[OSC_LEFT_ROW(s)][id % OSC_DEPTH] = next_left[s];
+    OSC_FOR(s, OSC_LEFTS) lefts[OSC_LEFT_ROW(s)][OSC_LEFT_K(s)] = next_left[s];
     OSC_FOR(s, OSC_RIGHTS) rights[s * OSC_GROUP + id] = next_right[s];
     barrier(CLK_LOCAL_MEM_FENCE);
     OSC_FETCH(first + OSC_DEPTH)
