@@ -1,5 +1,6 @@
 #include "rewriter/encoding.hpp"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/Support/ConvertUTF.h>
 
 namespace ossicle::rewriter {

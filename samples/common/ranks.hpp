@@ -22,7 +22,7 @@ auto on_first_rank(const C& container) {
 #ifdef SAMPLES_HAVE_MPI
   auto whole = ossicle::mpi::gather(container);
 #else
-  ossicle::detail::ContainerOf<typename C::value_type, C::rank> whole(container);
+  C whole = container;
 #endif
   return is_first_rank() ? std::optional(std::move(whole)) : std::nullopt;
 }

@@ -1,7 +1,6 @@
 // Repeated calls cost nothing new and leave nothing behind.
 
-#include <malloc.h>
-
+#include "support/heap.hpp"
 #include "support/support.hpp"
 
 namespace ossicle::test {
@@ -26,11 +25,6 @@ TEST_P(RepeatedCalls, NewValuesAndSizesCauseNoBuild) {
 }
 
 /// Drivers keep their events, buffers and kernels on the heap too.
-std::size_t heap_in_use() {
-  const struct mallinfo2 heap = mallinfo2();
-  return heap.uordblks + heap.hblkhd;
-}
-
 TEST_P(RepeatedCalls, LeaveMemoryFlat) {
   const std::vector<int> data = numbers(100);
   const Vector<int> x(data);

@@ -1,5 +1,4 @@
-#include <malloc.h>
-
+#include "support/heap.hpp"
 #include "support/stencils.hpp"
 #include "support/support.hpp"
 
@@ -44,11 +43,6 @@ class Soak : public OnFirstSetup {
   Filter<int> below_{"bool func(int v, int limit) { return v < limit; }"};
   Sort<int> ascending_;
 };
-
-std::size_t heap_in_use() {
-  const struct mallinfo2 heap = mallinfo2();
-  return heap.uordblks + heap.hblkhd;
-}
 
 TEST_F(Soak, AMillionCallsFromEightThreadsLeaveMemoryFlat) {
   const Context two = first_device(2);

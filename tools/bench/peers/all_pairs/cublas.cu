@@ -1,26 +1,13 @@
-#include <cublas_v2.h>
-
-#include "peers/all_pairs/library.hpp"
 #include "peers/all_pairs/peers.hpp"
+#include "peers/cublas.cuh"
 #include "peers/cuda.cuh"
 
 namespace bench::all_pairs {
-namespace {
-
-void require(cublasStatus_t status) {
-  if (status != CUBLAS_STATUS_SUCCESS)
-    throw std::runtime_error("cuBLAS: " + std::to_string(status));
-}
-
-}  // namespace
 
 Trial cublas_product(Factors& factors) {
-  const std::string library = "libcublas.so." + std::to_string(CUBLAS_VER_MAJOR);
-  const auto sgemm = FIND_FUNCTION(library, cublasSgemm_v2);
-  // A new handle computes in plain float: TF32 has to be asked for.
-  static cublasHandle_t handle = nullptr;
-  if (handle == nullptr) require(FIND_FUNCTION(library, cublasCreate_v2)(&handle));
-
+  if (!blas::is_installed()) return {};
+  const auto sgemm = CUBLAS_FUNCTION(cublasSgemm_v2);
+  const cublasHandle_t handle = blas::handle();
   const nvidia::Floats left = nvidia::array_of(factors.left);
   const nvidia::Floats right = nvidia::array_of(factors.right);
   const nvidia::Floats result(factors.n * factors.m);
@@ -30,8 +17,8 @@ Trial cublas_product(Factors& factors) {
   return nvidia::array_trial(factors.room, result, [=] {
     // cuBLAS stores columns, so it is given the transposes in the other order.
     const float one = 1, zero = 0;
-    require(sgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, m, n, d, &one, right.begin(), m, left.begin(),
-                  d, &zero, result.begin(), m));
+    blas::require(sgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, m, n, d, &one, right.begin(), m,
+                        left.begin(), d, &zero, result.begin(), m));
   });
 }
 

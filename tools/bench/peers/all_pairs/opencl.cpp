@@ -6,8 +6,8 @@
 #include <clblast_c.h>
 #endif
 
-#include "peers/all_pairs/library.hpp"
 #include "peers/all_pairs/peers.hpp"
+#include "peers/library.hpp"
 
 namespace bench::all_pairs {
 namespace {

@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace bench::all_pairs {
+namespace bench {
 
 /// Loads a peer's library on demand, so that the benchmark starts without it.
 template <class Function>
@@ -16,6 +16,6 @@ Function* find_function(const std::string& library, const char* name) {
   return reinterpret_cast<Function*>(address);
 }
 
-}  // namespace bench::all_pairs
+}  // namespace bench
 
 #define FIND_FUNCTION(library, name) find_function<decltype(name)>(library, #name)
