@@ -28,9 +28,9 @@ const ossicle::Vector<Element>& vector_of(Input<T>& input) {
 inline void finish() { ossicle::Context::current().finish(); }
 
 /// Times `compute(result)` and the wait for it. The result stays alive from run to run.
-template <class Compute>
+template <class T = float, class Compute>
 Trial vector_trial(const Compute& compute) {
-  const auto result = std::make_shared<ossicle::Vector<float>>();
+  const auto result = std::make_shared<ossicle::Vector<T>>();
   return {[=] {
             compute(*result);
             finish();
