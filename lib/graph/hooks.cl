@@ -16,6 +16,12 @@
 #define barrier(flags)
 #endif
 
+// Intel's CPU runtime turns work-items into vector lanes, and then gets some kernels wrong, such as
+// a group's fold with `max`.
+#if defined(OSC_GROUP) && OSC_GROUP > 1 && defined(cl_intel_vec_len_hint)
+#define kernel kernel __attribute__((intel_vec_len_hint(1)))
+#endif
+
 #define OSC_INLINE __attribute__((always_inline))
 #define OSC_UNROLL _Pragma("unroll")
 // For the few elements that are left over, where a shorter build matters more than speed.

@@ -30,6 +30,18 @@ void drop_overloadable(const Unit& unit, Edits& edits) {
   }
 }
 
+// NanoVDB's header pads its structs with arrays that may have no elements, which Intel's refuses.
+void drop_empty_padding(const Unit& unit, const clang::RecordDecl& record, Edits& edits) {
+  unsigned aligned_to = 0;
+  for (const clang::FieldDecl* field : record.fields()) {
+    const auto* array = unit.ast.getAsConstantArrayType(field->getType());
+    const unsigned alignment = unit.ast.getTypeAlign(field->getType());
+    const bool moves_nothing = alignment <= std::exchange(aligned_to, alignment);
+    if (array != nullptr && array->getSize() == 0 && moves_nothing && !field->isReferenced())
+      edits[field->getBeginLoc()] = {"", "", field->getEndLoc()};
+  }
+}
+
 // NVIDIA's compiler takes a kernel's own `constant sampler_t` for a variable in memory, and fails.
 void make_sampler_private(const Unit& unit, const clang::DeclStmt& statement, Edits& edits) {
   const auto* sampler = llvm::dyn_cast<clang::VarDecl>(*statement.decl_begin());
@@ -44,6 +56,9 @@ void make_sampler_private(const Unit& unit, const clang::DeclStmt& statement, Ed
 
 void simplify(const Unit& unit, const Functions& functions, Edits& edits) {
   for (const clang::Decl* declaration : unit.ast.getTranslationUnitDecl()->decls()) {
+    const auto* record = llvm::dyn_cast<clang::RecordDecl>(declaration);
+    if (record != nullptr && unit.is_from_prelude(*record))
+      drop_empty_padding(unit, *record, edits);
     const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
     if (function != nullptr && function->doesThisDeclarationHaveABody() &&
         !llvm::is_contained(functions, function)) {

@@ -31,7 +31,8 @@ json::value read_json(const std::string& path) {
   options.allow_comments = options.allow_trailing_commas = options.allow_invalid_utf8 = true;
   json::parser parser({}, options);
   boost::system::error_code error;
-  const std::string_view read(text.data(), parser.write(text, error));
+  // After a broken comment, the parser's count lies beyond the text.
+  const std::string_view read = std::string_view(text).substr(0, parser.write(text, error));
   if (!error) return parser.release();
   throw std::runtime_error(path + ':' + std::to_string(std::ranges::count(read, '\n') + 1) +
                            ": not valid JSON: " + error.message());

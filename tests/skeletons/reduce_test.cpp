@@ -156,6 +156,14 @@ TEST_P(ReduceTest, TakesLargeElements) {
   EXPECT_TRUE(holds(std::span(result.words), expected));
 }
 
+TEST_P(ReduceTest, FindsAnUnsignedMaximumInGroups) {
+  const Reduce<uint(uint)> largest{
+      "uint func(uint a, uint b) { return max(a, b); }", 0U, {.work_group_size = 256}};
+  Vector<uint> x(1000, 5);
+  x[500] = 1000;
+  EXPECT_EQ(largest(x).value(), 1000U);
+}
+
 TEST_P(ReduceTest, TakesAFixedWorkGroupSize) {
   const Reduce<int(int)> fixed{compose.source(), std::nullopt, {.work_group_size = 12}};
   EXPECT_EQ(fixed(Vector<int>(numbers(10'007))).value(), host::compose(numbers(10'007)));
