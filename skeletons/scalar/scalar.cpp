@@ -127,6 +127,11 @@ std::string device_expression(Operation operation, const Type& result, const Typ
   return saturates ? text("isnan(a) ? 0 : convert_", type, "_sat(a)") : "a";
 }
 
+bool has_floats(const Type& result, const ScalarOperand& a, const ScalarOperand& b) {
+  return is_floating(result.number) || is_floating(a.type->number) ||
+         (b.type != nullptr && is_floating(b.type->number));
+}
+
 const std::shared_ptr<const graph::Function>& function_for(Operation operation, const Type& result,
                                                            const ScalarOperand& a,
                                                            const ScalarOperand& b) {
@@ -152,7 +157,7 @@ const std::shared_ptr<const graph::Function>& function_for(Operation operation, 
   Source source(text(result.name, ' ', operation_names[static_cast<int>(operation)],
                      reversed ? "_reversed(" : "(", join(parameters, ", "), ") { return ",
                      device_expression(operation, result, *a.type), "; }"));
-  source.options("-cl-fp32-correctly-rounded-divide-sqrt");
+  if (has_floats(result, a, b)) source.options("-cl-fp32-correctly-rounded-divide-sqrt");
   return function = std::make_shared<graph::Function>("Scalar", source, signature);
 }
 
@@ -165,7 +170,7 @@ bool needs_host(const Type& result, const ScalarOperand& a, const ScalarOperand&
     return type != nullptr && type->number == Number::f64;
   };
   const runtime::Traits& device = (*devices_of(Context::current()))[0].traits();
-  return !device.exact_division ||
+  return (!device.exact_division && has_floats(result, a, b)) ||
          (!device.doubles && (is_double(&result) || is_double(a.type) || is_double(b.type)));
 }
 
