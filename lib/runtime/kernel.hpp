@@ -71,7 +71,8 @@ class Kernel {
   std::map<std::array<std::size_t, 3>, std::size_t> widest_;
   Grid last_grid_;
   unsigned next_ = 0;
-  /// The last value of each argument, or its buffer's serial. Most repeat, and comparing is cheaper than setting.
+  /// The last value of each argument, or its buffer's serial. Most repeat, and comparing is cheaper
+  /// than setting.
   std::vector<std::string> values_;
   std::vector<std::pair<Region, Use>> regions_;
 };
