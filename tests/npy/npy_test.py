@@ -9,16 +9,19 @@ import tempfile
 import unittest
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 Array = NDArray[Any]
+ByteOrder = Literal["<", ">"]
+Order = Literal["C", "F"]
+Layout = tuple[ByteOrder, Order]
 
 INTEGERS = [f"{sign}int{bits}" for bits in (8, 16, 32, 64) for sign in ("", "u")]
 NUMBERS = ["bool", *INTEGERS, "float16", "float32", "float64"]
-LAYOUTS = list(product("<>", "CF"))
+LAYOUTS: list[Layout] = [("<", "C"), ("<", "F"), (">", "C"), (">", "F")]
 
 TAG = [("alive", "?"), ("codes", "i2", (2, 3))]
 BODY = np.dtype([("position", "f4", (3,)), ("mass", "f8"), ("tags", TAG, (2,))])
@@ -45,7 +48,7 @@ def sample(dtype: DTypeLike, shape: tuple[int, ...]) -> Array:
     return (bits % 2 if kind.kind == "b" else bits).view(kind).reshape(shape)
 
 
-def saved(array: Array, byte_order: Any = "<", order: Any = "C", version: int = 1) -> bytes:
+def saved(array: Array, byte_order: ByteOrder = "<", order: Order = "C", version: int = 1) -> bytes:
     stream = io.BytesIO()
     write: Any = np.lib.format.write_array
     write(stream, array.astype(array.dtype.newbyteorder(byte_order), order), (version, 0))
@@ -91,7 +94,9 @@ class Npy(unittest.TestCase):
         self.assertRegex(done.stderr.decode(), "^cannot (read|write) /")
         self.assertIn(reason, done.stderr.decode())
 
-    def check_output(self, expected: Array, byte_order: Any = "<", order: str = "C") -> None:
+    def check_output(
+        self, expected: Array, byte_order: ByteOrder = "<", order: Order = "C"
+    ) -> None:
         found = np.load(self.output)
         self.assertEqual(found.dtype, expected.dtype.newbyteorder(byte_order))
         self.assertEqual(found.shape, expected.shape)
@@ -99,7 +104,7 @@ class Npy(unittest.TestCase):
         self.assertTrue(found.astype(expected.dtype).tobytes() == expected.tobytes())
         self.assertEqual((self.output.stat().st_size - found.nbytes) % 64, 0)
 
-    def check_numbers(self, array: Array, *layouts: tuple[str, str], version: int = 1) -> None:
+    def check_numbers(self, array: Array, *layouts: Layout, version: int = 1) -> None:
         given, wanted = layouts
         with self.subTest(dtype=array.dtype, shape=array.shape, layouts=layouts, version=version):
             file = saved(array, *given, version)
@@ -190,7 +195,9 @@ class Npy(unittest.TestCase):
             self.refused(saved(np.array([1, value])), reason, "uint8", 1, "convert")
 
     def test_any_byte_but_zero_is_true(self) -> None:
-        self.assertEqual(self.copy(described("'|b1'", "(3,)", b"\0\2\xff"), "bool", 1)[1], b"\0\1\1")
+        self.assertEqual(
+            self.copy(described("'|b1'", "(3,)", b"\0\2\xff"), "bool", 1)[1], b"\0\1\1"
+        )
 
     def test_headers_of_other_writers(self) -> None:
         data = bytes(range(8))
@@ -230,7 +237,9 @@ class Npy(unittest.TestCase):
 
     def test_refuses_a_file_that_is_cut_off(self) -> None:
         file = described()
-        for length, how in product([1, 6, 9, 11, 12, 30, len(file) - 8, len(file) - 1], ["", "piped"]):
+        for length, how in product(
+            [1, 6, 9, 11, 12, 30, len(file) - 8, len(file) - 1], ["", "piped"]
+        ):
             self.refused(file[:length], "it is cut off", "float32", 1, how)
 
     def test_refuses_damaged_and_absurd_headers_in_little_memory(self) -> None:
@@ -283,7 +292,11 @@ class Npy(unittest.TestCase):
 
     def test_says_why_it_cannot_write(self) -> None:
         (self.folder / "loop").symlink_to("loop")
-        for name, reason in [("no/a.npy", "No such file"), ("", "Is a directory"), ("loop", "links")]:
+        for name, reason in [
+            ("no/a.npy", "No such file"),
+            ("", "Is a directory"),
+            ("loop", "links"),
+        ]:
             self.output = self.folder / name
             self.refused(described(), reason, "float32", 1)
 

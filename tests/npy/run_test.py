@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 from numpy.testing import assert_array_equal
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]
 
@@ -43,7 +43,7 @@ class Run(unittest.TestCase):
             encoding="utf-8",
         )
 
-    def check(self, words: list[str], *expected: Any, **variables: str) -> None:
+    def check(self, words: list[str], *expected: ArrayLike, **variables: str) -> None:
         names = [f"result {k}.npy" for k in range(len(expected))]
         done = self.start(*words, *(f"--output={name}" for name in names), **variables)
         self.assertEqual((done.returncode, done.stderr), (0, ""))
@@ -88,7 +88,9 @@ class Run(unittest.TestCase):
 
     def test_filter_sort_and_histogram(self) -> None:
         odd = self.x % 2 == 1
-        self.check(["filter", "bool f(int x) { return x & 1; }", "x.npy"], self.x[odd], self.x[~odd])
+        self.check(
+            ["filter", "bool f(int x) { return x & 1; }", "x.npy"], self.x[odd], self.x[~odd]
+        )
         order = np.argsort(-self.x, kind="stable")
         sort = ["sort", "x.npy", "--descending", "--values", "y.npy"]
         self.check(sort, self.x[order], self.y[order])
