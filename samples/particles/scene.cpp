@@ -82,8 +82,12 @@ void read_sphere(Binding& binding, const Node& node, const Scene& /*scene*/) {
   if (!(voxel > 0 && radius >= 2 * voxel && radius <= 500 * voxel)) {
     node.refuse("the radius must be 2 to 500 times the voxel, and above 0");
   }
-  binding.vdb(nanovdb::createLevelSetSphere<float>(static_cast<float>(radius), {0, 0, 0}, voxel, 4,
-                                                   {centre[0], centre[1], centre[2]}));
+  const nanovdb::Vec3d place(centre[0], centre[1], centre[2]);
+  if (!(voxel > 1e-20 && voxel < 1e20 && place.length() <= 1e6 * voxel)) {
+    node.refuse("the voxel must be 1e-20 to 1e20, and the centre within a million voxels of 0");
+  }
+  binding.vdb(nanovdb::createLevelSetSphere<float>(static_cast<float>(radius),
+                                                   nanovdb::Vec3f(place), voxel, 4));
 }
 
 struct Reader {

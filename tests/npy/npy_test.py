@@ -123,7 +123,7 @@ class Npy(unittest.TestCase):
 
     def test_empty_thin_and_large_arrays(self) -> None:
         shapes = [(0,), (0, 3), (2, 0, 3), (0, 1 << 50), (1, 1), (4, 1, 3), (3, 1), (301, 17, 67)]
-        for shape, layout in product(shapes, [("<", "C"), (">", "F")]):
+        for shape, layout in product(shapes, [LAYOUTS[0], LAYOUTS[-1]]):
             self.check_numbers(sample("u2", shape), layout, layout)
 
     def test_the_last_axis_is_a_vectors_lanes(self) -> None:

@@ -9,6 +9,8 @@ sample_test(particles FlowsAroundTheBall 0 "around -0\\.(89|90)[0-9], 0\\.09[0-9
   ${small} --steps 100)
 sample_test(particles TakesOtherFiles 0 "3 particles around 1.100, 4.300, 8.000"
   ${small}-other --steps 10 --snippet ${files}/fall.cl --bindings ${files}/fall.json)
+sample_test(particles PutsTheBallAtItsCentre 0 "around 0.250, 0.250, 0.250"
+  ${small}-other --steps 10 --snippet ${files}/distance.cl --bindings ${files}/distance.json)
 sample_test(particles NamesAllThatIsMissing 1 "nothing is bound to `age`, `dt`.*`ball`"
   --bindings ${files}/fall.json)
 sample_test(particles RefusesAMisspeltKey 1 "bindings: P: \"precission\" is not one of"
