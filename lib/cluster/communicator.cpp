@@ -49,8 +49,17 @@ void start_mpi() {
   if (is_finalized()) throw DeviceError("mpi::Context: MPI has been finalised");
   int initialized = 0;
   MPI_Initialized(&initialized);
-  if (initialized != 0) return;
   int provided = 0;
+  if (initialized != 0) {
+    int is_main = 0;
+    MPI_Query_thread(&provided);
+    MPI_Is_thread_main(&is_main);
+    if (is_main != 0 || provided >= MPI_THREAD_SERIALIZED) return;
+    throw ArgumentError(
+        "mpi::Context: only the thread that started MPI may use it. Make the context there, or "
+        "start "
+        "MPI with MPI_THREAD_SERIALIZED");
+  }
   check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided), "start");
   std::atexit([] {
     if (!is_finalized()) MPI_Finalize();
@@ -71,6 +80,19 @@ void clear_farewells() {
     if (done != 0) MPI_Comm_free(&farewell.handle);
     return done != 0;
   });
+}
+
+/// With errors that return, also those of the duplication itself.
+MPI_Comm duplicate(MPI_Comm original) {
+  MPI_Errhandler own = MPI_ERRHANDLER_NULL;
+  MPI_Comm_get_errhandler(original, &own);
+  MPI_Comm_set_errhandler(original, MPI_ERRORS_RETURN);
+  MPI_Comm copy = MPI_COMM_NULL;
+  const int status = MPI_Comm_dup(original, &copy);
+  MPI_Comm_set_errhandler(original, own);
+  MPI_Errhandler_free(&own);
+  check(status, "duplicate the communicator");
+  return copy;
 }
 
 template <class Visit>
@@ -106,8 +128,7 @@ Communicator::Communicator(MPI_Comm original) {
     check(MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr), "set an attribute");
   }
   clear_farewells();
-  check(MPI_Comm_dup(original, &handle_), "duplicate the communicator");
-  MPI_Comm_set_errhandler(handle_, MPI_ERRORS_RETURN);
+  handle_ = duplicate(original);
   MPI_Comm_rank(handle_, &rank_);
   MPI_Comm_size(handle_, &size_);
   process().communicators.push_back(this);
@@ -197,15 +218,26 @@ void Communicator::exchange(std::span<const Message> sends, std::span<const Mess
     for (const Message& message : messages) {
       for_each_piece(message.bytes, [&](std::byte* data, int count) {
         check(operation(data, count, MPI_BYTE, static_cast<int>(message.rank), 0, handle_,
-                        &requests.emplace_back()),
+                        &requests.emplace_back(MPI_REQUEST_NULL)),
               "exchange elements");
       });
     }
   };
-  start(receives, MPI_Irecv);
-  start(sends, MPI_Isend);
-  check(MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE),
-        "exchange elements");
+  const auto wait = [&] {
+    return MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+  };
+  try {
+    start(receives, MPI_Irecv);
+    start(sends, MPI_Isend);
+    check(wait(), "exchange elements");
+  } catch (const Error&) {
+    // The buffers are about to be freed.
+    for (MPI_Request& request : requests) {
+      if (request != MPI_REQUEST_NULL) MPI_Cancel(&request);
+    }
+    wait();
+    throw;
+  }
 }
 
 }  // namespace ossicle::mpi

@@ -48,8 +48,8 @@ class File {
     for (int count = 1; status == MPI_SUCCESS && count > 0 && done < bytes.size(); done += count) {
       MPI_Status result;
       count = static_cast<int>(std::min(largest_piece, bytes.size() - done));
-      status = move(file, static_cast<MPI_Offset>(offset + done), bytes.data() + done, count,
-                    MPI_BYTE, &result);
+      status = move(file, static_cast<MPI_Offset>(offset) + static_cast<MPI_Offset>(done),
+                    bytes.data() + done, count, MPI_BYTE, &result);
       if (status == MPI_SUCCESS) MPI_Get_count(&result, MPI_BYTE, &count);
     }
     const int closing = MPI_File_close(&file);

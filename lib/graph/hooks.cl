@@ -53,6 +53,8 @@
 #else
 
 #define OSC_PACKS_ALLOWED 1
+// A loop's hints are only wishes.
+#pragma clang diagnostic ignored "-Wpass-failed"
 // Unrolled by hand, the loop would not be vectorised; PoCL does not interleave unless told to.
 #define OSC_FOR_PACK(k) \
   _Pragma("clang loop interleave_count(4)") for (ulong k = 0; k < OSC_PACK; ++k)

@@ -68,8 +68,9 @@ CodeType Interface::result_type(const Function& function, std::size_t output) {
 }
 
 CodeType Interface::plain_type(const Type& type) {
-  // Not every device has doubles, but any can move them.
-  if (is_built_in(type) && (type.number != Number::f64 || device_.traits().doubles)) {
+  // Not every device has doubles or halves, but any can move them.
+  if (is_built_in(type) && type.number != Number::f16 &&
+      (type.number != Number::f64 || device_.traits().doubles)) {
     return {is_bool(type) ? "uchar" : type.name, &type};
   }
   const std::string name = text("osc_bytes_", type.size, '_', type.alignment);

@@ -6,6 +6,7 @@
 #include <ossicle/half.hpp>
 
 #include "support/numbers.hpp"
+#include "support/spelling.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::npy {
@@ -184,7 +185,12 @@ void Mapping::add_member(const Dtype& record, std::size_t file_offset, const Mem
                          std::size_t offset, const std::string& outer) {
   const std::string path = outer.empty() ? member.name : text(outer, '.', member.name);
   const auto field = std::ranges::find(record.fields, member.name, &Field::name);
-  if (field == record.fields.end()) throw Fault(text("it has no field `", path, '`'));
+  if (field == record.fields.end()) {
+    std::vector<std::string> names(record.fields.size());
+    std::ranges::transform(record.fields, names.begin(),
+                           [](const Field& f) { return excerpt(f.name); });
+    throw Fault(text("it has no field `", path, '`', did_you_mean(member.name, names)));
+  }
   const Parts parts(member.type, field->type, path);
   if (field->shape != extents_of(parts.axes)) {
     throw Fault(text(holder(path), " has the shape ", shape_text(field->shape), ", but `",

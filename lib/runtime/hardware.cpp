@@ -123,15 +123,17 @@ bool Hardware::shares_host_memory() {
 }
 
 // OpenCL lets a driver keep its own copy of a CL_MEM_USE_HOST_PTR buffer, so see whether this one
-// does: a change on either side must show on the other with no mapping in between.
+// does: a change on either side must show on the other with no mapping in between. Small containers
+// share a page, so that must also hold for buffers that overlap.
 bool Hardware::probe_sharing() {
   alignas(4096) cl_uint page[1024] = {1};
   Queue& queue = take_queue();
   cl_int status = CL_SUCCESS;
   const cl::Buffer buffer(context(), CL_MEM_USE_HOST_PTR, sizeof page, page, &status);
+  const cl::Buffer other(context(), CL_MEM_USE_HOST_PTR, sizeof page / 2, page, nullptr);
   const auto echoes = [&](cl_uint value) {
     page[0] = value;
-    return queue.commands().enqueueCopyBuffer(buffer, buffer, 0, 64, sizeof value) == CL_SUCCESS &&
+    return queue.commands().enqueueCopyBuffer(buffer, other, 0, 64, sizeof value) == CL_SUCCESS &&
            queue.commands().finish() == CL_SUCCESS && page[16] == value;
   };
   const bool shares = status == CL_SUCCESS && echoes(2) && echoes(3);
@@ -166,6 +168,7 @@ void Hardware::return_queue(Queue& queue) {
   --queues_in_use_;
   if (!queue.is_adopted()) idle_queues_.push_back(&queue);
   if (exiting()) return;
+  queue.forget_callers_events();
   if (adopted_ && queues_in_use_ == 0) return close(queue);
   if (queue.is_adopted()) queue.close();
 }

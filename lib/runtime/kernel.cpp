@@ -114,7 +114,7 @@ void write_zeros(Device& device, std::span<const std::pair<Region, Use>> regions
   Queue& queue = device.queue();
   for (const auto& [region, use] : regions) {
     Memory& memory = *region.memory;
-    if (use == Use::read || memory.image() || region.bytes.size() == 0) continue;
+    if (use == Use::read || memory.image() || region.bytes.empty()) continue;
     const cl_uchar zero = 0;
     check(clEnqueueFillBuffer(queue.commands()(), memory.buffer(device), &zero, sizeof zero,
                               memory.buffer_offset() + region.bytes.begin, region.bytes.size(), 0,
@@ -228,10 +228,7 @@ bool Kernel::must_run_alone(const Device& device, const Grid& grid, std::size_t 
   const Grid last = std::exchange(last_grid_, grid);
   const bool may_load = is_wider || (grid != last && !(is_plain(grid) && is_plain(last)));
   if (!may_load) return false;
-  const Fences ends = all_pending_work();
-  // Waiting for the caller's event might never end.
-  return ends.size() > 1 &&
-         std::ranges::none_of(ends, [](const Fence& end) { return end.queue->awaits_caller(); });
+  return all_pending_work().size() > 1 && !any_queue_awaits_caller();
 }
 
 void Kernel::launch(Device& device, const Grid& grid) {

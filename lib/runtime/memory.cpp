@@ -51,7 +51,8 @@ std::unique_ptr<Memory> Memory::on_device(Device& device, std::size_t size, cons
                                 : clCreateBuffer(device.hardware().context()(), CL_MEM_READ_WRITE,
                                                  size, nullptr, &status),
                           false);
-  if (status == CL_SUCCESS && device.info().kind == DeviceKind::gpu) {
+  const bool migrates = device.info().kind == DeviceKind::gpu;
+  if (status == CL_SUCCESS && migrates) {
     // GPU drivers allocate on first use. Doing it here keeps a failure out of the middle of a call.
     status = device.queue().commands().enqueueMigrateMemObjects(
         {buffer}, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
@@ -61,7 +62,10 @@ std::unique_ptr<Memory> Memory::on_device(Device& device, std::size_t size, cons
     return nullptr;
   }
   check(status, image ? "create an image" : "create a buffer");
-  return around(buffer(), device, size, image);
+  std::unique_ptr<Memory> memory = around(buffer(), device, size, image);
+  // The migration may discard what another queue has written before it.
+  if (migrates) memory->record(device.queue().submitted(), {0, size}, Use::write);
+  return memory;
 }
 
 std::unique_ptr<Memory> Memory::around(_cl_mem* object, Device& device, std::size_t size,

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include <ossicle/error.hpp>
+
+#include "runtime/hardware.hpp"
 #include "runtime/trace.hpp"
 #include "support/log.hpp"
 
@@ -30,7 +33,7 @@ void Queue::close() {
   completed(submitted_);
   if (trace::on()) trace::collect();
   throttle_ = cl::Event();
-  callers_events_.clear();
+  forget_callers_events();
   commands_ = cl::CommandQueue();
 }
 
@@ -41,7 +44,8 @@ Fence Queue::submitted() {
   } else if (fence.ticket % throttle_interval == 0) {
     const cl::Event previous = std::exchange(throttle_, {});
     const std::uint64_t marked = fence.ticket - throttle_interval;
-    if (completed_ < marked && previous() != nullptr && previous.wait() == CL_SUCCESS) {
+    if (completed_ < marked && previous() != nullptr && !any_queue_awaits_caller() &&
+        previous.wait() == CL_SUCCESS) {
       completed(marked);
     }
     commands_.enqueueMarkerWithWaitList(nullptr, &throttle_);
@@ -74,14 +78,37 @@ void Queue::after(const cl::Event& event) {
   check(commands_.enqueueBarrierWithWaitList(&events), "wait for an event");
   awaits_caller();
   callers_events_.push_back(event);
+  follows_caller_ = true;
   submitted();
 }
 
 bool Queue::awaits_caller() {
-  std::erase_if(callers_events_, [](const cl::Event& event) {
-    return event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() <= CL_COMPLETE;
+  std::erase_if(callers_events_, [this](const cl::Event& event) {
+    const cl_int status = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
+    caller_failed_ |= status < 0;
+    return status <= CL_COMPLETE;
   });
   return !callers_events_.empty();
+}
+
+void Queue::check_callers_events() {
+  if (!follows_caller_) return;
+  const Lock lock;
+  follows_caller_ = awaits_caller() || caller_failed_;
+  if (caller_failed_) {
+    throw DeviceError(
+        "an event that the device had to wait for has failed, and so has its later work");
+  }
+}
+
+void Queue::forget_callers_events() {
+  callers_events_.clear();
+  follows_caller_ = caller_failed_ = false;
+}
+
+bool any_queue_awaits_caller() {
+  return std::ranges::any_of(all_pending_work(),
+                             [](const Fence& end) { return end.queue->awaits_caller(); });
 }
 
 void Queue::completed(std::uint64_t ticket) {

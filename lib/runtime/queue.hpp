@@ -28,6 +28,7 @@ class Queue {
     if (serial_) lock.emplace();
     const std::uint64_t covered = submitted_;
     block();
+    check_callers_events();
     completed(covered);
   }
 
@@ -51,6 +52,11 @@ class Queue {
   void after(const cl::Event& event);
   /// Whether such an event is still to come. The caller may only cause it after its next call.
   bool awaits_caller();
+  /// Throws if such an event has failed, which leaves all later commands undefined. A driver need
+  /// not say so. It needs no Lock.
+  void check_callers_events();
+  /// For a queue that is about to serve another device.
+  void forget_callers_events();
 
  private:
   friend struct Fence;
@@ -67,6 +73,11 @@ class Queue {
   /// For each queue that this one has waited for, up to where.
   Fences awaited_;
   std::vector<cl::Event> callers_events_;
+  std::atomic<bool> follows_caller_{false};
+  bool caller_failed_ = false;
 };
+
+/// Whether waiting for a device might never end, since the caller has yet to cause an event.
+bool any_queue_awaits_caller();
 
 }  // namespace ossicle::runtime

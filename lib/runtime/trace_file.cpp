@@ -111,7 +111,7 @@ std::string quoted(std::string_view bytes) {
 File* File::get() {
   static File* const file = []() -> File* {
     std::string path = environment("OSSICLE_TRACE");
-    if (path.empty()) return nullptr;
+    if (path.empty() || lower_case(path) == "off") return nullptr;
     std::string process = program_invocation_short_name;
     if (const std::string rank = rank_from_launcher(); !rank.empty()) {
       path = with_mark(path, "rank" + rank);

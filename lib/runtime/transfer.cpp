@@ -52,7 +52,7 @@ bool is_staged(const Region& region) {
 void upload(const Region& from, const Region& to, Route route) {
   Device& device = *to.device;
   if (moved_pixels(device, route, from, to)) return;
-  if (route == Route::in_line && is_staged(to)) {
+  if (route == Route::in_line && is_staged(to) && !any_queue_awaits_caller()) {
     wait_on_host(from, Use::read);
     to.memory->order(device.queue(), to.bytes, Use::write);
     const auto record = [&] {
@@ -166,6 +166,7 @@ void transfer(const Region& from, const Region& to, Route route) {
     to.device->stats()->bytes_uploaded += bytes;
   } else if (to.device == nullptr) {
     download(from, to, route);
+    from.device->queue().check_callers_events();
     from.device->stats()->bytes_downloaded += bytes;
   } else {
     copy_between_devices(from, to, route);

@@ -26,7 +26,9 @@ std::string shown(const json::value& value) {
 }  // namespace
 
 json::value read_json(const std::string& path) {
-  const std::string text = samples::read_text(path);
+  std::string text = samples::read_text(path);
+  // The parser ends a comment only at a line feed.
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   json::parse_options options;
   options.allow_comments = options.allow_trailing_commas = options.allow_invalid_utf8 = true;
   json::parser parser({}, options);

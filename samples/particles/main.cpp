@@ -67,7 +67,8 @@ void sample(int argc, char** argv) {
   table["picture_light"].array(light);
   table["picture_inside"].array(inside);
   table["picture_side"].set(side);
-  table["picture_exposure"].set(1e-3 * picture.size() / std::max<std::size_t>(scene.particles, 1));
+  table["picture_exposure"].set(1e-3 * static_cast<double>(picture.size()) /
+                                std::max(static_cast<double>(scene.particles), 1.0));
 
   for (std::size_t number = 1; number <= pictures; ++number) {
     for (std::size_t step = 0; step < steps; ++step) {

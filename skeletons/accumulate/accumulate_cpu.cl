@@ -8,7 +8,6 @@
 #endif
 
 // Reads at computed places make long chains, so two vectors go side by side.
-#pragma clang diagnostic ignored "-Wpass-failed"
 #define OSC_FOR_RUN(c) _Pragma("clang loop interleave_count(2)") for (ulong c = 0; c < count; ++c)
 #define OSC_FOLD(k)                                                                \
   if (frames > k) {                                                                \

@@ -47,6 +47,7 @@ Packer::Packer(const Call& call, std::size_t input)
 
 void Packer::pack(graph::Launches& launches, const storage::Part& part, const Lines& lines,
                   const Tile::Side& side, graph::Value& panels) const {
+  if (lines.depth == 0 && !call_.inputs[0].value) return;  // an empty input has no buffer
   const bool gpu = part.device->wants_gpu_shapes();
   const std::size_t slice = gpu ? fixed.gpu_slice : fixed.cpu_slice;
   const std::size_t group =

@@ -40,8 +40,8 @@ bool Thin::add(graph::Launches& launches, const storage::Part& part, const Packe
   const Band band = band_for(device, widest);
   const std::size_t local_bytes =
       (band.rows * (band.depth + 1) + band.most_columns * band.depth + band.group) * widest;
-  if (widest > largest_element || band.group > device.info().max_work_group_size ||
-      local_bytes > device.info().local_memory) {
+  if (pairs_.depth() == 0 || widest > largest_element ||
+      band.group > device.info().max_work_group_size || local_bytes > device.info().local_memory) {
     return false;
   }
 

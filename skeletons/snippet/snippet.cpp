@@ -217,8 +217,9 @@ class Run {
 /// Which optional bindings are present decides what the source says. Needs the Lock once shared.
 class Snippet::Versions {
  public:
-  Versions(skeletons::Origin origin, std::string write_back) : write_back_(std::move(write_back)) {
-    plain_ = &versions_.try_emplace("", std::move(origin), write_back_).first->second;
+  Versions(const skeletons::Origin& origin, std::string write_back)
+      : write_back_(std::move(write_back)) {
+    plain_ = &versions_.try_emplace("", origin, write_back_).first->second;
   }
 
   skeletons::Version& version_for(const Bindings& bindings) {

@@ -20,7 +20,7 @@ TEST_F(ClusterContainers, EachRankHoldsItsBlockOfRows) {
 }
 
 TEST_F(ClusterContainers, AnotherRanksElementIsAnError) {
-  Vector<int> x = position(indices(10 * ranks), 1);
+  Vector<int> x = position(indices(std::size_t{10} * ranks), 1);
   Matrix<int> m(ranks, 4, 7);
   const std::size_t own = 10UL * rank + 3;
   EXPECT_EQ(x[own], static_cast<int>(own));

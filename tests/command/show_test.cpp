@@ -39,6 +39,7 @@ TEST_F(CommandShow, ShowsFusionAndLeavesOutWhatAllKernelsShare) {
   EXPECT_TRUE(ends_with(outcome, 0, {"for Reduce \"add\"", "gain * a * b", "a + b", "hooks.cl"}));
   EXPECT_FALSE(mentions(outcome.output, {"#define OSC_BUFFER"}));
   EXPECT_FALSE(mentions(outcome.output, {"// Kernel 2"}));
+  EXPECT_FALSE(mentions(show({"reduce", "add.cl", "--zip", "mul.cl"}).output, {"osc_map, for"}));
 }
 
 TEST_F(CommandShow, NeverRunsTheFunctionAndInventsEveryKindOfArgument) {

@@ -170,7 +170,8 @@ void check_decay(const Lattice& lattice) {
   ASSERT_LT(speed, scene.speed / 2);
   const auto moments = fluid.moments();
   for (std::size_t cell = 0; cell < moments.size(); ++cell) {
-    const double x = k * (cell % 32 + 0.5), y = k * (cell / 32 % 32 + 0.5);
+    const int column = static_cast<int>(cell % 32), row = static_cast<int>(cell / 32 % 32);
+    const double x = k * (column + 0.5), y = k * (row + 0.5);
     ASSERT_NEAR(moments.data()[cell].y, -speed * std::cos(x) * std::sin(y), speed / 100) << cell;
     ASSERT_NEAR(moments.data()[cell].z, speed * std::sin(x) * std::cos(y), speed / 100) << cell;
   }

@@ -264,7 +264,7 @@ TEST_F(ImageTraffic, OnlyWhatChangedIsMoved) {
 class ImageFormats : public OnFirstSetup {};
 
 template <class T>
-void expect_format(Channel channel, std::vector<T> stored, std::vector<float> meant) {
+void expect_format(Channel channel, const std::vector<T>& stored, std::vector<float> meant) {
   static const Map<float4(Index)> read{R"(
     float4 func(Index i, image2d_t image) {
       const int2 at = (int2)(i, 0);

@@ -421,5 +421,38 @@ TEST_F(Exports, ACallReturnsBeforeTheEventThatItFollows) {
   ok(clReleaseEvent(gate));
 }
 
+TEST_F(Exports, ManyCallsAndALargeUploadReturnBeforeThatEvent) {
+  const Context::Scope use(Context(device_setups().front().devices, {.treat_as = DeviceKind::gpu}));
+  Vector<int> small{1}, large(2 << 20, 1);
+  small.distribute(Distribution::single(0));
+  large.distribute(Distribution::single(0));
+  affine(out(small), small, 1, 0);
+  const Handles handles;
+  cl_event gate = clCreateUserEvent(handles.context(), nullptr);
+  handles.wait_for(gate);
+  // NVIDIA's driver itself blocks once its queue is full.
+  const int calls = context.devices()[0].kind == DeviceKind::cpu ? 1100 : 10;
+  for (int call = 0; call < calls; ++call) affine(out(small), small, 1, 1);
+  if (calls > 10) affine(out(large), large, 1, 0);
+  ok(clSetUserEventStatus(gate, CL_COMPLETE));
+  EXPECT_EQ(small.get(0), 1 + calls);
+  EXPECT_EQ(sum(large).value(), 2 << 20);
+  ok(clReleaseEvent(gate));
+}
+
+TEST_F(Exports, WorkBehindAFailedEventSaysSo) {
+  const DeviceInfo& device = context.devices()[0];
+  if (!device.platform.starts_with("Intel")) GTEST_SKIP() << "the driver may end the process";
+  const Context::Scope use(first_device(1));
+  Vector<int> vector{1};
+  const Handles handles;
+  cl_event gate = clCreateUserEvent(handles.context(), nullptr);
+  handles.wait_for(gate);
+  affine(out(vector), vector, 1, 1);
+  ok(clSetUserEventStatus(gate, -1));
+  EXPECT_TRUE(throws<DeviceError>([&] { vector.get(0); }, {"event", "has failed"}));
+  ok(clReleaseEvent(gate));
+}
+
 }  // namespace
 }  // namespace ossicle::test

@@ -100,6 +100,11 @@ class Run(unittest.TestCase):
         self.check(count, np.bincount(self.x + 50, minlength=100))
         self.check([*count, "--weights", "y.npy"], np.bincount(self.x + 50, self.y, 100))
 
+    def test_float16_values_move_with_their_keys(self) -> None:
+        np.save(self.folder / "half.npy", self.y.astype(np.float16))
+        order = np.argsort(self.x, kind="stable")
+        self.check(["sort", "x.npy", "--values", "half.npy"], self.x[order], self.y[order])
+
     def test_all_pairs(self) -> None:
         right = self.given("right.npy", 17, 5)
         words = ["all_pairs", MULTIPLY, "grid.npy", "right.npy", "--reduce", ADD]
@@ -137,6 +142,8 @@ class Run(unittest.TestCase):
         self.refused(["map", SCALE, "x.npy", "gian=2"], 2, "gain")
         self.refused(["map", SCALE, "x.npy", "2.5"], 2, "cannot hold 2.5 exactly")
         self.refused(["map", SCALE, "x.npy", "2", "reduce", ADD], 2, "put `then` between")
+        self.refused(["map", "x*2", "x.npy"], 2, "whole function")
+        self.refused(["map", SCALE, "x.npy", "-inf"], 2, "cannot hold -inf")
         self.refused(["map", SCALE, "absent.npy", "2"], 1, "absent.npy")
         self.refused(["map", "int f(int x) { return y; }", "x.npy"], 1, "undeclared identifier 'y'")
         self.refused(["zip", ADD, "x.npy", "grid.npy"], 1, "Zip")

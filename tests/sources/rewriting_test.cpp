@@ -125,7 +125,7 @@ class Writer {
     if (choice == 0 || target.empty()) return variable();
     if (choice == 1) return constant();
     const std::string value = expression(2);
-    const std::string change = target + " = " + target + " * 33u + " + value + ";\n";
+    std::string change = target + " = " + target + " * 33u + " + value + ";\n";
     if (choice == 2) return change;
     if (choice == 3) return "*&" + change;
     const std::string body = block(depth);

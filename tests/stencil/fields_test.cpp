@@ -67,6 +67,7 @@ void check(const Mixer& stencil, Border border, Extents extents, int steps,
                                   << extents.planes << ", " << describe(distribution));
   std::vector<Cells> expected;
   std::vector<decltype(grid<Rank>(extents, Cells()))> fields;
+  fields.reserve(stencil.field_count());
   for (std::size_t k = 0; k < stencil.field_count(); ++k)
     fields.push_back(grid<Rank>(extents, expected.emplace_back(numbers(extents.size(), k + 1))));
   fields[0].distribute(distribution);
@@ -127,8 +128,10 @@ TEST_F(StencilFieldCalls, WriteLargeOutputsAndSlices) {
       return next;
     })"};
   std::vector<Vector<int>> whole;
+  whole.reserve(8);
   for (int k = 0; k < 8; ++k) whole.emplace_back(numbers(size + 8, k + 1));
   std::vector<Slice<int, 1>> parts;
+  parts.reserve(8);
   for (int k = 0; k < 8; ++k) parts.push_back(whole[k].slice(k + 1, size));
   rotate.iterate(parts, 2);
   for (int k = 0; k < 8; ++k) {

@@ -23,7 +23,7 @@ std::optional<detail::Shape> shape_option(const Arguments& arguments, const char
   if (words.empty() || words.size() > 3 || join(words, "x") != given ||
       !std::ranges::all_of(words, is_extent)) {
     throw UsageError(
-        text("--", option, " takes such as 1000, 480x640 or 64x480x640, not `", given, '`'));
+        text("--", option, " takes extents above 0, such as 1000 or 480x640, not `", given, '`'));
   }
   const auto from_end = [&](std::size_t k) -> std::size_t {
     return k < words.size() ? std::stoull(words[words.size() - 1 - k]) : 1;

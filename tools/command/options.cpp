@@ -37,7 +37,8 @@ po::options_description described(const std::vector<Option>& options) {
 /// A negative number is an operand or a value, and no bundle of short options.
 std::vector<po::option> take_negative_number(std::vector<std::string>& words) {
   const std::string word = words.front();
-  if (word.size() < 2 || word[0] != '-' || word.find_first_of("0123456789.") != 1) return {};
+  const bool has_digits = word.starts_with('-') && word.find_first_of("0123456789.") == 1;
+  if (!has_digits && !word.starts_with("-inf")) return {};
   words.erase(words.begin());
   po::option operand("", {word});
   operand.original_tokens = {word};

@@ -45,6 +45,13 @@ class Caller {
  public:
   explicit Caller(const ShownCall& call) : call_(call) {}
 
+  /// Runs what was deferred. The producer's result is a temporary, as in a program.
+  void finish() {
+    if (produced_ != nullptr)
+      *produced_ = detail::Array(produced_->type(), Shape::empty(produced_->shape().rank));
+    Context::current().finish();
+  }
+
   void map() { elementwise(call_.inputs.value_or(1)); }
   void zip() { elementwise(call_.inputs.value_or(2)); }
 
@@ -125,6 +132,7 @@ class Caller {
                               info.result.name != parameters[0].type.name;
     const Signature signature = signature_of(function(), parameters, call_.tuple || gives_fields);
     std::vector<const void*> fills;
+    fills.reserve(signature.inputs.size());
     for (const Type* type : signature.inputs) fills.push_back(made_.zero(*type));
     const OpenedStencil skeleton(function().source, signature, call_.border, call_.reach, fills,
                                  std::size_t{0});
@@ -243,7 +251,8 @@ class Caller {
     }
     const std::vector<Parameter> own = leading(producer, call_.producer_inputs);
     const List result = apply(producer, own, stored(own, extents), false);
-    all[0] = detail::reading(*result[0].target, true);
+    produced_ = result[0].target;
+    all[0] = detail::reading(*produced_, true);
     return all;
   }
 
@@ -288,6 +297,7 @@ class Caller {
 
   const ShownCall& call_;
   StandIns made_;
+  detail::Array* produced_ = nullptr;
 };
 
 constexpr std::pair<std::string_view, void (Caller::*)()> callers[] = {
@@ -325,7 +335,7 @@ void rehearse(const ShownCall& call) {
   for (const auto& [name, member] : callers) {
     if (name == call.skeleton) (caller.*member)();
   }
-  Context::current().finish();  // runs what was deferred, while its results are alive
+  caller.finish();
 }
 
 }  // namespace ossicle::command

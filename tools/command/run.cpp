@@ -65,6 +65,8 @@ const Runnable& take_skeleton(Words& words, bool is_first) {
 /// A long run should not end in finding that its result has nowhere to go.
 void check_writable(const std::vector<std::string>& paths) {
   for (const std::string& path : paths) {
+    if (path == "-")
+      throw UsageError("leave --output out to print the result, or name /dev/stdout");
     if (std::ranges::count(paths, path) > 1 && path != "/dev/null") {
       throw UsageError(text("two results would go to ", path));
     }

@@ -178,7 +178,8 @@ void sort(Step& step) {
   step.expect_no_more();
   const Type& key = inputs[0].type();
   if (!less && (key.kind != Type::Kind::number || key.number == Number::f16)) {
-    throw UsageError(text('`', key.name, "` has no order of its own; give one with --by"));
+    throw UsageError(text('`', key.name, "` has no order of its own; give one with --by",
+                          key.number == Number::f16 ? " for `float`, and add --convert" : ""));
   }
   if (const auto values = step.options().value("values")) inputs.push_back(step.numbers(*values));
   List outputs;

@@ -28,6 +28,11 @@ Source source_of(const std::string& word, const Arguments& options) {
         text("the function must come before ", word, ": a .cl file, or code in quotes"));
   }
   const bool is_code = word.find_first_of("{(#") != std::string::npos && !word.ends_with(".cl");
+  if (!is_code && !is_file(word) && word.find_first_of("*+<>") != std::string::npos) {
+    throw UsageError(text('`', word,
+                          "` is no file. Code must be a whole function, such as 'float f(float x) "
+                          "{ return 2 * x; }'"));
+  }
   return is_code && !is_file(word) ? configured(word, options) : source_file(word, options);
 }
 
@@ -136,7 +141,10 @@ Data Step::data(Operand& operand, const Type* type, std::optional<int> rank) {
     detail::Array array = file.read_array(element, *rank, {chain_->options.has("convert")});
     return keep(Data{std::make_shared<detail::Array>(std::move(array)), *rank, operand.word});
   } catch (const NpyTypeError& error) {
-    throw std::runtime_error(text(error.what(), ". Change the function, or add --convert"));
+    // Few devices compute in `half`.
+    const char* advice =
+        file.number() == detail::Number::f16 ? ". Add" : ". Change the function, or add";
+    throw std::runtime_error(text(error.what(), advice, " --convert"));
   }
 }
 

@@ -52,8 +52,8 @@ struct Parsed {
 
 template <class T>
 bool parses(std::string_view word, T& value) {
-  const char* last = word.data() + word.size();
-  const auto [end, error] = std::from_chars(word.data(), last, value);
+  const char* last = std::to_address(word.end());
+  const auto [end, error] = std::from_chars(std::to_address(word.begin()), last, value);
   return error == std::errc() && end == last;
 }
 

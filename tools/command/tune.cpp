@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <iomanip>
 #include <iostream>
 
@@ -60,10 +61,14 @@ int show(const Devices& devices, const Names& skeletons) {
               << origin << std::setw(27) << candidates << meaning << '\n';
   };
   const std::string path = detail::tuning_path();
-  std::cout << "Tuning file: " << (path.empty() ? "none" : path) << '\n';
+  std::error_code ignored;
+  const bool exists = std::filesystem::exists(path, ignored);
+  std::cout << "Tuning file: " << (path.empty() ? "none" : path)
+            << (path.empty() || exists ? "\n" : " (not there)\n");
   for (const DeviceInfo& device : devices) {
-    detail::tuned_values(device);  // so that warnings come before the table
-    std::cout << '\n' << title(device) << '\n';
+    const bool is_left_out = detail::tuned_values(device).empty() && exists;
+    std::cout << '\n'
+              << title(device) << (is_left_out ? "; the file has no values for these\n" : "\n");
     print("parameter", "value", "from", "candidates", "meaning");
     for (const std::string& skeleton : skeletons) {
       for (const TuningSetting& each : parameters_of(skeleton, device)) {

@@ -28,7 +28,7 @@ const Zip<float(float, float)> multiply{"float func(float a, float b) { return a
 const Reduce<float(float)> sum{"float func(float a, float b) { return a + b; }"};
 
 template <class Work>
-std::function<void()> in(const Context& context, Work work) {
+std::function<void()> in(const Context& context, const Work& work) {
   return [=] {
     const Context::Scope use{context};
     work();

@@ -30,7 +30,8 @@ Buffer uploaded(opencl::Device& device, Bytes bytes) {
 
 Buffer image_array(opencl::Device& device, const Scan& scan) {
   cl_context context = nullptr;
-  clGetCommandQueueInfo(device.queue(), CL_QUEUE_CONTEXT, sizeof(cl_context), &context, nullptr);
+  clGetCommandQueueInfo(device.queue(), CL_QUEUE_CONTEXT, sizeof(cl_context),
+                        static_cast<void*>(&context), nullptr);
   const cl_image_format format{CL_R, CL_FLOAT};
   cl_image_desc sizes{};
   sizes.image_type = CL_MEM_OBJECT_IMAGE2D_ARRAY;

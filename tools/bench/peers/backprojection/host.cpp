@@ -78,14 +78,16 @@ Trial openmp(const SharedScan& scan) {
           const auto [ux, uy, uz, uw] = scan->maps[2 * n];
           const auto [vx, vy, vz, vw] = scan->maps[2 * n + 1];
           const float u0 = uy * y + uz * z + uw + 0.5f, v0 = vy * y + vz * z + vw + 0.5f;
+          // Clang's OpenMP cannot capture a structured binding.
+          const float u_step = ux, v_step = vx;
           const auto inside = [last](float place) {
             place = place > 0 ? place : 0;
             return place < last ? place : last;
           };
 #pragma omp simd
           for (int x = 0; x < side; ++x) {
-            const float u = inside(u0 + ux * static_cast<float>(x));
-            const float v = inside(v0 + vx * static_cast<float>(x));
+            const float u = inside(u0 + u_step * static_cast<float>(x));
+            const float v = inside(v0 + v_step * static_cast<float>(x));
             const int column = static_cast<int>(u), row = static_cast<int>(v);
             const int at = row * pitch + column;
             const float across = u - static_cast<float>(column);

@@ -15,6 +15,8 @@
 namespace bench::cavity {
 namespace {
 
+constexpr float times(int factor, float value) { return static_cast<float>(factor) * value; }
+
 // Directions 2k + 1 and 2k + 2 are opposite.
 constexpr int q = 19;
 constexpr int cx[q] = {0, 1, -1, 0, 0, 0, 0, 1, -1, 1, -1, 0, 0, 1, -1, 1, -1, 0, 0};
@@ -103,7 +105,8 @@ void update(const float* from, std::size_t cell, Layout layout, const Walls& wal
     for (int i = 1; i < q; ++i) {
       if ((walls.near[cell / lanes] >> i & 1) == 0) continue;
       f[i] = (links & 1 << i) != 0 ? load<Floats>(own + opposite(i) * layout.stride) : f[i];
-      if (cy[i] < 0 && cx[i] != 0) f[i] = (links & 1) != 0 ? f[i] + cx[i] * speed / 6 : f[i];
+      if (cy[i] < 0 && cx[i] != 0)
+        f[i] = (links & 1) != 0 ? f[i] + static_cast<float>(cx[i]) * speed / 6 : f[i];
     }
   }
   collide(f, block, slot);
@@ -172,7 +175,7 @@ void settle(Data& data, Layout layout, float* populations) {
   for (std::size_t cell = 0; cell < layout.side * layout.side * layout.side; ++cell) {
     const auto [density, x, y, z] = start_of(random, cell);
     for (int i = 0; i < q; ++i) {
-      const float cu = cx[i] * x + cy[i] * y + cz[i] * z;
+      const float cu = times(cx[i], x) + times(cy[i], y) + times(cz[i], z);
       populations[i * layout.stride + layout.place(cell)] =
           weight(i) *
           (density * (1 + 3 * cu + 4.5f * cu * cu - 1.5f * (x * x + y * y + z * z)) - 1);
@@ -187,7 +190,7 @@ Bytes moments(Layout layout, const float* populations, State* result) {
     float density = 1, x = 0, y = 0, z = 0;
     for (int i = 0; i < q; ++i) {
       const float f = populations[i * layout.stride + layout.place(cell)];
-      density += f, x += cx[i] * f, y += cy[i] * f, z += cz[i] * f;
+      density += f, x += times(cx[i], f), y += times(cy[i], f), z += times(cz[i], f);
     }
     const auto [low, high] = std::minmax({cell % side, cell / side % side, cell / side / side});
     result[cell] = cell / side % side == side - 1 ? State{0, 0, 0, -3}
@@ -201,7 +204,8 @@ Bytes moments(Layout layout, const float* populations, State* result) {
 Trial openmp(Data& data, std::size_t side) {
   // Rows are whole lines of the cache, and the directions fall into different sets of it.
   const std::size_t pitch = (side + line - 1) / line * line;
-  const Layout layout{side, pitch, (pitch * side * side + 16383) / 16384 * 16384 + 17 * 48};
+  const Layout layout{side, pitch,
+                      (pitch * side * side + 16383) / 16384 * 16384 + std::size_t{17} * 48};
   const auto walls = std::make_shared<const Walls>(walls_of(layout));
   const auto even = populations_for(layout), odd = populations_for(layout);
   const auto result = untouched<State>(side * side * side);
