@@ -59,7 +59,7 @@ const Parameter gpu_bytes_per_item{DeviceKind::gpu,
                                    {16, 32, 64}};
 // Six make whole waves, whether two or three groups fit a unit.
 const Parameter gpu_shares_per_unit{
-    DeviceKind::gpu, "histogram.groups", "groups for each compute unit", 6, {2, 4, 6, 12}};
+    DeviceKind::gpu, "histogram.groups", "groups for each compute unit", 6, {6, 12, 24}};
 const Parameter cpu_copies{
     DeviceKind::cpu, "histogram.copies", "copies of a small table for each chunk", 4, {2, 4, 8}};
 const Parameter cpu_shares_per_unit{

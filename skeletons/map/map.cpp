@@ -50,7 +50,9 @@ std::size_t value_for(const Parameter& parameter, const Part& part, const Pipeli
 
 void plan_gpu(Launches& launches, const Part& part, const Call& call, const Pipeline& pipeline) {
   // Neighbours in a loop diverge least with one element each, and memory is not the limit then.
-  const std::size_t pack = pipeline.has_loops() ? 1 : gpu_pack(pipeline.widest_element());
+  std::size_t pack = pipeline.has_loops() ? 1 : gpu_pack(pipeline.widest_element());
+  // Stores that are 48 bytes apart take a third longer than twice as many that are 24 apart.
+  if (pack > 1 && pack * pipeline.widest_element() == 48) pack /= 2;
   const std::size_t group = add_grouped(launches, part, {&gpu_kernel, &call, &pipeline, pack},
                                         value_for(gpu_group, part, pipeline));
   launches.back().grid(divide_up(part.range.size(), group * pack), group);
