@@ -5,7 +5,7 @@ install(TARGETS ossicle EXPORT OssicleTargets)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE PATTERN mpi.hpp EXCLUDE)
 install(EXPORT OssicleTargets NAMESPACE Ossicle:: DESTINATION ${package_folder})
 write_basic_package_version_file(OssicleConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/OssicleConfig.cmake cmake/EmbedSources.cmake
+install(FILES cmake/OssicleConfig.cmake cmake/CheckSources.cmake cmake/EmbedSources.cmake
               ${PROJECT_BINARY_DIR}/OssicleConfigVersion.cmake
         DESTINATION ${package_folder})
 

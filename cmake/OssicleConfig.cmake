@@ -2,6 +2,7 @@ cmake_policy(VERSION 3.22)
 include(CMakeFindDependencyMacro)
 find_dependency(Boost 1.81 CONFIG)
 include(${CMAKE_CURRENT_LIST_DIR}/OssicleTargets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/CheckSources.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/EmbedSources.cmake)
 
 # Only a project that asks for the component needs MPI.

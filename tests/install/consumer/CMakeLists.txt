@@ -18,6 +18,9 @@ add_executable(embedding embedding.cpp)
 target_compile_options(embedding PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Werror)
 target_link_libraries(embedding PRIVATE helpers Ossicle::ossicle)
 ossicle_embed_sources(embedding BASE_DIR kernels kernels/fill.cl)
+if(TARGET Ossicle::command)
+  ossicle_check_sources(embedding kernels/fill.cl INCLUDE_DIRS .)
+endif()
 
 # The target raises the standard that the project asks for.
 add_executable(from_skelcl from_skelcl.cpp)
