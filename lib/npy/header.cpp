@@ -318,12 +318,14 @@ std::string shape_text(const Extents& shape) {
   return text('(', inner, shape.size() == 1 ? ",)" : ")");
 }
 
-std::string excerpt(std::string_view text) {
+std::string printable(std::string_view text) {
   constexpr std::size_t longest = 40;
   std::string shown(text.substr(0, longest));
   std::ranges::replace_if(
       shown, [](char c) { return c < ' ' || c > '~'; }, '?');
-  return '`' + shown + (text.size() > longest ? "...`" : "`");
+  return text.size() > longest ? shown + "..." : shown;
 }
+
+std::string excerpt(std::string_view text) { return '`' + printable(text) + '`'; }
 
 }  // namespace ossicle::npy

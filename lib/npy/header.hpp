@@ -79,6 +79,8 @@ Dtype number_dtype(detail::Number number, bool big_endian);
 std::string shape_text(const Extents& shape);
 
 /// A piece of a file, made fit for a message.
+std::string printable(std::string_view text);
+/// The same in quotes.
 std::string excerpt(std::string_view text);
 
 }  // namespace ossicle::npy

@@ -188,7 +188,7 @@ void Mapping::add_member(const Dtype& record, std::size_t file_offset, const Mem
   if (field == record.fields.end()) {
     std::vector<std::string> names(record.fields.size());
     std::ranges::transform(record.fields, names.begin(),
-                           [](const Field& f) { return excerpt(f.name); });
+                           [](const Field& f) { return printable(f.name); });
     throw Fault(text("it has no field `", path, '`', did_you_mean(member.name, names)));
   }
   const Parts parts(member.type, field->type, path);

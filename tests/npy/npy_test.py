@@ -228,6 +228,7 @@ class Npy(unittest.TestCase):
             (np.zeros(2, BODY), "float32", "it holds records"),
             (np.zeros(2), "Body", "float64, which cannot be read as `Body`"),
             (np.zeros(2, TAG), "Body", "no field `position`"),
+            (np.zeros(2, [("positon", "f4")]), "Body", "did you mean `positon`?"),
             (short_position, "Body", "`position` has the shape (2,), but `float3` needs (3,)"),
             (np.zeros(2, [("größe", "i8")]), "Accents", "its field `größe` holds int64"),
             (np.zeros(2, "i4"), "Unlisted", "List them in OSSICLE_STRUCT"),
