@@ -1,6 +1,6 @@
 #include <ossicle/npy.hpp>
 
-#include "npy/files.hpp"
+#include "npy/input.hpp"
 #include "npy/mapping.hpp"
 #include "support/text.hpp"
 
@@ -18,6 +18,8 @@ auto naming_file(const char* verb, const std::string& path, const Work& work) {
     return work();
   } catch (const Fault& fault) {
     throw ArgumentError(text("cannot ", verb, ' ', path, ": ", fault.what()));
+  } catch (const std::system_error& error) {
+    throw ArgumentError(text("cannot ", verb, ' ', path, ": ", error.code().message()));
   }
 }
 
@@ -132,7 +134,7 @@ void detail::write_npy(const std::string& path, const Array& array, int rank,
     const std::string start = npy::format_header(header, options.version);
     const std::byte* elements = array.read();
 
-    npy::Output output(path);
+    OutputFile output(path);
     output.write(std::as_bytes(std::span(start)));
     if (mapping.is_identity()) {
       output.write({elements, npy::data_bytes(header.dtype, header.shape)});
