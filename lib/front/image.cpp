@@ -23,8 +23,6 @@ template <class... Parts>
   throw ArgumentError(text(class_name(kind), ": ", parts...));
 }
 
-bool is_half(const Type& type) { return is_built_in(type) && type.number == Number::f16; }
-
 ImageFormat format_for(ImageKind kind, const Type& element, std::optional<Channel> channel) {
   if (channel && !is_built_in(element)) {
     return {*channel, static_cast<int>(element.size / ImageFormat{*channel}.pixel_bytes())};

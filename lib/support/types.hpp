@@ -26,6 +26,9 @@ inline bool is_bool(const Type& type) {
   return type.kind == Type::Kind::number && type.number == Number::boolean;
 }
 
+/// A half, or a vector of them.
+inline bool is_half(const Type& type) { return is_built_in(type) && type.number == Number::f16; }
+
 /// True also for an opaque type, which may hold anything.
 bool has_floats(const Type& type);
 

@@ -63,8 +63,7 @@ const char* fault_of(const Slot& slot) {
   if (slot.type.kind == Type::Kind::nothing || slot.type.kind == Type::Kind::array) {
     return "which no binding can fill";
   }
-  const bool is_half = is_built_in(slot.type) && slot.type.number == Number::f16;
-  return is_half ? "but halves are only for storage; declare it with `real`" : nullptr;
+  return is_half(slot.type) ? "but halves are only for storage; declare it with `real`" : nullptr;
 }
 
 }  // namespace

@@ -12,8 +12,7 @@ using Role = Use::Role;
 
 /// Not every device can hold a half in a variable, but any can hold its bits.
 const Type& carried(const Type& stored) {
-  const bool is_half = is_built_in(stored) && stored.number == Number::f16;
-  return *(is_half ? &built_in(Number::u16, stored.count) : &stored);
+  return *(is_half(stored) ? &built_in(Number::u16, stored.count) : &stored);
 }
 
 /// Whether some stored values have no equal in the type that they are read as.
