@@ -4,6 +4,7 @@
 
 #include "command.hpp"
 #include "opened.hpp"
+#include "signatures.hpp"
 #include "stand_ins.hpp"
 #include "support/text.hpp"
 
@@ -111,8 +112,7 @@ class Caller {
     Number total = Number::u64;
     if (call_.skeleton.ends_with("weighted")) {
       inputs.push_back(companion(inputs[0]));
-      const Number weight = call_.type.number;
-      total = weight >= Number::f16 ? weight : call_.type.name[0] == 'u' ? total : Number::i64;
+      total = total_of(call_.type.number);
     }
     Opened<detail::Binning>(function().source, element(), HistogramOptions{})
         .run(made_.output(detail::number_type(total), 1), detail::argument(call_.bins),
@@ -121,11 +121,8 @@ class Caller {
 
   void stencil() {
     const detail::FunctionInfo& info = function().info;
-    std::size_t windows = 1;
-    for (std::size_t k = 0; k < info.parameters.size(); ++k) {
-      if (info.parameters[k].kind == Parameter::Kind::window) windows = k + 1;
-    }
-    const std::size_t count = call_.inputs.value_or(windows);
+    const std::size_t count =
+        call_.inputs.value_or(std::max<std::size_t>(through_windows(info), 1));
     const std::vector<Parameter> parameters = leading(function(), count);
     const bool iterates = call_.skeleton.ends_with("iterate");
     const bool gives_fields = iterates && info.result.kind == Type::Kind::record &&

@@ -3,6 +3,7 @@
 #include "call_options.hpp"
 #include "opened.hpp"
 #include "run_step.hpp"
+#include "signatures.hpp"
 #include "support/text.hpp"
 #include "support/types.hpp"
 
@@ -202,7 +203,7 @@ void histogram(Step& step) {
   if (const auto path = step.options().value("weights")) {
     const Number weight = inputs.emplace_back(step.numbers(*path)).type().number;
     if (weight == Number::f16) throw std::runtime_error("weights cannot be float16");
-    total = is_floating(weight) ? weight : is_signed_integer(weight) ? Number::i64 : total;
+    total = total_of(weight);
   }
   const List arguments = reading(inputs, step.extras(function, 1));
   const Argument output = step.result(detail::number_type(total), 1);
@@ -222,10 +223,7 @@ void stencil(Step& step) {
   const std::optional<std::size_t> steps = options.count("iterate");
   const Function function = step.function();
   const std::vector<Step::Parameter>& parameters = function.info.parameters;
-  std::size_t windows = 0;
-  for (std::size_t k = 0; k < parameters.size(); ++k) {
-    if (parameters[k].kind == Kind::window) windows = k + 1;
-  }
+  const std::size_t windows = through_windows(function.info);
   expect_form(function, 0, windows > 0, "R f(float_window w)");
 
   const std::vector<Data> inputs = step.inputs(function, windows, true);
