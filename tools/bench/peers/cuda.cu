@@ -175,14 +175,12 @@ class Cub : public Peer {
     std::size_t needed = 0;
     require(cub::DeviceReduce::Sum(nullptr, needed, x.begin(), total.begin(), size));
     const Array<char> scratch(std::max<std::size_t>(needed, 1));
-    float* memory = nullptr;
-    require(cudaMallocHost(&memory, sizeof(float)));
-    const std::shared_ptr<float> pinned(memory, [](float* unused) { cudaFreeHost(unused); });
+    const auto on_host = pinned<float>();
     return value_trial([=] {
       std::size_t bytes = scratch.bytes();
       require(cub::DeviceReduce::Sum(scratch.begin(), bytes, x.begin(), total.begin(), size));
-      require(cudaMemcpy(pinned.get(), total.begin(), sizeof(float), cudaMemcpyDeviceToHost));
-      return *pinned;
+      require(cudaMemcpy(on_host.get(), total.begin(), sizeof(float), cudaMemcpyDeviceToHost));
+      return *on_host;
     });
   }
 

@@ -19,6 +19,14 @@ inline void require(cudaError_t status) {
 
 inline void wait() { require(cudaDeviceSynchronize()); }
 
+/// A value in page-locked memory, which kernels can write too.
+template <class T>
+std::shared_ptr<T> pinned() {
+  T* memory = nullptr;
+  require(cudaMallocHost(&memory, sizeof(T)));
+  return {memory, cudaFreeHost};
+}
+
 /// Device memory, at first with every bit set, which is NaN for floats.
 template <class T>
 class Array {

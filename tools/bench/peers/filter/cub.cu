@@ -19,9 +19,7 @@ struct Below {
 Trial cub_select(Data& data, Input<float>& x, float limit) {
   const Floats from = array_of(x), to(data.size());
   // The kernel writes the count straight to the host, which spares a copy.
-  int* pinned = nullptr;
-  require(cudaMallocHost(&pinned, sizeof(int)));
-  const std::shared_ptr<int> count(pinned, cudaFreeHost);
+  const auto count = pinned<int>();
   const auto run = [=, size = static_cast<int>(data.size())](void* scratch, std::size_t& bytes) {
     require(cub::DeviceSelect::If(scratch, bytes, from.begin(), to.begin(), count.get(), size,
                                   Below{limit}));

@@ -19,9 +19,7 @@ Trial cub(Data& data, const std::shared_ptr<Work>& work) {
   std::size_t needed = 0;
   reduce(nullptr, needed);
   const Array<char> scratch(needed + 1);
-  int* memory = nullptr;
-  require(cudaMallocHost(&memory, sizeof(int)));
-  const std::shared_ptr<int> runs(memory, [](int* unused) { cudaFreeHost(unused); });
+  const auto runs = nvidia::pinned<int>();
   return {[=] {
             std::size_t bytes = scratch.bytes();
             reduce(scratch.begin(), bytes);

@@ -21,9 +21,7 @@ Trial nvidia_library(Data& data, std::span<const T> x, Work work) {
     T sum;
     int count;
   };
-  Outcome* pinned = nullptr;
-  require(cudaMallocHost(&pinned, sizeof(Outcome)));
-  const std::shared_ptr<Outcome> outcome(pinned, cudaFreeHost);
+  const auto outcome = pinned<Outcome>();
   const auto size = static_cast<int>(x.size());
   outcome->count = size;
 

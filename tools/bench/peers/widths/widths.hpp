@@ -2,13 +2,8 @@
 
 #include <cstdint>
 
+#include "formulas.hpp"
 #include "peers/peer.hpp"
-
-#ifdef __CUDACC__
-#define BENCH_ANYWHERE __host__ __device__
-#else
-#define BENCH_ANYWHERE
-#endif
 
 // The basic operations on elements of 1, 8 and 12 bytes. Sums wrap around.
 namespace bench::widths {
