@@ -57,8 +57,7 @@ void start_mpi() {
     if (is_main != 0 || provided >= MPI_THREAD_SERIALIZED) return;
     throw ArgumentError(
         "mpi::Context: only the thread that started MPI may use it. Make the context there, or "
-        "start "
-        "MPI with MPI_THREAD_SERIALIZED");
+        "start MPI with MPI_THREAD_SERIALIZED");
   }
   check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided), "start");
   std::atexit([] {

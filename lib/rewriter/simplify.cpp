@@ -30,7 +30,8 @@ void drop_overloadable(const Unit& unit, Edits& edits) {
   }
 }
 
-// NanoVDB's header pads its structs with arrays that may have no elements, which Intel's refuses.
+// NanoVDB's header pads its structs with arrays that may have no elements, which Intel's compiler
+// refuses.
 void drop_empty_padding(const Unit& unit, const clang::RecordDecl& record, Edits& edits) {
   unsigned aligned_to = 0;
   for (const clang::FieldDecl* field : record.fields()) {

@@ -227,8 +227,7 @@ bool Kernel::must_run_alone(const Device& device, const Grid& grid, std::size_t 
   const auto is_plain = [](const Grid& g) { return !g.any_groups && g.offset == Grid().offset; };
   const Grid last = std::exchange(last_grid_, grid);
   const bool may_load = is_wider || (grid != last && !(is_plain(grid) && is_plain(last)));
-  if (!may_load) return false;
-  return all_pending_work().size() > 1 && !any_queue_awaits_caller();
+  return may_load && all_pending_work().size() > 1 && !any_queue_awaits_caller();
 }
 
 void Kernel::launch(Device& device, const Grid& grid) {
