@@ -14,6 +14,7 @@
 #include <ossicle/error.hpp>
 
 #include "runtime/process.hpp"
+#include "support/files.hpp"
 #include "support/log.hpp"
 
 namespace ossicle::runtime {
@@ -32,11 +33,7 @@ std::string configured_folder() {
     while (folder.size() > 1 && folder.back() == '/') folder.pop_back();
     return lower_case(folder) == "off" ? "" : folder;
   }
-  if (const std::string cache = environment("XDG_CACHE_HOME"); cache.starts_with('/')) {
-    return cache + "/ossicle";
-  }
-  const std::string home = environment("HOME");
-  return home.empty() ? "" : home + "/.cache/ossicle";
+  return user_folder("XDG_CACHE_HOME", ".cache");
 }
 
 /// Bytes, or a whole number with K, M or G for powers of 1024, perhaps followed by B or iB.

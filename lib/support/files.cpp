@@ -29,6 +29,15 @@ std::string link_target(const std::string& link) {
   return path;
 }
 
+std::string user_folder(const char* variable, const char* usual) {
+  // The XDG specification has relative paths ignored.
+  if (const std::string named = environment(variable); named.starts_with('/')) {
+    return named + "/ossicle";
+  }
+  const std::string home = environment("HOME");
+  return home.empty() ? "" : text(home, '/', usual, "/ossicle");
+}
+
 Descriptor::~Descriptor() {
   if (number >= 0) close(number);
 }
@@ -54,6 +63,15 @@ OutputFile::OutputFile(const std::string& path) {
   } while (file_.number < 0 && errno == EEXIST);
   if (file_.number < 0) fail_with_errno();
   if (exists) fchmod(file_.number, mode);  // whatever the umask
+}
+
+void OutputFile::check(const std::string& path) {
+  std::error_code ignored;
+  if (!fs::is_other(path, ignored)) {
+    const OutputFile never_committed(path);
+  } else if (access(path.c_str(), W_OK) != 0) {
+    fail_with_errno();
+  }
 }
 
 OutputFile::~OutputFile() {

@@ -24,6 +24,10 @@ auto system_call(const Call& call) {
 /// Follows links, also to a file that is not there yet. In a loop, it ends at one of the links.
 std::string link_target(const std::string& link);
 
+/// Ossicle's folder in the one that an XDG variable names, or else in `usual` under the home
+/// folder. Empty if there is neither.
+std::string user_folder(const char* variable, const char* usual);
+
 class Descriptor {
  public:
   Descriptor() = default;
@@ -42,6 +46,9 @@ class OutputFile {
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
+
+  /// Throws as the constructor would, but opens no pipe and leaves nothing behind.
+  static void check(const std::string& path);
 
   void write(std::span<const std::byte> bytes) const;
   void commit();

@@ -76,11 +76,8 @@ std::string tuning_path() {
   if (std::string path = environment("OSSICLE_TUNING"); !path.empty()) {
     return lower_case(path) == "off" ? "" : path;
   }
-  if (const std::string folder = environment("XDG_CONFIG_HOME"); folder.starts_with('/')) {
-    return folder + "/ossicle/tuning.json";
-  }
-  const std::string home = environment("HOME");
-  return home.empty() ? "" : home + "/.config/ossicle/tuning.json";
+  const std::string folder = user_folder("XDG_CONFIG_HOME", ".config");
+  return folder.empty() ? "" : folder + "/tuning.json";
 }
 
 void check_tuning_file(const DeviceInfo& device) {

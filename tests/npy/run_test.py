@@ -126,6 +126,13 @@ class Run(unittest.TestCase):
         np.save(self.folder / "small.npy", np.array([[1, 2], [3, 4]], ">i4", order="F"))
         self.assertEqual(self.start("map", SCALE, "small.npy", "2").stdout, "2 4\n6 8\n")
 
+    def test_looks_at_its_outputs_before_it_works(self) -> None:
+        (self.folder / "link.npy").symlink_to("gone/result.npy")
+        for output, reason in [("link.npy", "No such file"), (".", "Is a directory")]:
+            done = self.start("map", SCALE, "missing.npy", "2", "-o", output)
+            self.assertEqual(done.returncode, 1)
+            self.assertIn(f"cannot write {output}: {reason}", done.stderr)
+
     def test_converts_only_on_request(self) -> None:
         np.save(self.folder / "wide.npy", self.x.astype(float))
         self.refused(["map", SCALE, "wide.npy", "2"], 1, "add --convert")

@@ -1,10 +1,12 @@
 find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json program_options)
 
-# A new subcommand is a new file here; see command.hpp. The library hides its helpers for text.
+# A new subcommand is a new file here; see command.hpp. The library hides its helpers for text
+# and files.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp tune/*.cpp)
 set(support ${PROJECT_SOURCE_DIR}/lib/support)
 add_executable(ossicle-command ${sources}
-  ${support}/numbers.cpp ${support}/spelling.cpp ${support}/text.cpp ${support}/types.cpp)
+  ${support}/files.cpp ${support}/numbers.cpp ${support}/spelling.cpp ${support}/text.cpp
+  ${support}/types.cpp)
 add_executable(Ossicle::command ALIAS ossicle-command)
 target_include_directories(ossicle-command PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(ossicle-command PRIVATE Ossicle::ossicle Boost::json Boost::program_options)

@@ -1,19 +1,17 @@
-#include <unistd.h>
-
 #include <algorithm>
-#include <filesystem>
 #include <iostream>
+#include <system_error>
 
 #include "inspected.hpp"
 #include "run_step.hpp"
 #include "run_values.hpp"
 #include "shared_options.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::command {
 namespace {
 
-namespace fs = std::filesystem;
 using Words = std::vector<Arguments::Word>;
 
 bool takes(const Runnable& skeleton, const std::string& option) {
@@ -70,13 +68,11 @@ void check_writable(const std::vector<std::string>& paths) {
     if (std::ranges::count(paths, path) > 1 && path != "/dev/null") {
       throw UsageError(text("two results would go to ", path));
     }
-    std::error_code ignored;
-    const fs::file_status status = fs::status(path, ignored);
-    const fs::path place = exists(status) ? fs::path(path) : fs::path(path).parent_path() / ".";
-    if (!is_directory(status) && access(place.c_str(), W_OK) == 0) continue;
-    throw std::runtime_error(
-        text("cannot write ", path, ": ",
-             std::generic_category().message(is_directory(status) ? EISDIR : errno)));
+    try {
+      OutputFile::check(path);
+    } catch (const std::system_error& error) {
+      throw std::runtime_error(text("cannot write ", path, ": ", error.code().message()));
+    }
   }
 }
 
