@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds the library and the samples, and runs the samples.
+# Installs what is missing, builds the library, the command and the samples, and runs the samples.
 set -euo pipefail
 # shellcheck source=tools/common.sh
 source "$(dirname "$0")/common.sh"
@@ -7,8 +7,8 @@ source "$(dirname "$0")/common.sh"
 install_dependencies "${sample_packages[@]}"
 # A folder that already has the tests keeps them.
 [[ -f $build/CMakeCache.txt ]] || configure -DOSSICLE_BUILD_TESTS=OFF -DOSSICLE_BUILD_BENCH=OFF
-configure -DOSSICLE_BUILD_SAMPLES=ON
-cmake --build "$build" --parallel "$jobs" --target ossicle-samples
+configure -DOSSICLE_BUILD_SAMPLES=ON -DOSSICLE_BUILD_COMMAND=ON
+cmake --build "$build" --parallel "$jobs" --target ossicle-samples ossicle-command
 
 show() {
   printf '\n$ %s\n' "$*"

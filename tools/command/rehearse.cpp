@@ -25,7 +25,7 @@ List operator+(List list, const List& more) {
 }
 
 /// The first parameters, with an array of windows counted as one and then spread out.
-std::vector<Parameter> leading(const ShownFunction& function, std::size_t count) {
+std::vector<Parameter> leading(const Entry& function, std::size_t count) {
   const std::vector<Parameter>& all = function.info.parameters;
   if (all.size() < count) {
     throw SourceError(text(function.info.file, ": `", function.info.facts.name, "` has ",
@@ -149,7 +149,7 @@ class Caller {
   void all_pairs() {
     const bool is_folded = call_.producer.has_value();
     require(!is_folded || call_.producer_inputs == 2, "--zip, not --map");
-    const ShownFunction& pairing = is_folded ? *call_.producer : function();
+    const Entry& pairing = is_folded ? *call_.producer : function();
     const Signature signature = signature_of(pairing, leading(pairing, 2), false);
     const Shape left = shape(2);
     require(left.rank == 2, "a --shape of rows and columns, such as 1024x1024");
@@ -183,7 +183,7 @@ class Caller {
     if (!holds) throw UsageError(text(call_.skeleton, " needs ", what));
   }
 
-  const ShownFunction& function() const {
+  const Entry& function() const {
     require(call_.function.has_value(), "a FILE");
     return *call_.function;
   }
@@ -212,8 +212,7 @@ class Caller {
     return call_.shape.value_or(usual[rank - 1]);
   }
 
-  Signature signature_of(const ShownFunction& shown, const std::vector<Parameter>& parameters,
-                         bool tuple) {
+  Signature signature_of(const Entry& shown, const std::vector<Parameter>& parameters, bool tuple) {
     Signature signature{{}, tuple, {}};
     for (const Parameter& input : parameters) signature.inputs.push_back(&made_.kept(input.type));
     const Type& result = shown.info.result;
@@ -240,7 +239,7 @@ class Caller {
   List inputs(const std::vector<Parameter>& parameters, Shape extents) {
     List all = stored(parameters, extents);
     if (!call_.producer) return all;
-    const ShownFunction& producer = *call_.producer;
+    const Entry& producer = *call_.producer;
     if (producer.info.result.name != parameters[0].type.name) {
       throw SourceError(text(producer.info.file, ": `", producer.info.facts.name, "` returns `",
                              producer.info.result_spelling, "`, but the input of ", call_.skeleton,
@@ -265,7 +264,7 @@ class Caller {
     return all;
   }
 
-  List extras(const ShownFunction& shown, std::size_t first) {
+  List extras(const Entry& shown, std::size_t first) {
     List all;
     const std::vector<Parameter>& parameters = shown.info.parameters;
     for (std::size_t k = first; k < parameters.size(); ++k)
@@ -277,8 +276,8 @@ class Caller {
   }
 
   /// A Map or Zip. Returns its outputs.
-  List apply(const ShownFunction& shown, const std::vector<Parameter>& parameters,
-             const List& elements, bool tuple) {
+  List apply(const Entry& shown, const std::vector<Parameter>& parameters, const List& elements,
+             bool tuple) {
     const Signature signature = signature_of(shown, parameters, tuple);
     const List results = outputs(signature, elements[0]);
     const char* name = elements.size() == 1 ? "Map" : "Zip";

@@ -2,25 +2,20 @@
 
 #include <optional>
 
-#include <ossicle/detail/inspect.hpp>
 #include <ossicle/stencil.hpp>
 
-namespace ossicle::command {
+#include "signatures.hpp"
 
-/// A source with the function that is its entry.
-struct ShownFunction {
-  Source source;
-  detail::FunctionInfo info;
-};
+namespace ossicle::command {
 
 /// A call as a program would make it, less the data.
 struct ShownCall {
   /// One of `shown_skeletons()`.
   std::string skeleton;
   /// Sort and Unique can do without.
-  std::optional<ShownFunction> function;
+  std::optional<Entry> function;
   /// A Map or Zip that computes the first input, and its number of inputs.
-  std::optional<ShownFunction> producer;
+  std::optional<Entry> producer;
   std::size_t producer_inputs = 1;
 
   /// The defaults of these two follow from the skeleton and the function.

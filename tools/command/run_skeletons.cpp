@@ -12,11 +12,10 @@ namespace {
 
 using detail::Argument;
 using detail::Signature;
-using Function = Step::Function;
 using Kind = Step::Parameter::Kind;
 using List = Step::List;
 
-[[noreturn]] void refuse(const Function& function, const std::string& wanted) {
+[[noreturn]] void refuse(const Entry& function, const std::string& wanted) {
   const detail::FunctionInfo& info = function.info;
   std::vector<std::string> parameters(info.parameters.size());
   std::ranges::transform(info.parameters, parameters.begin(), &Step::Parameter::spelling);
@@ -26,7 +25,7 @@ using List = Step::List;
 }
 
 /// The library checks this too, but in the words of a C++ signature.
-void expect_form(const Function& function, std::size_t inputs, bool result_fits, const char* form,
+void expect_form(const Entry& function, std::size_t inputs, bool result_fits, const char* form,
                  Kind kind = Kind::value) {
   const auto& parameters = function.info.parameters;
   if (!result_fits || function.info.result.kind == Type::Kind::nothing ||
@@ -37,13 +36,13 @@ void expect_form(const Function& function, std::size_t inputs, bool result_fits,
   }
 }
 
-bool takes_two(const Function& function, const std::string& type) {
+bool takes_two(const Entry& function, const std::string& type) {
   const auto& parameters = function.info.parameters;
   return parameters.size() >= 2 && parameters[0].type.name == type &&
          parameters[1].type.name == type;
 }
 
-void expect_fold(const Function& function) {
+void expect_fold(const Entry& function) {
   expect_form(function, 2, takes_two(function, function.info.result.name), "T f(T a, T b)");
 }
 
@@ -61,7 +60,7 @@ List reading(const std::vector<Data>& inputs, const List& extras = {}) {
 }
 
 /// A struct is split into its members if `tuple`.
-Signature signature_of(Step& step, const Function& function, const std::vector<Data>& inputs,
+Signature signature_of(Step& step, const Entry& function, const std::vector<Data>& inputs,
                        bool tuple) {
   const Type& result = step.kept(function.info.result);
   Signature signature{{}, tuple && result.kind == Type::Kind::record, {}};
@@ -84,7 +83,7 @@ void call_later(Step& step, const Skeleton& skeleton, const List& outputs, const
   step.call = [=] { skeleton.run(outputs, arguments); };
 }
 
-void elementwise(Step& step, const Function& function, const char* name, const Signature& signature,
+void elementwise(Step& step, const Entry& function, const char* name, const Signature& signature,
                  const List& inputs, int rank) {
   List arguments = step.extras(function, inputs.size());
   arguments.insert(arguments.begin(), inputs.begin(), inputs.end());
@@ -92,7 +91,7 @@ void elementwise(Step& step, const Function& function, const char* name, const S
              outputs_of(step, signature, rank), arguments);
 }
 
-void map_indices(Step& step, const Function& function, const detail::Shape& shape) {
+void map_indices(Step& step, const Entry& function, const detail::Shape& shape) {
   const Type& type = shape.rank == 1 ? detail::type_of<Index>() : detail::type_of<IndexPoint>();
   if (function.info.parameters[0].type.name != type.name) {
     refuse(function, shape.rank == 1 ? "R f(Index i)" : "R f(IndexPoint p)");
@@ -107,7 +106,7 @@ void map_indices(Step& step, const Function& function, const detail::Shape& shap
 }
 
 void map(Step& step) {
-  const Function function = step.function();
+  const Entry function = step.function();
   expect_form(function, 1, true, "R f(T element)");
   if (const auto shape = shape_option(step.options(), "indices")) {
     return map_indices(step, function, *shape);
@@ -118,7 +117,7 @@ void map(Step& step) {
 }
 
 void zip(Step& step) {
-  const Function function = step.function();
+  const Entry function = step.function();
   expect_form(function, 2, true, "R f(A a, B b)");
   const std::vector<Data> inputs = step.inputs(function, 2, true);
   elementwise(step, function, "Zip", signature_of(step, function, inputs, step.files() > 1),
@@ -129,7 +128,7 @@ void reduce(Step& step) {
   const bool rows = step.options().has("rows");
   const bool columns = step.options().has("columns");
   if (rows && columns) throw UsageError("choose one of --rows and --columns");
-  const Function function = step.function();
+  const Entry function = step.function();
   expect_fold(function);
   const Data input = step.inputs(function, 1)[0];
   const List arguments = reading({input}, step.extras(function, 2));
@@ -146,7 +145,7 @@ void reduce(Step& step) {
 }
 
 void scan(Step& step) {
-  const Function function = step.function();
+  const Entry function = step.function();
   expect_fold(function);
   const Data input = step.inputs(function, 1)[0];
   const List arguments = reading({input}, step.extras(function, 2));
@@ -157,7 +156,7 @@ void scan(Step& step) {
 }
 
 void filter(Step& step) {
-  const Function function = step.function();
+  const Entry function = step.function();
   expect_form(function, 1, is_bool(function.info.result), "bool f(T element)");
   const Data input = step.inputs(function, 1)[0];
   const List arguments = reading({input}, step.extras(function, 1));
@@ -168,7 +167,7 @@ void filter(Step& step) {
 
 void sort(Step& step) {
   const auto by = step.options().value("by");
-  const std::optional<Function> less = by ? std::optional(step.function(*by)) : std::nullopt;
+  const std::optional<Entry> less = by ? std::optional(step.function(*by)) : std::nullopt;
   if (less) {
     const auto& parameters = less->info.parameters;
     const bool takes_keys = !parameters.empty() && takes_two(*less, parameters[0].type.name);
@@ -194,7 +193,7 @@ void sort(Step& step) {
 void histogram(Step& step) {
   const std::optional<std::size_t> bins = step.options().count("bins");
   if (!bins) throw UsageError("--bins is missing");
-  const Function function = step.function();
+  const Entry function = step.function();
   const Type& bin = function.info.result;
   expect_form(function, 1, bin.kind == Type::Kind::number && !is_floating(bin.number),
               "long f(T element)");
@@ -221,7 +220,7 @@ void stencil(Step& step) {
     throw UsageError("--fill is for --border constant");
   }
   const std::optional<std::size_t> steps = options.count("iterate");
-  const Function function = step.function();
+  const Entry function = step.function();
   const std::vector<Step::Parameter>& parameters = function.info.parameters;
   const std::size_t windows = through_windows(function.info);
   expect_form(function, 0, windows > 0, "R f(float_window w)");
@@ -260,7 +259,7 @@ void all_pairs(Step& step) {
   if (!fold && (step.options().has("start") || step.options().has("reduce-entry"))) {
     throw UsageError("--reduce is missing");
   }
-  const Function function = step.function();
+  const Entry function = step.function();
   expect_form(function, 2, true,
               fold ? "R f(A a, B b)" : "R f(float_line row, float_line column)`, or have `--reduce",
               fold ? Kind::value : Kind::line);
@@ -272,7 +271,7 @@ void all_pairs(Step& step) {
   using Pairing = Opened<detail::Pairing>;
   if (!fold) return call_later(step, Pairing(function.source, signature), outputs, arguments);
 
-  const Function total = step.function(*fold, "reduce-entry");
+  const Entry total = step.function(*fold, "reduce-entry");
   const Type& type = *signature.results[0];
   if (!takes_two(total, type.name) || total.info.result.name != type.name ||
       total.info.parameters.size() > 2) {

@@ -51,31 +51,16 @@ Step::Step(Chain& chain, Arguments words, std::size_t files)
   for (const std::string& word : words_.operands()) operands_.push_back({"", word});
 }
 
-Step::Function Step::function(const std::string& word, const char* entry) const {
+Entry Step::function(const std::string& word, const char* entry) const {
   Source source = source_of(word, chain_->options);
   if (const auto name = words_.value(entry)) source.entry(*name);
   for (const Data& result : given_) {
     if (result.type().kind == Type::Kind::record) source.uses(result.type());
   }
-  std::vector<detail::FunctionInfo> functions = detail::inspect(source).functions;
-  std::erase_if(functions, [](const detail::FunctionInfo& info) {
-    return info.role != detail::FunctionInfo::Role::function;
-  });
-  if (functions.empty()) {
-    throw std::runtime_error(
-        text(source.name(), " has a kernel, but a skeleton needs a function of one element"));
-  }
-  if (functions.size() > 1) {
-    std::vector<std::string> names(functions.size());
-    std::ranges::transform(functions, names.begin(), [](const auto& f) { return f.facts.name; });
-    throw UsageError(
-        text(source.name(), " has the functions ", quoted_list(names), "; choose with --", entry));
-  }
-  source.entry(functions[0].facts.name);
-  return {std::move(source), std::move(functions[0])};
+  return entry_of(source, text("name one with --", entry));
 }
 
-Step::Function Step::function() {
+Entry Step::function() {
   if (operands_.empty()) throw UsageError("the function is missing: a .cl file, or code in quotes");
   const std::string word = operands_.front().word;
   operands_.pop_front();
@@ -83,7 +68,7 @@ Step::Function Step::function() {
 }
 
 /// Also puts the results of the step before in their places.
-void Step::name_operands(const Function& function) {
+void Step::name_operands(const Entry& function) {
   const std::vector<Parameter>& parameters = function.info.parameters;
   bool is_placed = false;
   for (Operand& operand : operands_) {
@@ -148,7 +133,7 @@ Data Step::data(Operand& operand, const Type* type, std::optional<int> rank) {
   }
 }
 
-std::vector<Data> Step::inputs(const Function& function, std::size_t least, bool more) {
+std::vector<Data> Step::inputs(const Entry& function, std::size_t least, bool more) {
   name_operands(function);
   const std::vector<Parameter>& parameters = function.info.parameters;
   const auto has_next_array = [&](const Parameter& parameter) {
@@ -214,7 +199,7 @@ Argument Step::extra(Operand& operand, const Parameter& parameter) {
   return {.kind = Argument::Kind::scalar, .type = &value.type(), .array = value.array.get()};
 }
 
-Step::List Step::extras(const Function& function, std::size_t first) {
+Step::List Step::extras(const Entry& function, std::size_t first) {
   const auto parameters = std::span(function.info.parameters).subspan(first);
   std::vector<std::string> names(parameters.size());
   std::ranges::transform(parameters, names.begin(), &Parameter::name);

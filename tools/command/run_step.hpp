@@ -9,6 +9,7 @@
 #include <ossicle/npy.hpp>
 
 #include "command.hpp"
+#include "signatures.hpp"
 
 namespace ossicle::command {
 
@@ -38,11 +39,6 @@ class Step {
   using List = std::vector<detail::Argument>;
   using Parameter = detail::FunctionInfo::Parameter;
 
-  struct Function {
-    Source source;
-    detail::FunctionInfo info;
-  };
-
   /// `words` follow the skeleton's name. `files` is the number of files that await its results.
   Step(Chain& chain, Arguments words, std::size_t files);
 
@@ -50,19 +46,19 @@ class Step {
   std::size_t files() const { return files_; }
 
   /// From inline code or a file's name. `entry` is the option that names the function.
-  Function function(const std::string& word, const char* entry = "entry") const;
+  Entry function(const std::string& word, const char* entry = "entry") const;
   /// The same from the first operand.
-  Function function();
+  Entry function();
 
   /// Takes inputs for at least the first `least` parameters. If `more`, it goes on while arrays are
   /// given for parameters that take an element.
-  std::vector<Data> inputs(const Function& function, std::size_t least, bool more = false);
+  std::vector<Data> inputs(const Entry& function, std::size_t least, bool more = false);
   /// Takes the input of a skeleton without a function.
   Data numbers();
   /// The file that an option names, in its own type.
   Data numbers(const std::string& path);
   /// Takes all remaining operands, for the parameters from `first` on.
-  List extras(const Function& function, std::size_t first);
+  List extras(const Entry& function, std::size_t first);
   void expect_no_more() const;
 
   /// An option's value, or null if it is not given.
@@ -95,7 +91,7 @@ class Step {
     const NpyFile& opened();
   };
 
-  void name_operands(const Function& function);
+  void name_operands(const Entry& function);
   Operand* next_by_position();
   Operand take_input(const std::string& purpose);
   int rank_as(Operand& operand, const detail::Type& type) const;

@@ -14,23 +14,7 @@
 namespace ossicle::command {
 namespace {
 
-using detail::FunctionInfo;
 using detail::Rehearsal;
-
-ShownFunction entry_of(const Source& source, const char* remedy) {
-  std::vector<FunctionInfo> functions = detail::inspect(source).functions;
-  std::erase_if(functions,
-                [](const FunctionInfo& f) { return f.role == FunctionInfo::Role::kernel; });
-  if (functions.size() == 1) return {Source(source).entry(functions[0].facts.name), functions[0]};
-  if (functions.empty()) {
-    throw SourceError(source.name() + ": a kernel is no skeleton's function; use `show kernel`");
-  }
-  std::vector<std::string> names(functions.size());
-  std::ranges::transform(functions, names.begin(),
-                         [](const FunctionInfo& f) { return f.facts.name; });
-  throw SourceError(
-      text(source.name(), ": the function could be any of ", quoted_list(names), "; ", remedy));
-}
 
 detail::Type number_named(const std::string& name) {
   using enum detail::Number;

@@ -8,17 +8,20 @@
 
 namespace ossicle::command {
 
+/// A source with the function that is its entry.
+struct Entry {
+  Source source;
+  detail::FunctionInfo info;
+};
+
+/// The one function of a source that a skeleton could take. Throws SourceError, which ends with
+/// `remedy` if there are several.
+Entry entry_of(const Source& source, std::string_view remedy);
+
 /// What a histogram adds these weights up in.
-inline Number total_of(Number weight) {
-  return is_floating(weight) ? weight : is_signed_integer(weight) ? Number::i64 : Number::u64;
-}
+Number total_of(Number weight);
 
 /// The number of parameters up to and including the last window.
-inline std::size_t through_windows(const detail::FunctionInfo& function) {
-  using Kind = detail::FunctionInfo::Parameter::Kind;
-  std::size_t count = function.parameters.size();
-  while (count > 0 && function.parameters[count - 1].kind != Kind::window) --count;
-  return count;
-}
+std::size_t through_windows(const detail::FunctionInfo& function);
 
 }  // namespace ossicle::command
