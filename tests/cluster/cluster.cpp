@@ -32,8 +32,10 @@ constexpr OnRanks world{world_context, collect};
 class World : public testing::Environment {
   void SetUp() override {
     if (std::getenv("OSSICLE_TEST_RANKS") == nullptr) return;
+    const bool funneled = std::getenv("OSSICLE_TEST_FUNNELED") != nullptr;
     int provided = 0;
-    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+    MPI_Init_thread(nullptr, nullptr, funneled ? MPI_THREAD_FUNNELED : MPI_THREAD_SERIALIZED,
+                    &provided);
     on_ranks = &world;
   }
   void TearDown() override {

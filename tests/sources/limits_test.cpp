@@ -137,6 +137,13 @@ TEST_F(SourcesNearTheLimits, Run) {
                     {4202, 8203}));
 }
 
+TEST_F(SourcesNearTheLimits, NestStatementsAsDeepAsTheManualSays) {
+  for (const char* link : {"if (v) ", "while (v) ", "for (; v;) "}) {
+    const Map<int(int)> deep{"int func(int v) { " + repeated(link, 500) + "return 1; return 0; }"};
+    EXPECT_TRUE(deep.facts().pure) << link;
+  }
+}
+
 TEST_F(SourcesNearTheLimits, KeepNamesAndDefinesAsText) {
   const TemporaryFolder folder;
   const std::string odd = "a \"b\" \\ *";
