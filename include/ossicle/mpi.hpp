@@ -12,6 +12,13 @@
 #include <ossicle/detail/rank_access.hpp>
 #include <ossicle/ossicle.hpp>
 
+namespace ossicle::detail {
+
+OSSICLE_API void read_raw(const std::string& path, Array& array, std::size_t offset);
+OSSICLE_API void write_raw(const std::string& path, const Array& array);
+
+}  // namespace ossicle::detail
+
 /// Runs a program on the ranks of an MPI communicator. Link `Ossicle::mpi`.
 namespace ossicle::mpi {
 
@@ -90,20 +97,17 @@ detail::ContainerOf<T, Rank> scatter(const Container<T, Rank>& container, int ro
   return spread;
 }
 
-OSSICLE_API void read_array(const std::string& path, detail::Array& array, std::size_t offset);
-OSSICLE_API void write_array(const std::string& path, const detail::Array& array);
-
 /// Fills a container, which keeps its shape, from a file that has just its elements after `offset`
 /// bytes, as they are in memory. Each rank reads what it holds. After an error, it is as it was.
 template <class T, int Rank>
 void read_raw(const std::string& path, Container<T, Rank>& container, std::size_t offset = 0) {
-  read_array(path, array_of(container), offset);
+  detail::read_raw(path, array_of(container), offset);
 }
 
 /// Writes such a file. An older one is replaced only when the new one is complete.
 template <class T, int Rank>
 void write_raw(const std::string& path, const Container<T, Rank>& container) {
-  write_array(path, array_of(container));
+  detail::write_raw(path, array_of(container));
 }
 
 }  // namespace ossicle::mpi

@@ -7,13 +7,16 @@
 
 #include "cluster/communicator.hpp"
 
-namespace ossicle::mpi {
+namespace ossicle::detail {
 namespace {
 
 namespace fs = std::filesystem;
+using mpi::Communicator;
+using mpi::largest_piece;
+using mpi::reason;
 
 const Communicator& current_communicator(const char* operation) {
-  const detail::Transport* transport = detail::current_transport();
+  const Transport* transport = current_transport();
   if (transport == nullptr) {
     throw ArgumentError(std::string(operation) + " needs an mpi::Context as the current one");
   }
@@ -66,12 +69,12 @@ class File {
 
 }  // namespace
 
-void read_array(const std::string& path, detail::Array& array, std::size_t offset) {
+void read_raw(const std::string& path, Array& array, std::size_t offset) {
   const char* operation = "mpi::read_raw";
   const File file(operation, path);
   const std::size_t size = array.type().size;
-  std::optional<detail::Array> fresh;
-  detail::Held held{};
+  std::optional<Array> fresh;
+  Held held{};
   std::unique_ptr<std::byte[]> bytes;
   const auto prepare = [&] {
     file.require_access(path, R_OK);
@@ -83,28 +86,28 @@ void read_array(const std::string& path, detail::Array& array, std::size_t offse
                 std::to_string(array.shape().size() * size) +
                 (offset > 0 ? " after the first " + std::to_string(offset) : ""));
     }
-    fresh = detail::replacement_if_lost(array);
-    held = detail::held_elements(fresh ? *fresh : array, true);
+    fresh = replacement_if_lost(array);
+    held = held_elements(fresh ? *fresh : array, true);
     bytes = std::make_unique_for_overwrite<std::byte[]>(held.count * size);
   };
   const auto read = [&] {
     file.transfer(path, MPI_MODE_RDONLY, offset + held.first * size,
                   {bytes.get(), held.count * size}, MPI_File_read_at);
   };
-  detail::run_in_step(operation, array, {prepare, read});
+  run_in_step(operation, array, {prepare, read});
   std::copy_n(bytes.get(), held.count * size, held.elements);
   if (fresh) array.swap(*fresh);
 }
 
-void write_array(const std::string& path, const detail::Array& array) {
+void write_raw(const std::string& path, const Array& array) {
   const char* operation = "mpi::write_raw";
   const File file(operation, path);
   const std::string unfinished = path + ".unfinished";
   const std::size_t size = array.type().size;
-  detail::Held own{};
+  Held own{};
   bool created = false;
   const auto create = [&] {
-    own = detail::own_elements(array);
+    own = own_elements(array);
     if (!file.is_first_rank()) return;
     if (fs::exists(path) && !fs::is_regular_file(path)) file.fail("it is not a regular file");
     std::FILE* empty = std::fopen(unfinished.c_str(), "w");
@@ -122,11 +125,11 @@ void write_array(const std::string& path, const detail::Array& array) {
       file.fail(std::strerror(errno));
   };
   try {
-    detail::run_in_step(operation, array, {create, look, write, commit});
+    run_in_step(operation, array, {create, look, write, commit});
   } catch (...) {
     if (created) std::remove(unfinished.c_str());
     throw;
   }
 }
 
-}  // namespace ossicle::mpi
+}  // namespace ossicle::detail
