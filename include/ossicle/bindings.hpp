@@ -142,9 +142,15 @@ class OSSICLE_API Binding {
   /// lane.
   template <class T>
   std::vector<T> read() const {
-    std::vector<T> elements(count_as(detail::type_of<T>()));
+    // A std::vector<bool> has no array of bools to write to.
+    std::vector<std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>> elements(
+        count_as(detail::type_of<T>()));
     read_as(detail::type_of<T>(), elements.data());
-    return elements;
+    if constexpr (std::is_same_v<T, bool>) {
+      return std::vector<bool>(elements.begin(), elements.end());
+    } else {
+      return elements;
+    }
   }
 
   friend skeletons::Entry& entry_of(const Binding& binding) { return *binding.entry_; }

@@ -241,13 +241,15 @@ Call bind(const std::shared_ptr<const Function>& function, Arguments outputs, Ar
                            input.type, k, *input.shape});
     if (k >= function->signature().inputs.size()) call.inputs.back().parameter.reset();
   }
-  bind_extras(call, extras, first_input + input_count + form.unlisted);
+  const std::size_t first_extra = first_input + input_count + form.unlisted;
+  bind_extras(call, extras, first_extra);
   check_outputs(call, outputs, arguments);
   for (const Argument& output : outputs) {
     if (!form.late_results) check_resizable(call, output, call.result_shape);
   }
   check_distributions(call, outputs, 1);
-  check_distributions(call, arguments, first_input);
+  check_distributions(call, inputs, first_input);
+  check_distributions(call, extras, first_extra);
   check_ranks(call, outputs);
 
   call.distribution = preferred_distribution(call, outputs, inputs, extras);

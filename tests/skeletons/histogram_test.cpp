@@ -267,6 +267,10 @@ TEST_F(HistogramCalls, MistakesAreNamed) {
   EXPECT_TRUE(throws<ArgumentError>([&] { shifted()(out(totals), x, -1, 0); }, {"bins", "-1"}));
   EXPECT_TRUE(throws<ArgumentError>([&] { shifted()(out(totals), x, 2.5, 0); }, {"bins", "2.5"}));
   EXPECT_TRUE(throws<ArgumentError>([&] { shifted()(x, 2, 0.5); }, {"argument 3", "first"}));
+  const Histogram<int> looked_up{"long func(int v, __global const int* bins) { return bins[v]; }"};
+  Vector<int> bins{0, 1, 0};
+  bins.distribute(Distribution::single(device_count()));
+  EXPECT_TRUE(throws<ArgumentError>([&] { looked_up(x, 2, bins); }, {"argument 3 is distributed"}));
   EXPECT_TRUE(throws<ArgumentError>([&] { shifted().weighted(x, Vector<float>(3), 2, 0); },
                                     {"differ in size"}));
   const Context::Scope use{same_devices({.max_memory = 1 << 20})};

@@ -152,6 +152,7 @@ TEST_F(SnippetErrors, InDataLeaveTheBindingAsItWas) {
   EXPECT_TRUE(refused([&] { x.read<float3>(); }, {"double", "float3"}));
   EXPECT_TRUE(refused([&] { table["no name"]; }, {"`no name`"}));
   EXPECT_EQ(x.read<int>(), std::vector{7});
+  EXPECT_EQ(x.array(Vector<bool>{true, false}).read<bool>(), (std::vector{true, false}));
   EXPECT_EQ(table.all().size(), 2U);
 }
 
