@@ -11,7 +11,8 @@
 namespace ossicle {
 
 /// One value that stays on the device until it is read. It can be the extra argument of a later
-/// call, and arithmetic on it gives another Scalar, so neither makes the host wait.
+/// call, and arithmetic on it gives another Scalar, so neither makes the host wait. Only for an
+/// integer parameter that might not hold it is it read and checked.
 template <class T>
 class Scalar {
  public:

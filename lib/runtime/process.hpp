@@ -5,7 +5,8 @@
 namespace ossicle::runtime {
 
 /// Guards all mutable state below the front: containers' contents, pools, caches and kernel
-/// arguments. Calls only enqueue work, so they hold it briefly; long waits happen outside it.
+/// arguments. Most calls only enqueue work, so they hold it briefly. docs/architecture.md lists
+/// those that wait with it.
 class Lock {
  public:
   Lock() : held_(mutex()) {}
