@@ -6,7 +6,8 @@ namespace ossicle::graph {
 namespace {
 
 // About where computing an element takes longer than writing it and reading it back.
-constexpr std::size_t expensive = 64;
+constexpr std::size_t expensive_on_gpu = 64;
+constexpr std::size_t expensive_on_cpu = 24;
 
 /// What computing one element again would take.
 struct Effort {
@@ -26,7 +27,8 @@ bool fits(const Value& value, const Call& call, std::size_t share_of_memory) {
 
 bool is_worth_storing(const Value& value, const Effort& effort, bool has_other_readers) {
   const Recipe& recipe = *value.recipe;
-  const bool is_expensive = effort.cost >= expensive;
+  const bool on_gpu = recipe.call.first_device().wants_gpu_shapes();
+  const bool is_expensive = effort.cost >= (on_gpu ? expensive_on_gpu : expensive_on_cpu);
   if (has_other_readers || (value.owned && recipe.computed_before)) {
     return (is_expensive || effort.bytes > value.storage.element_size()) &&
            fits(value, recipe.call, 3);
