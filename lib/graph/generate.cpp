@@ -39,7 +39,9 @@ class Hooks {
 
   std::string code() const {
     const bool result = !pipeline_.results().empty();
-    std::string code = text("#define OSC_OFFSETS (0", offsets_, ")\n\n");
+    const bool is_chain = pipeline_.stages().size() > 1;
+    std::string code = text("#define OSC_OFFSETS (0", offsets_, ")\n");
+    code += text("#define OSC_PREFETCH_INPUTS(i, ahead)", prefetches_, "\n\n");
     code += text("void osc_compute(OSC_PARAMETERS, ulong i", compute_parameters_,
                  result ? ", osc_inputs* result" : "", ") {\n", body_, "}\n\n");
     code += text(result ? "osc_inputs" : "void", " osc_load_one(OSC_PARAMETERS, ulong i) {\n",
@@ -47,8 +49,8 @@ class Hooks {
                  "  osc_compute(OSC_ARGUMENTS, i", one_.arguments, result ? ", &result" : "",
                  ");\n", one_.after, result ? "  return result;\n" : "", "}\n\n");
     code += text("void osc_load_many(OSC_PARAMETERS, ulong i, ", result ? "osc_inputs" : "void",
-                 "* results) {\n", pack_.before,
-                 has_positions_ ? "  OSC_FOR_POSITIONS(" : "  OSC_FOR_PACK(k) (",
+                 "* results) {\n", is_chain ? "  OSC_PREFETCH_INPUTS(i, OSC_AHEAD_IN_CHAIN)\n" : "",
+                 pack_.before, has_positions_ ? "  OSC_FOR_POSITIONS(" : "  OSC_FOR_PACK(k) (",
                  "osc_compute(OSC_ARGUMENTS, i + k", pack_.arguments, result ? ", results + k" : "",
                  "));\n", pack_.after, "}\n");
     return code;
@@ -97,10 +99,9 @@ class Hooks {
       const std::string from = text("OSC_AT(", type.code, ", ", name, ')');
       interface_.buffer(name);
       one_.arguments += text(", ", from, "[i]");
+      prefetches_ += text(" OSC_PREFETCH_PACK(", from, " + (i), ahead)");
       // A CPU's compiler widens the loads itself, and large elements would not fit the registers.
       if (!device_.wants_gpu_shapes() || type.type->size * spec_.pack > 64) {
-        if (pipeline_.stages().size() > 1)
-          pack_.before += text("  OSC_PREFETCH_PACK(", from, " + i)\n");
         pack_.arguments += text(", ", from, "[i + k]");
         return;
       }
@@ -179,6 +180,7 @@ class Hooks {
   std::string compute_parameters_;
   std::string body_;
   std::string offsets_;
+  std::string prefetches_;
   Loader one_;
   Loader pack_;
   std::map<std::string, std::vector<const Call*>> users_;

@@ -35,12 +35,17 @@
     word words[OSC_WORDS(type, word)];     \
   } name;
 
+// A CPU's own prefetching falls behind in chains, and further where elements are taken one by one.
+// These are the bytes to fetch ahead. A plain sum is faster without.
+#define OSC_AHEAD_IN_CHAIN 512
+#define OSC_AHEAD_ONE_BY_ONE 2048
+
 #if OSC_GPU
 
 #define OSC_PACKS_ALLOWED (OSC_OFFSETS % 16 == 0)
 #define OSC_FOR_PACK(k) OSC_UNROLL for (uint k = 0; k < OSC_PACK; ++k)
 
-#define OSC_PREFETCH_PACK(from)
+#define OSC_PREFETCH_PACK(from, ahead)
 
 #define OSC_READ_PACK(name, type, word, from)                                 \
   OSC_DECLARE_PACK(name, type, word)                                          \
@@ -62,15 +67,14 @@
 #if defined(__x86_64__) && defined(__clang__)
 #define OSC_STREAM(value, to) __builtin_nontemporal_store(value, to)
 #define OSC_END_STREAMING() __builtin_ia32_sfence()
-// For chains, where the processor's own prefetching falls behind. It slows a plain sum down.
-#define OSC_PREFETCH_PACK(from)                                                   \
+#define OSC_PREFETCH_PACK(from, ahead)                                            \
   OSC_UNROLL for (uint line = 0; line < OSC_PACK * sizeof(*(from)); line += 64) { \
-    __builtin_prefetch((const void*)((size_t)(from) + line + 512));               \
+    __builtin_prefetch((const void*)((size_t)(from) + line + ahead));             \
   }
 #else
 #define OSC_STREAM(value, to) (*(to) = (value))
 #define OSC_END_STREAMING()
-#define OSC_PREFETCH_PACK(from)
+#define OSC_PREFETCH_PACK(from, ahead)
 #endif
 
 #define OSC_WRITE_PACK(name, type, word, to)                      \

@@ -8,6 +8,7 @@
 #endif
 
 #define OSC_BLOCK (256 * OSC_PACK)
+#define OSC_FITS_LANES (32 % sizeof(osc_element) == 0)
 
 // Folds whole packs, at least one.
 osc_element osc_fold_block(OSC_PARAMETERS, ulong begin, ulong end) {
@@ -16,6 +17,7 @@ osc_element osc_fold_block(OSC_PARAMETERS, ulong begin, ulong end) {
 #if OSC_ORDERED
   // A tree in each pack leaves the processor many steps that do not wait for each other.
   for (ulong i = begin; i < end; i += OSC_PACK) {
+    OSC_PREFETCH_INPUTS(i, OSC_AHEAD_ONE_BY_ONE)
     osc_operand_pack(i, items);
     OSC_UNROLL for (uint step = 1; step < OSC_PACK; step *= 2) {
       OSC_UNROLL for (uint k = 0; k < OSC_PACK; k += 2 * step) items[k] =
@@ -28,6 +30,9 @@ osc_element osc_fold_block(OSC_PARAMETERS, ulong begin, ulong end) {
   osc_element totals[OSC_PACK];
   osc_operand_pack(begin, totals);
   for (ulong i = begin + OSC_PACK; i < end; i += OSC_PACK) {
+    if (!OSC_FITS_LANES) {
+      OSC_PREFETCH_INPUTS(i, OSC_AHEAD_ONE_BY_ONE)
+    }
     osc_operand_pack(i, items);
     OSC_FOR_PACK(k) totals[k] = osc_function(totals[k], items[k]);
   }
