@@ -35,10 +35,10 @@
     word words[OSC_WORDS(type, word)];     \
   } name;
 
-// A CPU's own prefetching falls behind in chains, and further where elements are taken one by one.
-// These are the bytes to fetch ahead. A plain sum is faster without.
+// Bytes to fetch ahead, where a CPU's own prefetching falls behind: in chains, and in kernels with
+// many steps for each line of the cache. A plain sum gains on Intel's, but loses on AMD's.
 #define OSC_AHEAD_IN_CHAIN 512
-#define OSC_AHEAD_ONE_BY_ONE 2048
+#define OSC_AHEAD_FAR 2048
 
 #if OSC_GPU
 

@@ -8,6 +8,7 @@ OSC_INLINE void osc_add_row(OSC_PARAMETERS, ulong i, ulong columns, osc_element*
   for (; column + OSC_PACK <= columns; column += OSC_PACK) {
     osc_element items[OSC_PACK];
     osc_element* own = sums + column;
+    OSC_PREFETCH_INPUTS(i + column, OSC_AHEAD_FAR)
     osc_load_pack(i + column, items);
     OSC_FOR_PACK(k) own[k] = extends ? osc_function(own[k], items[k]) : items[k];
   }

@@ -17,7 +17,7 @@ osc_element osc_fold_block(OSC_PARAMETERS, ulong begin, ulong end) {
 #if OSC_ORDERED
   // A tree in each pack leaves the processor many steps that do not wait for each other.
   for (ulong i = begin; i < end; i += OSC_PACK) {
-    OSC_PREFETCH_INPUTS(i, OSC_AHEAD_ONE_BY_ONE)
+    OSC_PREFETCH_INPUTS(i, OSC_AHEAD_FAR)
     osc_operand_pack(i, items);
     OSC_UNROLL for (uint step = 1; step < OSC_PACK; step *= 2) {
       OSC_UNROLL for (uint k = 0; k < OSC_PACK; k += 2 * step) items[k] =
@@ -31,7 +31,7 @@ osc_element osc_fold_block(OSC_PARAMETERS, ulong begin, ulong end) {
   osc_operand_pack(begin, totals);
   for (ulong i = begin + OSC_PACK; i < end; i += OSC_PACK) {
     if (!OSC_FITS_LANES) {
-      OSC_PREFETCH_INPUTS(i, OSC_AHEAD_ONE_BY_ONE)
+      OSC_PREFETCH_INPUTS(i, OSC_AHEAD_FAR)
     }
     osc_operand_pack(i, items);
     OSC_FOR_PACK(k) totals[k] = osc_function(totals[k], items[k]);

@@ -11,7 +11,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_scan(OSC_SCAN_PAR
   for (; i + OSC_PACK <= end; i += OSC_PACK) {
     osc_element totals[OSC_PACK];
     osc_pack pack;
-    OSC_PREFETCH_INPUTS(i, OSC_AHEAD_ONE_BY_ONE)
+    OSC_PREFETCH_INPUTS(i, OSC_AHEAD_FAR)
     osc_read_pack(OSC_ARGUMENTS, i, totals, OSC_PACK, false);
     osc_scan_pack(OSC_ARGUMENTS, totals, OSC_PACK);
     if (prefix.exists) {

@@ -10,6 +10,15 @@
     OSC_EACH_OUTPUT(OSC_COLLECT)                                                 \
   }
 
+// Of a window in global memory, only the last plane, or else the last row, is not in the caches.
+#ifdef OSC_DIRECT_PARAMETERS
+#define OSC_FRONTIER ((OSC_BACK > 0 ? OSC_BACK * grid->y.size : OSC_DOWN) * grid->x.size)
+#define OSC_PREFETCH_FRONTIER(k) \
+  OSC_PREFETCH_PACK(tile->in##k + first_cell + x + OSC_FRONTIER, OSC_AHEAD_FAR)
+#else
+#define OSC_PREFETCH_FRONTIER(k)
+#endif
+
 #define OSC_STORE_PACK(k) \
   OSC_WRITE_PACK(pack##k, osc_output##k, osc_output##k##_word, grid->out##k + first_target + x)
 #define OSC_STORE_PART(k) \
@@ -25,6 +34,7 @@ OSC_INLINE void osc_finish_row(OSC_PARAMETERS, const osc_grid* grid, const osc_t
   for (long next = begin - lead; next < end; next += OSC_PACK) {
     const long from = max(next, begin), to = min(next + OSC_PACK, end);
     const long x = min(from, end - OSC_PACK);
+    OSC_EACH_INPUT(OSC_PREFETCH_FRONTIER)
     OSC_COMPUTE_PACK(x)
     if (to - from == OSC_PACK) {
       OSC_EACH_OUTPUT(OSC_STORE_PACK)
