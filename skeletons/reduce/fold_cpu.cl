@@ -10,20 +10,33 @@
 #define OSC_BLOCK (256 * OSC_PACK)
 #define OSC_FITS_LANES (32 % sizeof(osc_element) == 0)
 
+// Folds four items, or all of a smaller pack.
+OSC_INLINE osc_element osc_fold_four(OSC_PARAMETERS, const osc_element* items) {
+#if OSC_PACK >= 4
+  return osc_function(osc_function(items[0], items[1]), osc_function(items[2], items[3]));
+#elif OSC_PACK == 2
+  return osc_function(items[0], items[1]);
+#else
+  return items[0];
+#endif
+}
+
 // Folds whole packs, at least one.
 osc_element osc_fold_block(OSC_PARAMETERS, ulong begin, ulong end) {
   osc_element items[OSC_PACK];
   osc_element total;
 #if OSC_ORDERED
-  // A tree in each pack leaves the processor many steps that do not wait for each other.
+  // Trees of four leave the processor many steps that do not wait for each other. Of a deeper tree
+  // the compiler makes vector instructions that cost more in shuffles than they save.
   for (ulong i = begin; i < end; i += OSC_PACK) {
     OSC_PREFETCH_INPUTS(i, OSC_AHEAD_FAR)
     osc_operand_pack(i, items);
-    OSC_UNROLL for (uint step = 1; step < OSC_PACK; step *= 2) {
-      OSC_UNROLL for (uint k = 0; k < OSC_PACK; k += 2 * step) items[k] =
-          osc_function(items[k], items[k + step]);
+    osc_element run;
+    OSC_UNROLL for (uint k = 0; k < OSC_PACK; k += 4) {
+      const osc_element four = osc_fold_four(OSC_ARGUMENTS, items + k);
+      run = k == 0 ? four : osc_function(run, four);
     }
-    total = i == begin ? items[0] : osc_function(total, items[0]);
+    total = i == begin ? run : osc_function(total, run);
   }
 #else
   // One running total for each place in a pack, which makes them vector instructions.

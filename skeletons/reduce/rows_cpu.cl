@@ -1,3 +1,7 @@
+// Short rows that are folded side by side. Of four, the compiler makes gather instructions, which
+// take three times as long on AMD's processors.
+#define OSC_ABREAST 3
+
 // One work-item folds `line_count` whole rows, or a piece of one.
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_fold_lines(OSC_LINE_PARAMETERS) {
   global osc_element* to = OSC_AT(osc_element, totals);
@@ -6,16 +10,16 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_fold_lines(OSC_LI
   const ulong end = min(row + line_count, height);
 
   // Rows that are shorter than a pack go side by side, so that fewer steps wait for each other.
-  for (; OSC_PACK > 4 && width < OSC_PACK && row + 4 <= end; row += 4) {
-    osc_element four[4];
-    OSC_UNROLL for (uint k = 0; k < 4; ++k) four[k] = osc_load((row + k) * width);
+  for (; OSC_PACK > 4 && width < OSC_PACK && row + OSC_ABREAST <= end; row += OSC_ABREAST) {
+    osc_element runs[OSC_ABREAST];
+    OSC_UNROLL for (uint k = 0; k < OSC_ABREAST; ++k) runs[k] = osc_load((row + k) * width);
     OSC_SCALAR_LOOP for (ulong column = 1; column < width; ++column) {
-      OSC_UNROLL for (uint k = 0; k < 4; ++k) {
+      OSC_UNROLL for (uint k = 0; k < OSC_ABREAST; ++k) {
         const osc_element next = osc_load((row + k) * width + column);
-        four[k] = osc_function(four[k], next);
+        runs[k] = osc_function(runs[k], next);
       }
     }
-    OSC_UNROLL for (uint k = 0; k < 4; ++k) to[row + k] = OSC_FINISHED(four[k]);
+    OSC_UNROLL for (uint k = 0; k < OSC_ABREAST; ++k) to[row + k] = OSC_FINISHED(runs[k]);
   }
 
   const ulong length = min(piece, width - cut * piece);
