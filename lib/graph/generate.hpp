@@ -15,6 +15,7 @@ namespace ossicle::graph {
 /// - osc_load(i): runs it for element i of the part, and gives its results as an osc_inputs.
 /// - osc_load_pack(i, items): the same for OSC_PACK elements, from a multiple of OSC_PACK.
 /// - OSC_PACKS_ALLOWED: whether the buffers are aligned for osc_load_pack.
+/// - OSC_PREFETCH_INPUTS(i, ahead): has a CPU fetch the stored inputs `ahead` bytes past the pack.
 ///
 /// Unless the function is the pipeline's last stage, with K for a number:
 ///

@@ -67,15 +67,17 @@
 #if defined(__x86_64__) && defined(__clang__)
 #define OSC_STREAM(value, to) __builtin_nontemporal_store(value, to)
 #define OSC_END_STREAMING() __builtin_ia32_sfence()
-#define OSC_PREFETCH_PACK(from, ahead)                                            \
-  OSC_UNROLL for (uint line = 0; line < OSC_PACK * sizeof(*(from)); line += 64) { \
-    __builtin_prefetch((const void*)((size_t)(from) + line + ahead));             \
-  }
+#define OSC_PREFETCH(from, ahead) __builtin_prefetch((const void*)((size_t)(from) + ahead));
 #else
 #define OSC_STREAM(value, to) (*(to) = (value))
 #define OSC_END_STREAMING()
-#define OSC_PREFETCH_PACK(from, ahead)
+#define OSC_PREFETCH(from, ahead)
 #endif
+
+#define OSC_PREFETCH_PACK(from, ahead)                                            \
+  OSC_UNROLL for (uint line = 0; line < OSC_PACK * sizeof(*(from)); line += 64) { \
+    OSC_PREFETCH(from, line + ahead)                                              \
+  }
 
 #define OSC_WRITE_PACK(name, type, word, to)                      \
   if (osc_stream && (size_t)(to) % sizeof(word) == 0) {           \

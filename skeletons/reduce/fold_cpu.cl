@@ -73,9 +73,9 @@ OSC_INLINE osc_element osc_fold_range(OSC_PARAMETERS, ulong first, ulong end) {
   }
   // Four at a time, so that fewer steps of a short range wait for each other.
   OSC_SCALAR_LOOP for (; OSC_PACK > 4 && i + 4 <= end; i += 4) {
-    const osc_element a = osc_operand(i), b = osc_operand(i + 1);
-    const osc_element c = osc_operand(i + 2), d = osc_operand(i + 3);
-    total = osc_function(total, osc_function(osc_function(a, b), osc_function(c, d)));
+    osc_element items[4];
+    OSC_UNROLL for (uint k = 0; k < 4; ++k) items[k] = osc_operand(i + k);
+    total = osc_function(total, osc_fold_four(OSC_ARGUMENTS, items));
   }
   OSC_SCALAR_LOOP for (; i < end; ++i) {
     const osc_element item = osc_operand(i);

@@ -13,14 +13,9 @@ typedef struct {
   const osc_result result = osc_apply_in(OSC_ARGUMENTS, grid, tile, space, row + x, x, y, z); \
   OSC_EACH_OUTPUT(OSC_COLLECT)
 
-#if defined(__x86_64__) && defined(__clang__)
 #define OSC_AHEAD 512
-#define OSC_PREFETCH(k, dx, dy, dz) \
-  __builtin_prefetch((const void*)((size_t)(tile->in##k + OSC_NEAR(dx, dy, dz)) + OSC_AHEAD));
 #define OSC_NEAR(dx, dy, dz) (row + from + dx + (dz * grid->y.size + dy) * grid->x.size)
-#else
-#define OSC_PREFETCH(k, dx, dy, dz)
-#endif
+#define OSC_PREFETCH_READ(k, dx, dy, dz) OSC_PREFETCH(tile->in##k + OSC_NEAR(dx, dy, dz), OSC_AHEAD)
 
 // Compilers prefer half of AVX-512's width, but here each vector costs an address for every read.
 #if defined(__AVX512F__) && defined(__clang__)
@@ -37,7 +32,7 @@ typedef struct {
 OSC_INLINE void osc_collect(OSC_PARAMETERS, const osc_grid* grid, const osc_tile* tile,
                             osc_packs* packs, long row, long origin, long from, long to, long y,
                             long z, bool is_plain) {
-  OSC_EACH_FIRST_READ(OSC_PREFETCH)
+  OSC_EACH_FIRST_READ(OSC_PREFETCH_READ)
   const long last_pack = min(grid->x.size - OSC_RIGHT, grid->x.end) - OSC_PACK;
   const bool has_packs = is_plain && last_pack >= max((long)OSC_LEFT, grid->x.begin);
   const long begin = clamp((long)OSC_LEFT, from, to);
