@@ -7,6 +7,8 @@
 
 namespace ossicle::test {
 
+inline constexpr const char* scale_source = "int scale(int v, int a, int b) { return a * v + b; }";
+
 /// Runs a test between `skelcl::init` and `skelcl::terminate`.
 class WithSkelcl : public OnEverySetup {
  protected:
