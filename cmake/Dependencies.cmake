@@ -5,7 +5,14 @@ find_path(OSSICLE_CLHPP_INCLUDE CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS} REQUI
 find_path(OSSICLE_XXHASH_INCLUDE xxhash.h REQUIRED)
 
 find_package(Boost 1.81 QUIET CONFIG COMPONENTS json program_options)
-option(OSSICLE_BUILD_COMMAND "Build the ossicle command" ${Boost_FOUND})
+# Debian's CMake package of libzip fails unless its tools are installed too.
+find_path(OSSICLE_ZIP_INCLUDE zip.h)
+find_library(OSSICLE_ZIP_LIBRARY zip)
+set(can_build_command OFF)
+if(Boost_FOUND AND OSSICLE_ZIP_INCLUDE AND OSSICLE_ZIP_LIBRARY)
+  set(can_build_command ON)
+endif()
+option(OSSICLE_BUILD_COMMAND "Build the ossicle command" ${can_build_command})
 
 # Only MPI's C interface is used. A parent project, which shares the setting, may use more.
 if(PROJECT_IS_TOP_LEVEL)

@@ -71,13 +71,14 @@ void sample(int argc, char** argv) {
   samples::parse(
       argc, argv,
       "Draws an image's edges. Slopes are in grey levels (of 255) a pixel, after smoothing.",
-      {{"IMAGE", input, "a PNG, JPEG, PGM or PPM file"},
+      {{"IMAGE", input, "a PNG, JPEG, TIFF or Netpbm file"},
        {"--output", output, "the PNG file to write"},
        {"--high", high, "the slope that starts an edge"},
        {"--low", low, "the slope that continues one"}});
   samples::require(0 <= low && low <= high && high <= 255, "0 <= --low <= --high <= 255 must hold");
 
   const samples::Image image = samples::read_image(input);
+  samples::plan_png(output);
   const auto [strength, direction] = sobel(smooth(luminance(image.pixels, image.white)));
   Matrix<uchar> edges = thin(strength, direction, strength_of(low), strength_of(high));
 

@@ -54,6 +54,7 @@ void sample(int argc, char** argv) {
                   {"--generations", generations, "steps to take", 0},
                   {"--pattern", pattern, "the start, row by row, such as .OO/OO./.O."},
                   {"--seed", seed, "for a random start, if there is no pattern", 0}});
+  samples::plan_png(output);
 
   Matrix<uchar> world = pattern.empty() ? soup(indices(height, width), width, seed)
                                         : world_with(pattern, height, width);

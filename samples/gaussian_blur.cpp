@@ -41,12 +41,13 @@ void sample(int argc, char** argv) {
   float sigma = 2;
   samples::parse(argc, argv,
                  "Blurs an image, mirrored at its edges. The result has 8 bits and no alpha.",
-                 {{"IMAGE", input, "a PNG, JPEG, PGM or PPM file"},
+                 {{"IMAGE", input, "a PNG, JPEG, TIFF or Netpbm file"},
                   {"--output", output, "the PNG file to write"},
                   {"--sigma", sigma, "the standard deviation in pixels"}});
   samples::require(sigma > 0 && sigma <= 1000, "--sigma must be above 0 and at most 1000");
 
   const samples::Image image = samples::read_image(input);
+  samples::plan_png(output);
   const int radius = static_cast<int>(std::ceil(4 * sigma));
   const Vector<float> weights = bell_curve(sigma, radius);
 

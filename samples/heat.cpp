@@ -42,6 +42,7 @@ void sample(int argc, char** argv) {
                   {"--steps", steps, "time steps", 0},
                   {"--rate", rate, "diffusivity, in cells squared a step"}});
   samples::require(rate >= 0 && rate <= 0.25f, "--rate must be from 0 to 0.25 to be stable");
+  if (samples::is_first_rank()) samples::plan_png(output);
 
   Matrix<float> plate = hot_square(indices(side, side), side / 3, side - 1 - side / 3);
   const auto report = [&](const char* when) {

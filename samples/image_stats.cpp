@@ -43,7 +43,7 @@ void sample(int argc, char** argv) {
       argc, argv,
       "Prints the mean, minimum and maximum of an image's luminance, which is\n"
       "0.299 R + 0.587 G + 0.114 B of the stored values. Alpha is ignored.",
-      {{"IMAGE", path, "a PNG, JPEG, PGM or PPM file"},
+      {{"IMAGE", path, "a PNG, JPEG, TIFF or Netpbm file"},
        {"[OTHER]", other_path, "one of the same size and range, for the luminance's PSNR"}});
 
   const samples::Image image = samples::read_image(path);

@@ -39,6 +39,7 @@ void sample(int argc, char** argv) {
                   {"--x", x, "real part of the centre"},
                   {"--y", y, "imaginary part of the centre"},
                   {"--span", span, "width of the view in the plane"}});
+  samples::plan_png(output);
 
   const float pixel = span / static_cast<float>(width);
   const float2 corner{x - span / 2, y + pixel * static_cast<float>(height) / 2};

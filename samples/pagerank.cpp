@@ -12,9 +12,10 @@
 using namespace ossicle;
 using Node = std::uint32_t;
 
-const Histogram<Node> count{"long func(uint node) { return node; }"};
-const Zip<float(float, std::uint64_t)> share{
-    "float func(float rank, ulong links) { return links > 0 ? rank / links : 0; }"};
+const Histogram<Node> by_node{"long func(uint node) { return node; }"};
+const Zip<float(float, float)> share{
+    "float func(float weight, float all) { return all > 0 ? weight / all : 0; }"};
+const Zip<float(float, float)> multiply{"float func(float a, float b) { return a * b; }"};
 // What did not arrive over a link, from nodes without links too, is spread evenly.
 const Map<float(float)> damp{R"(
   float func(float received, float all_received, float damping, float nodes) {
@@ -25,13 +26,16 @@ const Reduce<float(float)> sum{"float func(float a, float b) { return a + b; }"}
 
 Vector<float> page_rank(const samples::EdgeList& graph, float damping) {
   const std::size_t nodes = graph.names.size();
-  const Vector<std::uint64_t> links = count(graph.from, nodes);
-  const auto [to, from] = Sort<Node>().by_key(graph.to, graph.from);
+  const auto [to, order] = Sort<Node>().by_key(graph.to, indices(graph.to.size()));
+  const Vector<Node> from = gather(graph.from, order);
+  // The chance of following each edge from its node.
+  const Vector<float> leaving = by_node.weighted(graph.from, graph.weights, nodes);
+  const Vector<float> chances = share(gather(graph.weights, order), gather(leaving, from));
 
   Vector<float> ranks(nodes, 1 / static_cast<float>(nodes)), received(nodes);
   // Each step shrinks the error by `damping` at least.
   for (double error = 2; error > 1e-6;) {
-    const auto [receivers, sums] = sum.by_key(to, gather(share(ranks, links), from));
+    const auto [receivers, sums] = sum.by_key(to, multiply(gather(ranks, from), chances));
     scatter(out(received), sums, receivers);
     Vector<float> next = damp(received, sum(sums), damping, nodes);
     const double change = sum(difference(next, ranks)).value();
@@ -43,20 +47,24 @@ Vector<float> page_rank(const samples::EdgeList& graph, float damping) {
 
 void sample(int argc, char** argv) {
   std::string path;
-  std::size_t top = 10, skip = 0;
+  std::size_t top = 10;
+  std::optional<std::size_t> skip;
+  samples::Weights weights = samples::Weights::automatic;
   float damping = 0.85f;
   samples::parse(
       argc, argv,
       "Ranks the nodes of a directed graph. Each line of the file is an edge: two names or\n"
-      "numbers, separated by spaces, a tab, a comma or a semicolon. Lines that begin with\n"
-      "# or % are comments. An edge that is repeated counts each time.",
+      "numbers, separated by spaces, a tab, a comma or a semicolon. A weight may follow, also\n"
+      "as NetworkX writes it. Lines that begin with # or % are comments.\n"
+      "An edge that is repeated counts each time.",
       {{"FILE", path, "the edge list"},
        {"--top", top, "nodes to list, or 0 for all", 0},
        {"--skip", skip, "lines of title or header to leave out", 0},
+       {"--weights", weights, "whether the third column weighs the edges", {"auto", "yes", "no"}},
        {"--damping", damping, "the chance of following a link"}});
   samples::require(damping >= 0 && damping <= 0.999f, "--damping must be from 0 to 0.999");
 
-  const samples::EdgeList graph = samples::read_edge_list(path, skip);
+  const samples::EdgeList graph = samples::read_edge_list(path, skip, weights);
   const auto [ranks, nodes] = Sort<float>({.descending = true})
                                   .by_key(page_rank(graph, damping), indices(graph.names.size()));
 

@@ -8,7 +8,7 @@ jobs=$(getconf _NPROCESSORS_ONLN)
 
 # What the samples and the optional components need.
 # shellcheck disable=SC2034
-sample_packages=(libstb-dev libtiff-dev libnanovdb-dev libopenmpi-dev openmpi-bin)
+sample_packages=(libgraphicsmagick1-dev libtiff-dev libnanovdb-dev libopenmpi-dev openmpi-bin)
 
 is_installed() {
   [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
@@ -58,7 +58,7 @@ install_dependencies() {
 This is not Debian or Ubuntu, so nothing is installed for you. The build needs:
   a C++20 compiler, CMake 3.22 and Ninja
   Clang and LLVM 15 to 20, with their headers and static libraries
-  Boost 1.81 or newer, with JSON and Program_options, and xxHash (header)
+  Boost 1.81 or newer, with JSON and Program_options, xxHash (header) and libzip
   the OpenCL ICD loader, headers and OpenCL-CLHPP, and a driver such as PoCL
   the equivalents of Debian's $*
 END
@@ -69,7 +69,7 @@ END
   choose_package libboost1.{81,83,88,89,90}-dev
   install_missing g++ cmake ninja-build "libclang-$clang-dev" "llvm-$clang-dev" "$chosen" \
     "libboost-"{json,program-options}"${chosen#libboost}" \
-    zlib1g-dev libzstd-dev libncurses-dev libxxhash-dev \
+    zlib1g-dev libzstd-dev libncurses-dev libxxhash-dev libzip-dev \
     ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd "$@"
 }
 

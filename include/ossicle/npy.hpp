@@ -2,8 +2,10 @@
 
 #include <bit>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -19,7 +21,7 @@ namespace ossicle {
 
 struct NpyReadOptions {
   /// Accepts numbers of another type. They are rounded to a floating type; one that an integer type
-  /// cannot hold exactly is refused.
+  /// cannot hold exactly is refused, and so is one that would be rounded to infinity.
   bool convert = false;
 };
 
@@ -41,6 +43,8 @@ class OSSICLE_API NpyFile {
  public:
   /// Checks the header, and that the file holds what it announces. The path may be a pipe.
   explicit NpyFile(const std::string& path);
+  /// The same for a file that is in memory, such as a member of an archive. Errors call it `name`.
+  NpyFile(const std::string& name, std::string bytes);
 
   /// NumPy's name, such as `float32`; `structured` for records.
   std::string dtype() const;
@@ -66,6 +70,7 @@ class OSSICLE_API NpyFile {
   std::optional<detail::Number> number() const;
   /// The axes that remain when its elements are of this type; 0 for a single one.
   int rank_as(const detail::Type& type) const;
+  /// With a `rank` above 3, all axes but the last two are folded into the planes.
   detail::Array read_array(const detail::Type& type, int rank, NpyReadOptions options) const;
 
  private:
@@ -85,9 +90,15 @@ namespace detail {
 OSSICLE_API void write_npy(const std::string& path, const Array& array, int rank,
                            NpyWriteOptions options);
 
+/// Hands a file's bytes to `sink`, piece by piece. `extents` are any that have the array's size.
+OSSICLE_API void encode_npy(const std::string& name, const Array& array,
+                            const std::vector<std::size_t>& extents, NpyWriteOptions options,
+                            const std::function<void(std::span<const std::byte>)>& sink);
+
 }  // namespace detail
 
-/// A file that is already there is replaced only once the new one is complete.
+/// A file that is already there is replaced only once the new one is complete. A name that says
+/// another format, such as `a.csv`, is refused.
 template <class T, int Rank>
 void write_npy(const std::string& path, const Container<T, Rank>& container,
                NpyWriteOptions options = {}) {

@@ -18,7 +18,7 @@ Input::Input(const std::string& path) {
 }
 
 std::size_t Input::size_up_to(std::size_t limit) {
-  while (!size_ && piped_.size() < limit) {
+  while (!size_ && file_.number >= 0 && piped_.size() < limit) {
     char piece[16384];
     const std::size_t wanted = std::min(sizeof piece, limit - piped_.size());
     const auto count = system_call([&] { return ::read(file_.number, piece, wanted); });

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 
 #include "support/files.hpp"
 
@@ -14,6 +15,8 @@ namespace ossicle::npy {
 class Input {
  public:
   explicit Input(const std::string& path);
+  /// A file that is already in memory.
+  Input(std::in_place_t /*tag*/, std::string bytes) : piped_(std::move(bytes)) {}
 
   /// The file's size, or `limit` if that is less. No more of a pipe is consumed.
   std::size_t size_up_to(std::size_t limit);

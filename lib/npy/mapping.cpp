@@ -5,7 +5,7 @@
 
 #include <ossicle/half.hpp>
 
-#include "support/numbers.hpp"
+#include "support/overflow.hpp"
 #include "support/spelling.hpp"
 #include "support/text.hpp"
 
@@ -94,6 +94,11 @@ void convert(const Move& move, const std::byte* from, std::byte* to) {
     std::memcpy(&half.bits, value, sizeof half.bits);
     const float wide = half;
     std::memcpy(value, &wide, sizeof wide);
+  }
+  if (overflows(move.file_number, value, move.number)) {
+    throw Fault(text("it has the value ", number_text(move.file_number, value),
+                     ", which is too large for `", detail::number_type(move.number).name,
+                     "`. Read it as a wider type"));
   }
   if (move.number == Number::f16) {
     double wide = 0;

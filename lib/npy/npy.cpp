@@ -2,6 +2,7 @@
 
 #include "npy/input.hpp"
 #include "npy/mapping.hpp"
+#include "support/output_file.hpp"
 #include "support/text.hpp"
 
 namespace ossicle {
@@ -36,26 +37,25 @@ void in_pieces(const npy::Header& header, const Visit& visit) {
 
 detail::Shape container_shape(const npy::Header& header, npy::Extents extents,
                               const detail::Type& type, int rank) {
-  if (rank > 3) {
-    throw Fault(text("its shape is ", npy::shape_text(header.shape),
-                     ", but a container has at most 3 axes. Reshape it"));
-  }
   if (std::ssize(extents) != rank) {
     constexpr const char* containers[] = {"Scalar", "Vector", "Matrix", "Volume"};
     const std::size_t axes = rank + header.shape.size() - extents.size();
-    throw Fault(text("its shape is ", npy::shape_text(header.shape), ", but a ", containers[rank],
-                     '<', type.name, "> needs ", axes, axes == 1 ? " axis" : " axes"));
+    throw Fault(text("its shape is ", npy::shape_text(header.shape), ", but a ",
+                     containers[std::min(rank, 3)], '<', type.name, "> needs ", axes,
+                     axes == 1 ? " axis" : " axes"));
   }
+  for (; extents.size() > 3; extents.erase(extents.begin())) extents[1] *= extents[0];
   extents.insert(extents.begin(), 3 - extents.size(), 1);
-  return {std::max(rank, 1), extents[0], extents[1], extents[2]};
+  return {std::clamp(rank, 1, 3), extents[0], extents[1], extents[2]};
 }
 
 }  // namespace
 
 struct NpyFile::Contents {
-  explicit Contents(const std::string& name)
-      : path(name),
-        input(name),
+  template <class... From>
+  explicit Contents(std::string name, From&&... from)
+      : path(std::move(name)),
+        input(std::forward<From>(from)...),
         offset(npy::data_offset(input.text_at(0, npy::preamble_bytes))),
         header(npy::parse_header(input.text_at(0, std::max(offset, npy::preamble_bytes)))),
         bytes(npy::data_bytes(header.dtype, header.shape)) {
@@ -78,7 +78,13 @@ struct NpyFile::Contents {
 };
 
 NpyFile::NpyFile(const std::string& path)
-    : contents_(naming_file("read", path, [&] { return std::make_shared<Contents>(path); })) {}
+    : contents_(naming_file("read", path, [&] { return std::make_shared<Contents>(path, path); })) {
+}
+
+NpyFile::NpyFile(const std::string& name, std::string bytes)
+    : contents_(naming_file("read", name, [&] {
+        return std::make_shared<Contents>(name, std::in_place, std::move(bytes));
+      })) {}
 
 std::string NpyFile::dtype() const { return contents_->header.dtype.name; }
 
@@ -123,28 +129,40 @@ detail::Array NpyFile::read_array(const detail::Type& type, int rank,
   });
 }
 
-void detail::write_npy(const std::string& path, const Array& array, int rank,
-                       NpyWriteOptions options) {
-  naming_file("write", path, [&] {
-    npy::Extents extents{array.shape().planes, array.shape().rows, array.shape().columns};
-    extents.erase(extents.begin(), extents.end() - rank);
+void detail::encode_npy(const std::string& name, const Array& array,
+                        const std::vector<std::size_t>& extents, NpyWriteOptions options,
+                        const std::function<void(std::span<const std::byte>)>& sink) {
+  naming_file("write", name, [&] {
     const npy::Header header = npy::header_for(
         array.type(), extents, options.byte_order == std::endian::big, options.fortran_order);
     const npy::Mapping mapping(header, array.type());
     const std::string start = npy::format_header(header, options.version);
     const std::byte* elements = array.read();
 
-    OutputFile output(path);
-    output.write(std::as_bytes(std::span(start)));
-    if (mapping.is_identity()) {
-      output.write({elements, npy::data_bytes(header.dtype, header.shape)});
-    } else {
-      in_pieces(header, [&](std::span<std::byte> items, std::size_t first) {
-        mapping.pack(items, first, elements);
-        output.write(items);
-      });
+    sink(std::as_bytes(std::span(start)));
+    if (mapping.is_identity()) return sink({elements, npy::data_bytes(header.dtype, header.shape)});
+    in_pieces(header, [&](std::span<std::byte> items, std::size_t first) {
+      mapping.pack(items, first, elements);
+      sink(items);
+    });
+  });
+}
+
+void detail::write_npy(const std::string& path, const Array& array, int rank,
+                       NpyWriteOptions options) {
+  naming_file("write", path, [&] {
+    if (const std::string format = format_in_name(path); !format.empty() && format != ".npy") {
+      throw Fault(text("it would be in NumPy's .npy format, but its name says ", format,
+                       "; end the name in .npy"));
     }
-    output.commit();
+    npy::Extents extents{array.shape().planes, array.shape().rows, array.shape().columns};
+    extents.erase(extents.begin(), extents.end() - rank);
+    // Opened only once the elements are there, since computing them may take long or fail.
+    std::optional<OutputFile> output;
+    encode_npy(path, array, extents, options, [&](std::span<const std::byte> bytes) {
+      (output ? *output : output.emplace(path)).write(bytes);
+    });
+    output->commit();
   });
 }
 

@@ -1,9 +1,8 @@
 #pragma once
 
 #include <cerrno>
-#include <cstddef>
-#include <span>
 #include <string>
+#include <vector>
 
 // What fails here throws `std::system_error`.
 
@@ -21,6 +20,9 @@ auto system_call(const Call& call) {
   }
 }
 
+/// The path, and each that its links lead to in turn.
+std::vector<std::string> link_chain(const std::string& link);
+
 /// Follows links, also to a file that is not there yet. In a loop, it ends at one of the links.
 std::string link_target(const std::string& link);
 
@@ -36,27 +38,6 @@ class Descriptor {
   ~Descriptor();
 
   int number = -1;
-};
-
-/// Writes a file beside the path, which takes the path's place at `commit`, and is otherwise
-/// removed. A pipe or a device is written directly.
-class OutputFile {
- public:
-  explicit OutputFile(const std::string& path);
-  OutputFile(const OutputFile&) = delete;
-  OutputFile& operator=(const OutputFile&) = delete;
-  ~OutputFile();
-
-  /// Throws as the constructor would, but opens no pipe and leaves nothing behind.
-  static void check(const std::string& path);
-
-  void write(std::span<const std::byte> bytes) const;
-  void commit();
-
- private:
-  Descriptor file_;
-  std::string target_;
-  std::string unfinished_;
 };
 
 }  // namespace ossicle

@@ -11,7 +11,7 @@
 
 #include <ossicle/error.hpp>
 
-#include "support/files.hpp"
+#include "support/output_file.hpp"
 #include "support/text.hpp"
 #include "tuning/in_force.hpp"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include <ossicle/detail/tuning_entries.hpp>
 #include <ossicle/error.hpp>
 
 #include "runtime/process.hpp"
@@ -31,6 +32,11 @@ struct Contents {
   }
 };
 
+const Contents& contents() {
+  static const auto* const file = new Contents;
+  return *file;
+}
+
 std::map<Key, detail::TuningValues>& known_values() {
   static auto* const known = new std::map<Key, detail::TuningValues>;
   return *known;
@@ -50,7 +56,7 @@ std::string unknown(DeviceKind kernels, const std::string& name) {
 }
 
 detail::TuningValues stored_values(const Key& key) {
-  static const auto* const file = new Contents;
+  const Contents* const file = &contents();
   const auto entry = std::ranges::find(file->entries, key, &Entry::key);
   if (entry == file->entries.end()) return {};
   try {
@@ -113,6 +119,14 @@ std::vector<TuningSetting> tuning_settings(const DeviceInfo& device) {
 TuningValues tuned_values(const DeviceInfo& device) {
   const runtime::Lock lock;
   return tuning::values_in_force(tuning::key_of(device));
+}
+
+std::vector<TuningEntry> tuning_entries() {
+  const std::vector<tuning::Entry>& stored = tuning::contents().entries;
+  std::vector<TuningEntry> entries;
+  entries.reserve(stored.size());
+  for (const tuning::Entry& each : stored) entries.push_back({each.key.device, each.key.platform});
+  return entries;
 }
 
 void use_tuning(const DeviceInfo& device, const TuningValues& values) {

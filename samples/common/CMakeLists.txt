@@ -1,16 +1,17 @@
-find_path(OSSICLE_STB_INCLUDE stb_image.h PATH_SUFFIXES stb)
-find_library(OSSICLE_STB_LIBRARY stb)
-if(NOT OSSICLE_STB_INCLUDE OR NOT OSSICLE_STB_LIBRARY)
-  message(FATAL_ERROR "The samples need stb (libstb-dev on Debian and Ubuntu). "
-    "Install it, or set OSSICLE_BUILD_SAMPLES=OFF.")
+find_path(OSSICLE_MAGICK_INCLUDE GraphicsMagick/magick/api.h)
+find_library(OSSICLE_MAGICK_LIBRARY GraphicsMagick)
+if(NOT OSSICLE_MAGICK_INCLUDE OR NOT OSSICLE_MAGICK_LIBRARY)
+  message(FATAL_ERROR "The samples need GraphicsMagick (libgraphicsmagick1-dev on Debian and "
+    "Ubuntu). Install it, or set OSSICLE_BUILD_SAMPLES=OFF.")
 endif()
 
 add_library(ossicle-sample-common STATIC
-  command_line.cpp edge_list.cpp files.cpp image.cpp integrity.cpp netpbm.cpp progress.cpp text.cpp
-  values.cpp)
-target_include_directories(ossicle-sample-common SYSTEM PRIVATE ${OSSICLE_STB_INCLUDE})
+  command_line.cpp edge_list.cpp files.cpp image.cpp magick.cpp progress.cpp text.cpp values.cpp)
+target_include_directories(ossicle-sample-common SYSTEM PRIVATE
+  ${OSSICLE_MAGICK_INCLUDE}/GraphicsMagick)
 target_include_directories(ossicle-sample-common INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/..)
-target_link_libraries(ossicle-sample-common PUBLIC Ossicle::ossicle PRIVATE ${OSSICLE_STB_LIBRARY})
+target_link_libraries(ossicle-sample-common PUBLIC Ossicle::ossicle ossicle-outputs
+  PRIVATE ${OSSICLE_MAGICK_LIBRARY})
 ossicle_warnings(ossicle-sample-common)
 
 # For the samples that also run under mpirun.

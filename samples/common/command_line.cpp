@@ -9,6 +9,8 @@
 #include <string_view>
 #include <utility>
 
+#include "files.hpp"
+
 namespace samples {
 namespace {
 
@@ -132,7 +134,7 @@ void require(bool condition, const std::string& mistake) {
 
 int run(void (*sample)(int argc, char** argv), int argc, char** argv) {
   try {
-    sample(argc, argv);
+    all_or_nothing([&] { sample(argc, argv); });
     return 0;
   } catch (const Mistake& error) {
     const std::string program = program_name(argc, argv);
@@ -142,7 +144,7 @@ int run(void (*sample)(int argc, char** argv), int argc, char** argv) {
   } catch (const std::exception& error) {
     std::fflush(stdout);
     std::fprintf(stderr, "%s: %s\n", program_name(argc, argv).c_str(), error.what());
-    return 1;
+    return dynamic_cast<const ossicle::OutputNameError*>(&error) != nullptr ? 2 : 1;
   }
 }
 

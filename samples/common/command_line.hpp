@@ -56,7 +56,8 @@ void parse(int argc, char** argv, const char* summary, std::initializer_list<Opt
 /// For a condition on the options: a mistake ends the sample like one that `parse` finds.
 void require(bool condition, const std::string& mistake);
 
-/// Calls `sample`, and turns an exception into a message and the exit status 1.
+/// Calls `sample`, and turns an exception into a message and the exit status 1. The files that it
+/// writes take their places only if it succeeds.
 int run(void (*sample)(int argc, char** argv), int argc, char** argv);
 
 }  // namespace samples

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,11 +15,16 @@ struct EdgeList {
   std::vector<std::string> names;
   ossicle::Vector<std::uint32_t> from;
   ossicle::Vector<std::uint32_t> to;
+  /// 1 where the file gives none.
+  ossicle::Vector<float> weights;
 };
 
-/// Reads one edge a line, after `skip` lines. Throws, naming the line, for anything else. With no
-/// `skip`, a header is left out if it is like `source,target` or stands above numbers. Its
-/// words say which column is which.
-EdgeList read_edge_list(const std::string& path, std::size_t skip);
+/// Whether the edges have weights, after their nodes.
+enum class Weights : std::uint8_t { automatic, yes, no };
+
+/// Reads one edge a line, after `skip` lines. A header is left out if it is surely one, and its
+/// words say which column is which. Throws, naming the line, for anything else, and where the file
+/// leaves open what `skip` or `weights` would settle.
+EdgeList read_edge_list(const std::string& path, std::optional<std::size_t> skip, Weights weights);
 
 }  // namespace samples

@@ -8,16 +8,21 @@
 namespace samples {
 
 struct Image {
-  /// Red, green and blue as the file stores them, all equal in a grey image. Alpha is left out.
+  /// Red, green and blue, turned upright if the file says how. Alpha is left out.
   ossicle::Matrix<ossicle::ushort3> pixels;
-  /// The value of white: 255, 65535, or what a PGM or PPM file declares.
+  /// The value of white, such as 255 or 65535.
   int white = 255;
+  /// Whether red, green and blue differ anywhere.
   bool colour = false;
 };
 
-/// Reads a PNG, JPEG, PGM or PPM file. Throws if it is cut off, damaged or something else.
+/// Reads a PNG, JPEG, TIFF or Netpbm file. Throws if it is cut off, damaged or something else.
 Image read_image(const std::string& path);
 
+/// Finds out before the work whether `write_png` can write there.
+void plan_png(const std::string& path);
+
+/// The file takes its place when the sample has succeeded.
 void write_png(const std::string& path, const ossicle::Matrix<ossicle::uchar>& grey);
 void write_png(const std::string& path, const ossicle::Matrix<ossicle::uchar3>& colour);
 

@@ -7,8 +7,9 @@ endif()
 find_package(Threads REQUIRED)
 
 # All but main, so that the tests can run it many times with the same built kernels.
-add_library(ossicle-laminography STATIC filter.cpp geometry.cpp options.cpp phantom.cpp preview.cpp
-  program.cpp reconstruct.cpp series.cpp tiff_file.cpp tiff_input.cpp tiff_output.cpp)
+add_library(ossicle-laminography STATIC filter.cpp geometry.cpp mending.cpp numbering.cpp
+  options.cpp phantom.cpp preview.cpp program.cpp reconstruct.cpp series.cpp tiff_file.cpp
+  tiff_input.cpp tiff_output.cpp tiff_pages.cpp)
 ossicle_embed(ossicle-laminography backproject.cl)
 target_include_directories(ossicle-laminography PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(ossicle-laminography PUBLIC ossicle-sample-common TIFF::TIFF Threads::Threads)

@@ -48,6 +48,7 @@ Options::Options(int argc, char** argv) {
     "Reconstructs a volume from parallel-beam projections about a tilted axis.\n"
     "Lengths are detector pixels and angles degrees. To try it: --phantom --tilt 60",
     {{"--input PATH", input, "projections: a TIFF file, a folder of numbered ones, or 'a/p*.tif'"},
+     {"--uneven", uneven, "take the projections' files although their numbers jump or repeat"},
      {"--flat PATH", flat, "pictures without the sample, for -ln of the transmission"},
      {"--dark PATH", dark, "pictures without the beam"},
      {"--output FILE", output, "the TIFF file to write"},

@@ -22,6 +22,8 @@ class Options {
 
   /// Without an input, the phantom is scanned.
   std::string input, flat, dark;
+  /// Whether the numbers in the projections' names may have gaps.
+  bool uneven = false;
   std::string output = "volume.tif", preview, saved_phantom;
   PhantomSize phantom_size;
   /// MiB for each device; 0 for all that it has.

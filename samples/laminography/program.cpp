@@ -2,13 +2,15 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <filesystem>
+#include <numeric>
+#include <optional>
 #include <stdexcept>
 
 #include <ossicle/context.hpp>
 
-#include "common/command_line.hpp"
+#include "common/image.hpp"
 #include "common/progress.hpp"
+#include "common/values.hpp"
 #include "options.hpp"
 #include "phantom.hpp"
 #include "preview.hpp"
@@ -19,61 +21,65 @@ namespace laminography {
 namespace {
 
 using namespace ossicle;
-using samples::require;
 
-// Finds out before the work whether each result can be written, and would harm no other file.
-void check_outputs(const Options& options, const Files& inputs) {
-  Files taken;
-  for (const std::string& path : {options.output, options.preview, options.saved_phantom}) {
-    if (path.empty()) continue;
-    require(!is_among(path, inputs), "will not overwrite the input " + path);
-    const samples::Replacement trial(path);
-    const std::string place = std::filesystem::weakly_canonical(std::filesystem::absolute(path));
-    require(std::ranges::count(taken, place) == 0, "two results would be written to " + path);
-    taken.push_back(place);
-  }
-}
+/// The projections' files, with the count of the pixels that were mended in flats and darks.
+struct Scan {
+  TiffInput input;
+  std::size_t mended_in_fields = 0;
 
-Matrix<float> read_field(const Files& files, const Projections& projections) {
-  if (files.empty()) return {projections.rows, projections.columns, 0.0f};
-  const Projections pictures = open_tiffs(files);
-  if (pictures.rows != projections.rows || pictures.columns != projections.columns) {
-    throw std::runtime_error(files[0] + " is " + std::to_string(pictures.columns) + " x " +
-                             std::to_string(pictures.rows) + " pixels, but the projections are " +
-                             std::to_string(projections.columns) + " x " +
-                             std::to_string(projections.rows));
+  std::vector<float> read_field(const Files& files) {
+    const Page& projection = input.first();
+    if (files.empty()) return std::vector<float>(projection.rows * projection.columns);
+    const TiffInput field(files);
+    if (field.first().size() != projection.size()) {
+      throw std::runtime_error(files[0] + " is " + field.first().size() +
+                               " pixels, but the projections are " + projection.size());
+    }
+    const Matrix<float> mean = average(field.pictures());
+    mended_in_fields += field.mended();
+    return {mean.begin(), mean.end()};
   }
-  return average(pictures);
+};
+
+void expect_brighter_flat(const Fields& fields) {
+  const auto mean = [](const std::vector<float>& field) {
+    return std::accumulate(field.begin(), field.end(), 0.0) / static_cast<double>(field.size());
+  };
+  const double flat = mean(fields.flat), dark = mean(fields.dark);
+  if (flat > dark) return;
+  throw std::runtime_error("the flat, with a mean of " + samples::values::show(flat) +
+                           ", is no brighter than the dark, with " + samples::values::show(dark) +
+                           ". Are --flat and --dark swapped?");
 }
 
 // Also puts the flat and dark field into the options' method.
-Projections open_input(Options& options) {
-  const Files flats = options.flat.empty() ? Files() : find_series(options.flat);
-  const Files darks = options.dark.empty() ? Files() : find_series(options.dark);
-  Files fields = flats;
-  fields.insert(fields.end(), darks.begin(), darks.end());
-  const Files files = find_series(options.input, fields, options.output);
-  check_outputs(options, fields);
-  check_outputs(options, files);
+Scan open_scan(Options& options) {
+  const Files flats = options.flat.empty() ? Files() : find_series(options.flat, Spacing::any);
+  const Files darks = options.dark.empty() ? Files() : find_series(options.dark, Spacing::any);
+  Files others = flats;
+  others.insert(others.end(), darks.begin(), darks.end());
+  Scan scan{TiffInput(find_series(options.input, options.uneven ? Spacing::any : Spacing::even,
+                                  others, options.output))};
+  if (flats.empty()) return scan;
 
-  Projections projections = open_tiffs(files);
-  if (!flats.empty()) {
-    options.method.flat = read_field(flats, projections);
-    options.method.dark = read_field(darks, projections);
-  }
-  return projections;
+  Fields given{scan.read_field(flats), scan.read_field(darks)};
+  expect_brighter_flat(given);
+  const auto& [flat, dark] = scan.input.correct_with(std::move(given));
+  const Page& page = scan.input.first();
+  options.method.flat = Matrix<float>(page.rows, page.columns, flat.begin(), flat.end());
+  options.method.dark = Matrix<float>(page.rows, page.columns, dark.begin(), dark.end());
+  return scan;
 }
 
 Projections scan_phantom(const Options& options) {
-  check_outputs(options, {});
   const auto [columns, rows] = options.phantom_size.detector;
   Projections projections = phantom(options.grid(rows, columns).geometry, options.phantom_size);
   if (options.saved_phantom.empty()) return projections;
+  plan_tiff(options.saved_phantom);
   TiffOutput file(options.saved_phantom, projections.count, rows, columns);
   for (std::size_t n = 0; n < projections.count; ++n) {
     file.append(projections[n].read(), "projection " + std::to_string(n));
   }
-  file.commit();
   return projections;
 }
 
@@ -101,8 +107,10 @@ void program(int argc, char** argv) {
   Options options(argc, argv);
   const Context::Scope use(options.memory > 0 ? Context("", {.max_memory = options.memory << 20})
                                               : Context::current());
-  const Projections projections =
-      options.input.empty() ? scan_phantom(options) : open_input(options);
+  plan_tiff(options.output);
+  samples::plan_png(options.preview);
+  const auto scan = options.input.empty() ? std::nullopt : std::optional(open_scan(options));
+  const Projections projections = scan ? scan->input.pictures() : scan_phantom(options);
   const Grid grid = options.grid(projections.rows, projections.columns);
   const std::size_t planes = grid.planes.count, plane_size = grid.x.count * grid.y.count;
   const std::size_t thickness = planes_at_once(grid), slabs = (planes + thickness - 1) / thickness;
@@ -129,7 +137,10 @@ void program(int argc, char** argv) {
       shown.consider(grid, first + plane, voxels);
     }
   }
-  file.commit();
+  if (const std::size_t mended = scan ? scan->input.mended() + scan->mended_in_fields : 0) {
+    std::printf("mended %zu pixel%s without a usable value from the neighbours\n", mended,
+                mended == 1 ? "" : "s");
+  }
   std::printf("wrote %s\n", options.output.c_str());
 
   if (grid.sweep != Sweep::none) {

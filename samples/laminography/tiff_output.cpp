@@ -4,26 +4,33 @@
 #include <cerrno>
 #include <cstdint>
 #include <cstring>
-#include <stdexcept>
+
+#include "common/files.hpp"
 
 namespace laminography {
+namespace {
+
+bool needs_big_tiff(std::size_t pages, std::size_t pixels, std::size_t strips) {
+  return pages * (pixels * sizeof(float) + 512 + 8 * strips) > UINT32_MAX;
+}
+
+}  // namespace
+
+void plan_tiff(const std::string& path) {
+  samples::outputs().plan(path, {"a TIFF file", {".tif", ".tiff", ".btf"}});
+}
 
 TiffOutput::TiffOutput(const std::string& path, std::size_t pages, std::size_t rows,
                        std::size_t columns)
     : rows_(rows),
       columns_(columns),
       strip_rows_(std::clamp<std::size_t>((1 << 20) / columns, 1, rows)),
-      replacement_(path) {
-  if (replacement_.path() == path) {
-    throw std::runtime_error("cannot write " + path + ": TIFF needs an ordinary file");
-  }
-  const std::size_t directory_bytes = 512 + 8 * (rows / strip_rows_);
-  const bool big = pages * (rows * columns * sizeof(float) + directory_bytes) > UINT32_MAX;
-  file_.emplace(replacement_.path(), big ? "w8" : "w", "cannot write " + path);
-}
+      file_(samples::outputs().stand_in(path),
+            needs_big_tiff(pages, rows * columns, rows / strip_rows_) ? "w8" : "w",
+            "cannot write " + path) {}
 
 void TiffOutput::append(std::span<const float> page, const std::string& name) {
-  const TiffFile& file = *file_;
+  const TiffFile& file = file_;
   TIFFSetField(file, TIFFTAG_IMAGEWIDTH, static_cast<std::uint32_t>(columns_));
   TIFFSetField(file, TIFFTAG_IMAGELENGTH, static_cast<std::uint32_t>(rows_));
   TIFFSetField(file, TIFFTAG_ROWSPERSTRIP, static_cast<std::uint32_t>(strip_rows_));
@@ -41,11 +48,6 @@ void TiffOutput::append(std::span<const float> page, const std::string& name) {
     page = page.subspan(part.size());
   }
   check(TIFFWriteDirectory(file));
-}
-
-void TiffOutput::commit() {
-  file_.reset();
-  replacement_.commit();
 }
 
 }  // namespace laminography

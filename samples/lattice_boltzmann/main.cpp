@@ -11,6 +11,7 @@
 
 #include "common/command_line.hpp"
 #include "common/files.hpp"
+#include "common/image.hpp"
 #include "common/progress.hpp"
 #include "common/ranks.hpp"
 #include "output.hpp"
@@ -93,8 +94,8 @@ Job parse(int argc, char** argv) {
                                        ", and needs to be further above 0.5: try --size " +
                                        show(std::ceil(static_cast<double>(scene.size) * finer)) +
                                        " or --reynolds " + show(std::floor(scene.reynolds / finer));
-  throw std::runtime_error("the flow became unstable by step " + show(step) + ", so " + job.output +
-                           " was not written. " + advice);
+  throw std::runtime_error("the flow became unstable by step " + show(step) +
+                           ", so no file was written. " + advice);
 }
 
 std::string frame_path(const Job& job, std::size_t frame) {
@@ -115,8 +116,9 @@ void compare(const Job& job, const Snapshot& cavity) {
   std::printf("largest difference at %zu points: %.4f\n", job.reference.size(), furthest);
   std::fflush(stdout);
   if (furthest <= job.tolerance) return;
-  throw std::runtime_error("the cavity is further than " + show(job.tolerance) +
-                           " from the reference. It may need more --steps or a larger --size");
+  throw std::runtime_error(
+      "the cavity is further than " + show(job.tolerance) +
+      " from the reference, so no file was written. It may need more --steps or a larger --size");
 }
 
 /// The only place where the host reads a container. `use` gets a Snapshot, on the first rank alone.
@@ -171,8 +173,12 @@ void advance(Flow<Real, Rank>& fluid, const Job& job, double cells) {
 
 template <class Real, int Rank>
 void run(const Job& job) {
-  std::optional<samples::Replacement> vtk;
-  if (samples::is_first_rank()) vtk.emplace(job.output);
+  if (samples::is_first_rank()) {
+    samples::outputs().plan(job.output, {"a VTK file", {".vtk"}});
+    for (std::size_t frame = 1; frame <= job.frames; ++frame) {
+      samples::plan_png(frame_path(job, frame));
+    }
+  }
   const auto [x, y, z] = job.scene.extents();
   std::printf("%s in %s, %zu x %zu x %zu cells, relaxation time %.4f, %zu steps\n",
               job.lattice.name, job.doubles ? "double" : "float", x, y, z,
@@ -182,13 +188,12 @@ void run(const Job& job) {
   Flow<Real, Rank> fluid = set_up<Real, Rank>(job.lattice, job.scene);
   advance(fluid, job, static_cast<double>(x * y * z));
   on_host(fluid, job, [&](const Snapshot& snapshot) {
-    write_vtk(vtk->path(), snapshot);
-    vtk->commit();
+    if (!job.reference.empty()) compare(job, snapshot);
+    write_vtk(job.output, snapshot);
     std::printf("wrote %s\n", job.output.c_str());
     if (job.frames > 0)
       std::printf("wrote %s to %s\n", frame_path(job, 1).c_str(),
                   frame_path(job, job.frames).c_str());
-    if (!job.reference.empty()) compare(job, snapshot);
   });
 }
 

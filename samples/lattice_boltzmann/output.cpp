@@ -2,12 +2,10 @@
 
 #include <algorithm>
 #include <bit>
-#include <cerrno>
 #include <cmath>
 #include <cstdint>
-#include <fstream>
-#include <system_error>
 
+#include "common/files.hpp"
 #include "common/image.hpp"
 #include "lattice.hpp"
 
@@ -41,6 +39,38 @@ void append_big_endian(std::string& bytes, float number) {
   for (const int shift : {24, 16, 8, 0}) bytes += static_cast<char>(bits >> shift);
 }
 
+void encode_vtk(const Snapshot& snapshot, const ossicle::Outputs::Sink& sink) {
+  const auto [columns, rows, planes] = snapshot.extents;
+  std::string piece =
+      "# vtk DataFile Version 3.0\nLattice Boltzmann flow, in cells and steps\nBINARY\n"
+      "DATASET STRUCTURED_POINTS\nDIMENSIONS " +
+      std::to_string(columns) + ' ' + std::to_string(rows) + ' ' + std::to_string(planes) +
+      "\nORIGIN 0 0 0\nSPACING 1 1 1\nPOINT_DATA " + std::to_string(snapshot.moments.size()) + '\n';
+  const auto flush = [&] {
+    sink(std::as_bytes(std::span(piece)));
+    piece.clear();
+  };
+  const auto write_array = [&](const std::string& heading, const auto& append) {
+    piece += heading + '\n';
+    for (const float4& cell : snapshot.moments) {
+      append(piece, cell);
+      if (piece.size() >= 1 << 16) flush();
+    }
+    piece += '\n';
+  };
+  write_array("SCALARS density float\nLOOKUP_TABLE default",
+              [](std::string& bytes, const float4& cell) { append_big_endian(bytes, cell.x); });
+  write_array("VECTORS velocity float", [&](std::string& bytes, const float4& cell) {
+    for (std::size_t k = 0; k < 3; ++k) append_big_endian(bytes, snapshot.velocity(cell)[k]);
+  });
+  write_array(
+      "FIELD more 1\nmaterial 1 " + std::to_string(snapshot.moments.size()) + " unsigned_char",
+      [](std::string& bytes, const float4& cell) {
+        bytes += static_cast<char>(material_of(cell));
+      });
+  flush();
+}
+
 }  // namespace
 
 void write_picture(const std::string& path, const Snapshot& snapshot, double fastest) {
@@ -61,30 +91,7 @@ void write_picture(const std::string& path, const Snapshot& snapshot, double fas
 }
 
 void write_vtk(const std::string& path, const Snapshot& snapshot) {
-  const auto [columns, rows, planes] = snapshot.extents;
-  std::ofstream file(path, std::ios::binary);
-  file << "# vtk DataFile Version 3.0\nLattice Boltzmann flow, in cells and steps\nBINARY\n"
-       << "DATASET STRUCTURED_POINTS\nDIMENSIONS " << columns << ' ' << rows << ' ' << planes
-       << "\nORIGIN 0 0 0\nSPACING 1 1 1\nPOINT_DATA " << snapshot.moments.size() << '\n';
-  const auto write_array = [&](const std::string& heading, const auto& append) {
-    file << heading << '\n';
-    for (std::size_t first = 0; first < snapshot.moments.size(); first += columns) {
-      std::string row;
-      for (const float4& cell : snapshot.moments.subspan(first, columns)) append(row, cell);
-      file << row;
-    }
-    file << '\n';
-  };
-  write_array("SCALARS density float\nLOOKUP_TABLE default",
-              [](std::string& row, const float4& cell) { append_big_endian(row, cell.x); });
-  write_array("VECTORS velocity float", [&](std::string& row, const float4& cell) {
-    for (std::size_t k = 0; k < 3; ++k) append_big_endian(row, snapshot.velocity(cell)[k]);
-  });
-  write_array(
-      "FIELD more 1\nmaterial 1 " + std::to_string(snapshot.moments.size()) + " unsigned_char",
-      [](std::string& row, const float4& cell) { row += static_cast<char>(material_of(cell)); });
-  file.close();
-  if (!file) throw std::system_error(errno, std::generic_category(), "cannot write " + path);
+  samples::outputs().write(path, [&](const auto& sink) { encode_vtk(snapshot, sink); });
 }
 
 }  // namespace flow

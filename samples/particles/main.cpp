@@ -6,6 +6,7 @@
 #include "common/command_line.hpp"
 #include "common/image.hpp"
 #include "scene.hpp"
+#include "sources.hpp"
 
 using namespace ossicle;
 
@@ -54,7 +55,12 @@ void sample(int argc, char** argv) {
 
   Scene scene = read_scene(scene_path);
   Bindings& table = scene.bindings;
-  const Snippet move{Source::file(snippet_path), "P", {.precision = scene.precision}};
+  const Snippet move{read_snippet(snippet_path, table), "P", {.precision = scene.precision}};
+  const auto picture_path = [&](std::size_t number) {
+    return output + '-' + std::to_string(number) + ".png";
+  };
+  for (std::size_t number = 1; number <= pictures; ++number)
+    samples::plan_png(picture_path(number));
 
   Source painter(painting);
   if (table.all().contains("ball") && table["ball"].present()) painter.define("BALL");
@@ -79,7 +85,7 @@ void sample(int argc, char** argv) {
     inside.fill(0);
     shine(table);
     develop(table);
-    const std::string path = output + '-' + std::to_string(number) + ".png";
+    const std::string path = picture_path(number);
     samples::write_png(path, picture);
 
     double3 centre{};

@@ -2,6 +2,7 @@
 # lattice_boltzmann.sh LATTICE_BOLTZMANN IMAGE_STATS: checks the files that a run writes.
 set -euxo pipefail
 flow=$1
+table=$(realpath "$(dirname "$0")/texts/cavity_spreadsheet.csv")
 folder=$(mktemp -d)
 trap 'rm -r "$folder"' EXIT
 cd "$folder"
@@ -26,10 +27,20 @@ cell=$((10 * 12 + 5))
 "$flow" --scene obstacle --size 30 --reynolds 20 --steps 50 --frames 0 --output same.vtk --texture
 cmp wake.vtk same.vtk
 
-# An unstable run leaves the older file as it was, and nothing else.
-status=0
-"$flow" --size 16 --reynolds 100000 --steps 5000 --frames 1 --output same.vtk 2>errors || status=$?
-[[ $status == 1 ]]
-grep -q "unstable by step .* try --size [0-9]* or --reynolds [0-9]" errors
-cmp wake.vtk same.vtk
-[[ $(find . -name '*same*') == ./same.vtk ]]
+# A run that fails leaves the older files as they were, and nothing else.
+fails() { # MESSAGE ARGUMENT...
+  local before status=0 errors
+  before=$(find . -type f -exec cksum {} + | sort)
+  errors=$("$flow" "${@:2}" --output wake.vtk 2>&1) || status=$?
+  [[ $status != 0 ]]
+  grep -q "$1" <<<"$errors"
+  [[ $(find . -type f -exec cksum {} + | sort) == "$before" ]]
+}
+fails "unstable by step .* try --size [0-9]* or --reynolds [0-9]" \
+  --size 16 --reynolds 100000 --steps 5000 --frames 200
+cp "$table" table.csv
+fails "no file was written" --size 10 --steps 2 --frames 2 --reynolds 400 --reference table.csv
+ln -sf /dev/full wake-0003.png
+fails "wake-0003.png: No space left" --size 10 --steps 3 --frames 3
+ln -sf table.csv wake-0003.png
+fails "will not overwrite the input table.csv" --size 10 --steps 3 --frames 3 --reference table.csv

@@ -60,6 +60,15 @@ TEST_F(CommandTune, ShowsTheValuesOfAVersion1File) {
   EXPECT_EQ(shown.errors, "");
 }
 
+TEST_F(CommandTune, SaysWhichEntriesMatchNoDevice) {
+  const Outcome clean = show(sample);
+  EXPECT_TRUE(ends_with(clean, 0, {"Entry 1 matches no device", "Acme Z80"}));
+  EXPECT_EQ(clean.output.find("Entry 2"), std::string::npos);
+  EXPECT_TRUE(ends_with(show(replaced(sample, cpu.name, cpu.name + "\xC2\xA0")), 0,
+                        {"Entry 2 matches no device", "no-break space",
+                         "write\n  \"name\": \"" + cpu.name + "\", \"platform\"", "128    kind"}));
+}
+
 TEST_F(CommandTune, ReadsTheFileAsPeopleSaveIt) {
   const Outcome clean = show(sample);
   for (const std::string& saved :

@@ -194,6 +194,14 @@ class Npy(unittest.TestCase):
             reason = f"the value {value}, which `uchar` cannot hold"
             self.refused(saved(np.array([1, value])), reason, "uint8", 1, "convert")
 
+    def test_converts_no_finite_number_to_infinity(self) -> None:
+        for wanted, largest, beyond in [("float32", 3.4028235e38, 1e300), ("float16", 65519, 65520)]:
+            values = np.array([largest, -largest, np.inf])
+            self.copy(saved(values), wanted, 1, "convert")
+            self.check_output(values.astype(wanted))
+            for value in [beyond, -beyond]:
+                self.refused(saved(np.array([1, value])), "too large", wanted, 1, "convert")
+
     def test_any_byte_but_zero_is_true(self) -> None:
         self.assertEqual(
             self.copy(described("'|b1'", "(3,)", b"\0\2\xff"), "bool", 1)[1], b"\0\1\1"
@@ -214,6 +222,19 @@ class Npy(unittest.TestCase):
         _, printed = self.copy(saved(array, ">", "F"), "float32", 2, "piped")
         self.assertTrue(printed[: array.nbytes] == array.tobytes())
         self.assertTrue(np.load(io.BytesIO(printed[array.nbytes :])).tobytes() == array.tobytes())
+
+    def test_standard_output_keeps_its_place_in_a_file(self) -> None:
+        array = sample("f4", (3,))
+        self.input.write_bytes(saved(array))
+        for name, mode in product(["/dev/stdout", "/dev/fd/1"], ["ab", "r+b"]):
+            self.output.write_bytes(b"old\n")
+            with self.output.open(mode) as log:
+                log.seek(0, os.SEEK_END)
+                command = [os.environ["COPIER"], "float32", "1", str(self.input), name]
+                subprocess.run(command, stdout=log, check=True)
+            self.assertEqual(
+                self.output.read_bytes(), b"old\n1 1 3\n" + array.tobytes() + saved(array)
+            )
 
     def test_refuses_an_array_that_does_not_fit(self) -> None:
         short_position = np.zeros(1, [("position", "f4", (2,))])
@@ -297,6 +318,7 @@ class Npy(unittest.TestCase):
             ("no/a.npy", "No such file"),
             ("", "Is a directory"),
             ("loop", "links"),
+            ("a.CSV", "its name says .csv"),
         ]:
             self.output = self.folder / name
             self.refused(described(), reason, "float32", 1)

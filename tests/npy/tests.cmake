@@ -6,4 +6,6 @@ ossicle_python_test(npy ${CMAKE_CURRENT_LIST_DIR}/npy_test.py
 if(OSSICLE_BUILD_COMMAND)
   ossicle_python_test(npy_run ${CMAKE_CURRENT_LIST_DIR}/run_test.py
     OSSICLE=$<TARGET_FILE:ossicle-command>)
+  ossicle_python_test(command_files ${CMAKE_CURRENT_LIST_DIR}/command_files_test.py
+    OSSICLE=$<TARGET_FILE:ossicle-command>)
 endif()

@@ -1,15 +1,20 @@
 find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json program_options)
+if(NOT OSSICLE_ZIP_INCLUDE OR NOT OSSICLE_ZIP_LIBRARY)
+  message(FATAL_ERROR "The command needs libzip (libzip-dev on Debian and Ubuntu). "
+    "Install it, or set OSSICLE_BUILD_COMMAND=OFF.")
+endif()
 
-# A new subcommand is a new file here; see command.hpp. The library hides its helpers for text
-# and files.
+# A new subcommand is a new file here; see command.hpp. The library hides its helpers for
+# numbers and types.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp tune/*.cpp)
 set(support ${PROJECT_SOURCE_DIR}/lib/support)
 add_executable(ossicle-command ${sources}
-  ${support}/files.cpp ${support}/numbers.cpp ${support}/spelling.cpp ${support}/text.cpp
-  ${support}/types.cpp)
+  ${support}/numbers.cpp ${support}/spelling.cpp ${support}/types.cpp)
 add_executable(Ossicle::command ALIAS ossicle-command)
 target_include_directories(ossicle-command PRIVATE ${PROJECT_SOURCE_DIR}/lib)
-target_link_libraries(ossicle-command PRIVATE Ossicle::ossicle Boost::json Boost::program_options)
+target_include_directories(ossicle-command SYSTEM PRIVATE ${OSSICLE_ZIP_INCLUDE})
+target_link_libraries(ossicle-command PRIVATE Ossicle::ossicle ossicle-outputs Boost::json
+  Boost::program_options ${OSSICLE_ZIP_LIBRARY})
 set_source_files_properties(main.cpp PROPERTIES
   COMPILE_DEFINITIONS OSSICLE_VERSION="${PROJECT_VERSION}")
 ossicle_warnings(ossicle-command)

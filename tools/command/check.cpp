@@ -1,6 +1,4 @@
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
 #include <iostream>
 
 #include <ossicle/detail/inspect.hpp>
@@ -8,6 +6,7 @@
 
 #include "inspected.hpp"
 #include "shared_options.hpp"
+#include "stamp.hpp"
 #include "summary.hpp"
 #include "support/text.hpp"
 
@@ -90,26 +89,6 @@ bool check_source(const Source& source, const Arguments& arguments,
   return true;
 }
 
-std::string for_make(const std::string& path) {
-  std::string result;
-  for (const char letter : std::filesystem::absolute(path).string()) {
-    if (letter == ' ' || letter == '#') result += '\\';
-    if (letter == '$') result += '$';
-    result += letter;
-  }
-  return result;
-}
-
-void write_stamp(const std::string& stamp, const std::vector<std::string>& files) {
-  std::string rule = for_make(stamp) + ':';
-  for (const std::string& file : files) rule += text(" \\\n  ", for_make(file));
-  for (const auto& [path, contents] :
-       {std::pair(stamp + ".d", rule + '\n'), {stamp, "checked\n"}}) {
-    std::ofstream stream(path);
-    if (!(stream << contents).flush()) throw std::runtime_error("cannot write " + path);
-  }
-}
-
 int check(const Arguments& arguments) {
   const std::vector<std::string> paths = arguments.operands();
   if (paths.empty()) throw UsageError("FILE is missing");
@@ -121,7 +100,7 @@ int check(const Arguments& arguments) {
   std::vector<std::string> files = sources.files_read();
   bool all_right = true;
   for (const std::string& path : paths) {
-    if (path != "-") files.push_back(path);
+    files.push_back(path);
     try {
       all_right &= check_source(sources.file(path), arguments, targets, files);
     } catch (const SourceError& error) {
@@ -130,6 +109,7 @@ int check(const Arguments& arguments) {
     }
   }
   if (!all_right) return failure;
+  if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
   if (const auto stamp = arguments.value("stamp")) write_stamp(*stamp, files);
   return success;
 }

@@ -4,6 +4,7 @@
 
 #include "command.hpp"
 #include "options.hpp"
+#include "outputs/outputs.hpp"
 
 namespace ossicle::command {
 namespace {
@@ -85,6 +86,9 @@ int main(int argc, char** argv) {
     return status;
   } catch (const command::UsageError& error) {
     std::cerr << name << ": " << error.what() << "\nTry `" << name << " --help`.\n";
+    return command::misuse;
+  } catch (const ossicle::OutputNameError& error) {
+    std::cerr << name << ": " << error.what() << '\n';
     return command::misuse;
   } catch (const std::exception& error) {
     std::cerr << name << ": " << error.what() << '\n';

@@ -1,12 +1,8 @@
 #include <algorithm>
-#include <iostream>
-#include <system_error>
 
 #include "inspected.hpp"
 #include "run_step.hpp"
-#include "run_values.hpp"
 #include "shared_options.hpp"
-#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::command {
@@ -60,22 +56,6 @@ const Runnable& take_skeleton(Words& words, bool is_first) {
   return skeleton;
 }
 
-/// A long run should not end in finding that its result has nowhere to go.
-void check_writable(const std::vector<std::string>& paths) {
-  for (const std::string& path : paths) {
-    if (path == "-")
-      throw UsageError("leave --output out to print the result, or name /dev/stdout");
-    if (std::ranges::count(paths, path) > 1 && path != "/dev/null") {
-      throw UsageError(text("two results would go to ", path));
-    }
-    try {
-      OutputFile::check(path);
-    } catch (const std::system_error& error) {
-      throw std::runtime_error(text("cannot write ", path, ": ", error.code().message()));
-    }
-  }
-}
-
 /// Says in which step of a chain an error arose. A SourceError has its own place.
 template <class Work>
 void within(const std::string& step, const Work& work) {
@@ -83,21 +63,12 @@ void within(const std::string& step, const Work& work) {
     work();
   } catch (const SourceError&) {
     throw;
+  } catch (const OutputNameError&) {
+    throw;
   } catch (const UsageError& error) {
     throw UsageError(step + error.what());
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(step + error.what());
-  }
-}
-
-void deliver(const std::vector<Data>& results, const std::vector<std::string>& paths) {
-  for (const Data& result : results) result.array->read();  // may fail, so before any is written
-  for (std::size_t k = 0; k < results.size(); ++k) {
-    if (paths.empty()) {
-      print_array(std::cout << (k > 0 ? "\n" : ""), *results[k].array);
-    } else {
-      detail::write_npy(paths[k], *results[k].array, results[k].rank, {});
-    }
   }
 }
 
@@ -107,11 +78,11 @@ int run(const Arguments& arguments) {
   std::vector<const Runnable*> skeletons;
   skeletons.reserve(lines.size());
   for (Words& words : lines) skeletons.push_back(&take_skeleton(words, skeletons.empty()));
-  const std::vector<std::string> paths = arguments.values("output");
-  check_writable(paths);
+  RunFiles files(arguments.values("output"));
+  const std::size_t outputs = files.output_count();
 
   // The library may refer to the types until the program has ended.
-  static Chain* const chain = new Chain{Arguments(shared)};
+  static Chain* const chain = new Chain{Arguments(shared), &files};
   const Context context = chosen_context(arguments);
   const Context::Scope use{context};
   const auto label = [&](std::size_t k) {
@@ -122,28 +93,29 @@ int run(const Arguments& arguments) {
   std::deque<Step> steps;
   for (std::size_t k = 0; k < lines.size(); ++k) {
     Step& step =
-        steps.emplace_back(*chain, Arguments(lines[k]), k + 1 == lines.size() ? paths.size() : 0);
+        steps.emplace_back(*chain, Arguments(lines[k]), k + 1 == lines.size() ? outputs : 0);
     within(label(k), [&] { skeletons[k]->prepare(step); });
     chain->results = step.results;
     for (Data& result : chain->results) result.name = "the result of " + skeletons[k]->name;
   }
   const std::vector<Data> results = std::move(chain->results);
-  if (!paths.empty() && paths.size() != results.size()) {
+  if (outputs > 0 && outputs != results.size()) {
     throw UsageError(text(skeletons.back()->name, " gives ", count_of(results.size(), "result"),
-                          ", but --output names ", count_of(paths.size(), "file")));
+                          ", but --output names ", count_of(outputs, "file")));
   }
 
   for (std::size_t k = 0; !steps.empty(); ++k) {
     within(label(k), steps.front().call);
     steps.pop_front();  // frees its inputs
   }
-  deliver(results, paths);
+  files.deliver(results);
   return success;
 }
 
 std::vector<Option> options() {
   std::vector<Option> all = with_device_options(with_source_options({
-      {"output,o", "FILE", "write the result to a .npy file; once for each result", true},
+      {"output,o", "FILE",
+       "write the result to a .npy file, or with - to standard output; once for each result", true},
       {"convert", "", "convert the files' numbers to the parameters' types"},
       {"indices", "SHAPE", "map: positions as the input, such as 1000 or 480x640"},
       {"start", "VALUE", "reduce, all_pairs: the start value"},
@@ -191,8 +163,11 @@ first input, unless `_` gives it another place. Maps and zips are fused into
 the next step. --entry and the options that name a skeleton belong to the step
 in which they stand.
 
+An array may also be an .npz archive that holds just one, all.npz:x for the
+array x in an archive, or - for standard input.
+
 Without --output, the result is printed. With several, a struct is split into
-its members, and a filter also gives what it drops.)",
+its members, and a filter also gives what it drops. All are written or none.)",
     .options = options(),
     .examples =
         {

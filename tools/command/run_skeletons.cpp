@@ -54,7 +54,13 @@ void expect_matrix(const Data& input) {
 /// Nothing reads an input after its step, which lets a result be fused into it.
 List reading(const std::vector<Data>& inputs, const List& extras = {}) {
   List all;
-  for (const Data& input : inputs) all.push_back(detail::reading(*input.array, true));
+  for (const Data& input : inputs) {
+    // The library sees only the product of the folded axes.
+    if (input.folded != inputs[0].folded) {
+      throw std::runtime_error(text(inputs[0].name, " and ", input.name, " differ in shape"));
+    }
+    all.push_back(detail::reading(*input.array, true));
+  }
   all.insert(all.end(), extras.begin(), extras.end());
   return all;
 }
@@ -72,9 +78,10 @@ Signature signature_of(Step& step, const Entry& function, const std::vector<Data
   return signature;
 }
 
-List outputs_of(Step& step, const Signature& signature, int rank) {
+List outputs_of(Step& step, const Signature& signature, int rank,
+                const std::vector<std::size_t>& folded = {}) {
   List all;
-  for (const Type* type : signature.results) all.push_back(step.result(*type, rank));
+  for (const Type* type : signature.results) all.push_back(step.result(*type, rank, folded));
   return all;
 }
 
@@ -84,11 +91,11 @@ void call_later(Step& step, const Skeleton& skeleton, const List& outputs, const
 }
 
 void elementwise(Step& step, const Entry& function, const char* name, const Signature& signature,
-                 const List& inputs, int rank) {
+                 const List& inputs, int rank, const std::vector<std::size_t>& folded = {}) {
   List arguments = step.extras(function, inputs.size());
   arguments.insert(arguments.begin(), inputs.begin(), inputs.end());
   call_later(step, Opened<detail::Elementwise>(name, function.source, signature, MapOptions{}),
-             outputs_of(step, signature, rank), arguments);
+             outputs_of(step, signature, rank, folded), arguments);
 }
 
 void map_indices(Step& step, const Entry& function, const detail::Shape& shape) {
@@ -113,7 +120,7 @@ void map(Step& step) {
   }
   const std::vector<Data> inputs = step.inputs(function, 1);
   elementwise(step, function, "Map", signature_of(step, function, inputs, step.files() > 1),
-              reading(inputs), inputs[0].rank);
+              reading(inputs), inputs[0].rank, inputs[0].folded);
 }
 
 void zip(Step& step) {
@@ -121,7 +128,7 @@ void zip(Step& step) {
   expect_form(function, 2, true, "R f(A a, B b)");
   const std::vector<Data> inputs = step.inputs(function, 2, true);
   elementwise(step, function, "Zip", signature_of(step, function, inputs, step.files() > 1),
-              reading(inputs), inputs[0].rank);
+              reading(inputs), inputs[0].rank, inputs[0].folded);
 }
 
 void reduce(Step& step) {
@@ -149,7 +156,7 @@ void scan(Step& step) {
   expect_fold(function);
   const Data input = step.inputs(function, 1)[0];
   const List arguments = reading({input}, step.extras(function, 2));
-  const List outputs{step.result(input.type(), input.rank)};
+  const List outputs{step.result(input.type(), input.rank, input.folded)};
   const void* start = step.value("exclusive", input.type());
   const OpenedScan skeleton(function.source, input.type());
   step.call = [=] { skeleton.run(outputs, arguments, start); };
@@ -183,7 +190,9 @@ void sort(Step& step) {
   }
   if (const auto values = step.options().value("values")) inputs.push_back(step.numbers(*values));
   List outputs;
-  for (const Data& input : inputs) outputs.push_back(step.result(input.type(), input.rank));
+  for (const Data& input : inputs) {
+    outputs.push_back(step.result(input.type(), input.rank, input.folded));
+  }
   const SortOptions options{step.options().has("descending")};
   using Sorting = Opened<detail::Sorting>;
   call_later(step, less ? Sorting(less->source, key, options) : Sorting(key, options), outputs,
@@ -226,6 +235,10 @@ void stencil(Step& step) {
   expect_form(function, 0, windows > 0, "R f(float_window w)");
 
   const std::vector<Data> inputs = step.inputs(function, windows, true);
+  if (inputs[0].rank > 3) {
+    throw std::runtime_error(
+        text(inputs[0].name, " has ", inputs[0].rank, " axes, but a stencil takes at most 3"));
+  }
   const List extras = step.extras(function, inputs.size());
   const bool tuple = steps ? function.info.result.name != inputs[0].type().name : step.files() > 1;
   const Signature signature = signature_of(step, function, inputs, tuple);

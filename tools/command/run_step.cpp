@@ -5,6 +5,7 @@
 
 #include "run_values.hpp"
 #include "shared_options.hpp"
+#include "support/overflow.hpp"
 #include "support/spelling.hpp"
 #include "support/text.hpp"
 
@@ -22,8 +23,8 @@ bool is_file(const std::string& word) {
   return std::filesystem::exists(word, ignored);
 }
 
-Source source_of(const std::string& word, const Arguments& options) {
-  if (word.ends_with(".npy")) {
+Source source_of(const std::string& word, const Arguments& options, RunFiles& files) {
+  if (names_an_array(word)) {
     throw UsageError(
         text("the function must come before ", word, ": a .cl file, or code in quotes"));
   }
@@ -33,7 +34,19 @@ Source source_of(const std::string& word, const Arguments& options) {
                           "` is no file. Code must be a whole function, such as 'float f(float x) "
                           "{ return 2 * x; }'"));
   }
-  return is_code && !is_file(word) ? configured(word, options) : source_file(word, options);
+  if (is_code && !is_file(word)) return configured(word, options);
+  files.note_source(word);
+  return source_file(word, options);
+}
+
+/// What a source includes may depend on the device's macros.
+void note_included(const Entry& function, RunFiles& files) {
+  if (files.output_count() == 0) return;
+  std::vector<std::string> paths = function.included;
+  for (std::size_t k = 0; k < Context::current().device_count(); ++k) {
+    std::ranges::copy(detail::inspect(function.source, {k}).included, std::back_inserter(paths));
+  }
+  for (const std::string& path : paths) files.note_source(path);
 }
 
 std::string described(const Step::Parameter& parameter) {
@@ -44,7 +57,10 @@ std::string described(const Step::Parameter& parameter) {
 
 bool Step::Operand::is_literal() const { return !result && command::is_literal(word); }
 
-const NpyFile& Step::Operand::opened() { return file ? *file : file.emplace(word); }
+const NpyFile& Step::opened(Operand& operand) const {
+  if (!operand.file) operand.file = chain_->files->open_array(operand.word);
+  return *operand.file;
+}
 
 Step::Step(Chain& chain, Arguments words, std::size_t files)
     : chain_(&chain), words_(std::move(words)), files_(files), given_(std::move(chain.results)) {
@@ -52,12 +68,14 @@ Step::Step(Chain& chain, Arguments words, std::size_t files)
 }
 
 Entry Step::function(const std::string& word, const char* entry) const {
-  Source source = source_of(word, chain_->options);
+  Source source = source_of(word, chain_->options, *chain_->files);
   if (const auto name = words_.value(entry)) source.entry(*name);
   for (const Data& result : given_) {
     if (result.type().kind == Type::Kind::record) source.uses(result.type());
   }
-  return entry_of(source, text("name one with --", entry));
+  Entry found = entry_of(source, text("name one with --", entry));
+  note_included(found, *chain_->files);
+  return found;
 }
 
 Entry Step::function() {
@@ -109,13 +127,13 @@ Step::Operand Step::take_input(const std::string& purpose) {
 }
 
 int Step::rank_as(Operand& operand, const Type& type) const {
-  return operand.result ? operand.result->rank : operand.opened().rank_as(type);
+  return operand.result ? operand.result->rank : opened(operand).rank_as(type);
 }
 
 /// A file is read as `type`, or if that is null, as the numbers that it holds.
 Data Step::data(Operand& operand, const Type* type, std::optional<int> rank) {
   if (operand.result) return *operand.result;
-  const NpyFile& file = operand.opened();
+  const NpyFile& file = opened(operand);
   if (type == nullptr && !file.number()) {
     throw std::runtime_error(
         text(operand.word, " holds ", file.dtype(), " elements, but plain numbers are needed"));
@@ -124,7 +142,11 @@ Data Step::data(Operand& operand, const Type* type, std::optional<int> rank) {
   if (!rank) rank = file.rank_as(element);
   try {
     detail::Array array = file.read_array(element, *rank, {chain_->options.has("convert")});
-    return keep(Data{std::make_shared<detail::Array>(std::move(array)), *rank, operand.word});
+    const auto axes = file.shape().begin();
+    return keep(Data{std::make_shared<detail::Array>(std::move(array)),
+                     *rank,
+                     operand.word == "-" ? "standard input" : operand.word,
+                     {axes, axes + (*rank > 3 ? *rank - 2 : 0)}});
   } catch (const NpyTypeError& error) {
     // Few devices compute in `half`.
     const char* advice =
@@ -181,10 +203,15 @@ Argument Step::extra(Operand& operand, const Parameter& parameter) {
     }
     const auto rank = parameter.view_rank > 0 ? std::optional(parameter.view_rank) : std::nullopt;
     const Type* element = type.kind == Type::Kind::nothing ? nullptr : &type;
+    if (rank && operand.result && operand.result->rank > 3) {
+      throw std::runtime_error(text(operand.word, " has ", operand.result->rank, " axes, but ",
+                                    described(parameter), " is `", parameter.spelling, '`'));
+    }
     return detail::reading(*data(operand, element, rank).array);
   }
   if (!operand.result && (operand.is_literal() || !is_file(operand.word)) &&
-      !operand.word.ends_with(".npy")) {
+      !names_an_array(operand.word) && operand.word != "-") {
+    parse_value(operand.word, type, described(parameter));  // may be too large for a half
     // The library takes a half as a float.
     const Type& given = kept(type.name == "half" ? detail::type_of<float>() : type);
     return {.type = &given,
@@ -195,6 +222,12 @@ Argument Step::extra(Operand& operand, const Parameter& parameter) {
   if (value.rank > 0) {
     throw std::runtime_error(text(value.name, " is an array, but ", described(parameter),
                                   " takes one value. A zip takes an element of each array"));
+  }
+  if (!operand.result && type.kind == Type::Kind::number && value.type().number != Number::f16 &&
+      overflows(value.type().number, value.array->read(), type.number)) {
+    throw std::runtime_error(text(described(parameter), " is `", type.name, "`, for which the ",
+                                  number_text(value.type().number, value.array->read()), " in ",
+                                  value.name, " is too large"));
   }
   return {.kind = Argument::Kind::scalar, .type = &value.type(), .array = value.array.get()};
 }
@@ -251,10 +284,10 @@ const void* Step::value(const char* option, const Type& type) {
 
 const Type& Step::kept(const Type& type) const { return chain_->types.emplace_back(type); }
 
-Argument Step::result(const Type& type, int rank) {
+Argument Step::result(const Type& type, int rank, std::vector<std::size_t> folded) {
   const auto array =
-      std::make_shared<detail::Array>(kept(type), detail::Shape::empty(std::max(rank, 1)));
-  results.push_back({array, rank, ""});
+      std::make_shared<detail::Array>(kept(type), detail::Shape::empty(std::clamp(rank, 1, 3)));
+  results.push_back({array, rank, "", std::move(folded)});
   return detail::writing(*array, true);
 }
 

@@ -9,6 +9,7 @@
 #include <ossicle/npy.hpp>
 
 #include "command.hpp"
+#include "run_files.hpp"
 #include "signatures.hpp"
 
 namespace ossicle::command {
@@ -20,6 +21,8 @@ struct Data {
   int rank = 0;
   /// For messages.
   std::string name;
+  /// With a rank above 3, the axes before the last two, which together make the array's planes.
+  std::vector<std::size_t> folded = {};
 
   const detail::Type& type() const { return array->type(); }
 };
@@ -28,6 +31,7 @@ struct Data {
 struct Chain {
   /// The options that hold for every step.
   Arguments options;
+  RunFiles* files;
   std::deque<detail::Type> types = {};
   /// Those of the latest step.
   std::vector<Data> results = {};
@@ -65,7 +69,7 @@ class Step {
   const void* value(const char* option, const detail::Type& type);
   const detail::Type& kept(const detail::Type& type) const;
   /// Adds an empty result, and returns it as an output.
-  detail::Argument result(const detail::Type& type, int rank);
+  detail::Argument result(const detail::Type& type, int rank, std::vector<std::size_t> folded = {});
 
   /// Keeps an object for as long as the step.
   template <class T>
@@ -88,9 +92,9 @@ class Step {
     std::optional<NpyFile> file = {};
 
     bool is_literal() const;
-    const NpyFile& opened();
   };
 
+  const NpyFile& opened(Operand& operand) const;
   void name_operands(const Entry& function);
   Operand* next_by_position();
   Operand take_input(const std::string& purpose);

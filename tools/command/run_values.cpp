@@ -9,7 +9,7 @@
 #include <ossicle/half.hpp>
 
 #include "command.hpp"
-#include "support/numbers.hpp"
+#include "support/overflow.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::command {
@@ -113,7 +113,11 @@ std::vector<std::byte> parse_value(const std::string& word, const Type& type,
   std::vector<std::byte> bytes(type.size);
   for (std::size_t k = 0; k < slots.size(); ++k) {
     const std::string& part = parts[k % parts.size()];
-    if (!store(*parse_number(part), slots[k].number, &bytes[slots[k].offset])) {
+    const Parsed number = *parse_number(part);
+    if (overflows(number.number, &number.value, slots[k].number)) {
+      throw UsageError(text(what, " is `", type.name, "`, for which ", part, " is too large"));
+    }
+    if (!store(number, slots[k].number, &bytes[slots[k].offset])) {
       throw UsageError(text(what, " is `", type.name, "`, which cannot hold ", part, " exactly"));
     }
   }

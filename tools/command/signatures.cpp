@@ -12,10 +12,13 @@ namespace ossicle::command {
 using detail::FunctionInfo;
 
 Entry entry_of(const Source& source, std::string_view remedy) {
-  std::vector<FunctionInfo> functions = detail::inspect(source).functions;
+  detail::SourceInfo found = detail::inspect(source);
+  std::vector<FunctionInfo>& functions = found.functions;
   std::erase_if(functions,
                 [](const FunctionInfo& f) { return f.role == FunctionInfo::Role::kernel; });
-  if (functions.size() == 1) return {Source(source).entry(functions[0].facts.name), functions[0]};
+  if (functions.size() == 1) {
+    return {Source(source).entry(functions[0].facts.name), functions[0], found.included};
+  }
   if (functions.empty()) {
     throw SourceError(text(source.name(),
                            ": a skeleton needs a function of one element, not a kernel. "

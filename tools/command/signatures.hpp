@@ -12,6 +12,8 @@ namespace ossicle::command {
 struct Entry {
   Source source;
   detail::FunctionInfo info;
+  /// The files that the source includes.
+  std::vector<std::string> included = {};
 };
 
 /// The one function of a source that a skeleton could take. Throws SourceError, which ends with

@@ -8,6 +8,7 @@
 #include "support/text.hpp"
 #include "tune/cases.hpp"
 #include "tune/progress.hpp"
+#include "tune/strangers.hpp"
 #include "tune/workloads.hpp"
 
 namespace ossicle::command {
@@ -65,6 +66,7 @@ int show(const Devices& devices, const Names& skeletons) {
   const bool exists = std::filesystem::exists(path, ignored);
   std::cout << "Tuning file: " << (path.empty() ? "none" : path)
             << (path.empty() || exists ? "\n" : " (not there)\n");
+  tune::print_strangers(std::cout);
   for (const DeviceInfo& device : devices) {
     const bool is_left_out = detail::tuned_values(device).empty() && exists;
     std::cout << '\n'

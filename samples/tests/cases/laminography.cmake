@@ -5,6 +5,7 @@ find_package(GTest REQUIRED)
 find_package(TIFF REQUIRED)
 
 add_executable(ossicle-laminography-tests tests/laminography/files_test.cpp
+  tests/laminography/mending_test.cpp tests/laminography/numbering_test.cpp
   tests/laminography/reconstruction_test.cpp tests/laminography/support.cpp
   ${PROJECT_SOURCE_DIR}/tests/support/files.cpp)
 target_compile_options(ossicle-laminography-tests PRIVATE -O0)

@@ -19,3 +19,7 @@ sample_test(particles NamesTheLineOfASyntaxError 1 "comma.json:3: not valid JSON
   --bindings ${files}/comma.json)
 sample_test(particles RefusesRaggedLists 1 "tint: ramp.1.: expected a list of 3"
   --bindings ${files}/ragged.json)
+
+add_test(NAME Samples.particles.Files
+  COMMAND ${CMAKE_CURRENT_LIST_DIR}/../particles.sh $<TARGET_FILE:particles> ${files})
+set_tests_properties(Samples.particles.Files PROPERTIES LABELS samples TIMEOUT 300)

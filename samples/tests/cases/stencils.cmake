@@ -16,7 +16,7 @@ picture_test(gaussian_blur Blurs "48 x 24" "grey .* PSNR: infinite" shapes_blurr
   shapes.pgm --sigma 1.5)
 picture_test(gaussian_blur ScalesSixteenBits "3 x 2" "0 to 255, grey mean: 6(5.[5-9]|6.[0-1])" ""
   deep.png --sigma 1.5)
-picture_test(gaussian_blur ReachesPastTheImage "3 x 1" "colour .* minimum: 85.000 maximum: 85.000"
+picture_test(gaussian_blur ReachesPastTheImage "3 x 1" "minimum: 85.000 maximum: 85.000"
   "" colour.png --sigma 20)
 sample_test(gaussian_blur RefusesBadSigma 2 "--sigma must be above 0" shapes.pgm --sigma 0)
 sample_test(gaussian_blur RefusesCutOffFile 1 "the file is cut off" cut.png)

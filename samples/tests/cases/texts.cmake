@@ -27,6 +27,21 @@ sample_test(pagerank FindsHeaderAboveNumbers 0 "2 nodes, 2 edges 5.0000e-01 1" .
 sample_test(pagerank FollowsTheHeader 0 "edges 5.7447e-01 2 " ../texts/reversed.csv)
 sample_test(pagerank SkipsTitle 0 "3 nodes, 3 edges 3.3333e-01 1" --skip 2 ../texts/titled.csv)
 sample_test(pagerank RefusesTitle 1 "line 1: 'Links' is not two nodes.*--skip" ../texts/titled.csv)
-sample_test(pagerank RefusesThirdColumn 1 "line 2: '2 3 0.5' is not two" ../texts/weighted.txt)
+sample_test(pagerank AsksAboutAHeader 1 "line 1: 'user,follows' may be a header.*--skip 1.*--skip 0"
+  ../texts/follows.csv)
+sample_test(pagerank IsToldOfAHeader 0 "^2 nodes, 1 edges 6.4912e-01 bob" --skip 1 ../texts/follows.csv)
+sample_test(pagerank IsToldOfAnEdge 0 "^4 nodes, 2 edges" --skip 0 ../texts/follows.csv)
+
+# All hold one graph, in which node 1 leads to 3 three times as often as to 2. NetworkX agrees.
+set(weighted "3 nodes, 4 edges 4.864.e-01 1 3.601.e-01 3 1.533.e-01 2")
+foreach(file weighted.txt attributes.txt weight_column.csv)
+  sample_test(pagerank Weighs.${file} 0 "${weighted}" ../texts/${file})
+endforeach()
+sample_test(pagerank AsksAboutWholeNumbers 1 "line 1: '1 2 1' has a third column.*--weights yes"
+  ../texts/counted.txt)
+sample_test(pagerank IsToldOfWeights 0 "${weighted}" --weights yes ../texts/counted.txt)
+sample_test(pagerank IgnoresWeights 0 "4.864.e-01 1 2.567.e-01 2 2.567.e-01 3"
+  --weights no ../texts/counted.txt)
+sample_test(pagerank RefusesANegativeWeight 1 "line 2: .* has the weight '-0.5'" ../texts/negative.txt)
 sample_test(pagerank RefusesEmptyFile 1 "there are no edges" ../texts/empty.txt)
 sample_test(pagerank RefusesBadDamping 2 "--damping must be" --damping 1 ../texts/web.txt)

@@ -1,9 +1,9 @@
 #include <sys/resource.h>
 
-#include <cmath>
 #include <csignal>
 #include <filesystem>
 
+#include "common/files.hpp"
 #include "laminography/tiff_output.hpp"
 #include "support.hpp"
 
@@ -85,24 +85,79 @@ TEST_F(Files, AFolderGoesByNumbers) {
   EXPECT_TRUE(agree(slab_of("."), expected)) << "volume.tif is no projection";
 }
 
-TEST_F(Files, AMissingNumberIsPointedOut) {
-  write_series("scan/", 1, ".tif");
-  std::filesystem::remove("scan/7.tif");
-  testing::internal::CaptureStderr();
-  slab_of("scan");
-  EXPECT_EQ(testing::internal::GetCapturedStderr(),
-            "warning: the numbers jump from scan/6.tif to scan/8.tif; is a file missing?\n");
+TEST_F(Files, AMissingFileIsRefusedUnlessVouchedFor) {
+  write_series("scan/p_", 3, "_cam1.tif");
+  std::filesystem::remove("scan/p_007_cam1.tif");
+  EXPECT_TRUE(refuses("--input scan", "jump from scan/p_006_cam1.tif to scan/p_008_cam1.tif"));
+  run("--input scan --uneven");
+  EXPECT_TRUE(printed("11 projections"));
 }
 
-TEST_F(Files, ThumbnailsAndValuesThatAreNotFiniteAreLeftOut) {
-  Stack clean = stack, dirty = stack;
-  clean(0, 30, 4) = clean(3, 31, 9) = 0;
-  dirty(0, 30, 4) = NAN;
-  dirty(3, 31, 9) = INFINITY;
-  write("clean.tif", clean);
-  write("dirty.tif", dirty);
-  write("dirty.tif", Stack(1, 4, 4), {.mode = "a", .thumbnail = true});
-  EXPECT_TRUE(agree(slab_of("dirty.tif"), slab_of("clean.tif")));
+TEST_F(Files, ThumbnailsAreLeftOut) {
+  write("clean.tif", stack);
+  write("more.tif", stack);
+  write("more.tif", Stack(1, 4, 4), {.mode = "a", .thumbnail = true});
+  EXPECT_TRUE(agree(slab_of("more.tif"), slab_of("clean.tif")));
+}
+
+TEST_F(Files, PagesAreTurnedUpright) {
+  write("in.tif", stack);
+  const Stack expected = slab_of("in.tif");
+  for (int orientation = 2; orientation <= 8; ++orientation) {
+    const int bottom = stack.rows - 1, right = stack.columns - 1;
+    Stack stored = orientation < 5 ? stack : Stack(stack.pages, stack.columns, stack.rows);
+    for (int page = 0; page < stored.pages; ++page) {
+      for (int r = 0; r < stored.rows; ++r) {
+        for (int c = 0; c < stored.columns; ++c) {
+          const std::pair<int, int> seen[] = {
+              {r, right - c}, {bottom - r, right - c}, {bottom - r, c}, {c, r},
+              {c, right - r}, {bottom - c, right - r}, {bottom - c, r}};
+          stored(page, r, c) =
+              stack(page, seen[orientation - 2].first, seen[orientation - 2].second);
+        }
+      }
+    }
+    write("in.tif", stored, {.strip_rows = 5, .orientation = orientation});
+    EXPECT_TRUE(agree(slab_of("in.tif"), expected)) << orientation;
+  }
+}
+
+TEST_F(Files, MinIsWhiteIsInverted) {
+  write("in.tif", stack);
+  const Stack expected = slab_of("in.tif");
+  for (const int bits : {8, 16, 32}) {
+    Stack stored = stack;
+    for (double& value : stored.values) value = static_cast<double>((1LL << bits) - 1) - value;
+    write("in.tif", stored, {.format = SAMPLEFORMAT_UINT, .bits = bits, .zero_is_white = true});
+    EXPECT_TRUE(agree(slab_of("in.tif"), expected)) << bits;
+  }
+  write("in.tif", stack, {.zero_is_white = true});
+  EXPECT_TRUE(refuses("--input in.tif", "page 1 is marked MinIsWhite"));
+}
+
+TEST_F(Files, PagesWithTwoAxesAreRefused) {
+  for (const auto& [words, message] : std::vector<std::pair<const char*, const char*>>{
+           {"ImageJ=1.53\nimages=12\nchannels=2\nslices=6\n", "alternate between 2 channels"},
+           {"ImageJ=1.53\nimages=12\nslices=4\nframes=3\n", "more than one axis"},
+           {R"(<OME><Pixels SizeC="3" SizeT="1" SizeZ="4"/></OME>)", "between 3 channels"},
+           {R"({"shape": [6, 2, 37, 21]})", "more than one axis"}}) {
+    write("in.tif", stack, {.description = words});
+    EXPECT_TRUE(refuses("--input in.tif", message));
+  }
+  for (const char* words : {"ImageJ=1.53\nimages=12\nslices=12\n", R"({"shape": [12, 1, 37, 21]})",
+                            "ImageJ=1.11a\nimages=12\nchannels=12\n"}) {
+    write("in.tif", stack, {.description = words});
+    run("--input in.tif");
+    EXPECT_TRUE(printed("12 projections")) << words;
+  }
+}
+
+TEST_F(Files, SwappedFlatAndDarkAreRefused) {
+  write("in.tif", random_stack(12, 37, 21, 500));
+  write("flat.tif", random_stack(1, 37, 21, 1000));
+  write("dark.tif", random_stack(2, 37, 21));
+  EXPECT_TRUE(
+      refuses("--input in.tif --flat dark.tif --dark flat.tif", "--flat and --dark swapped?"));
 }
 
 TEST_F(Files, AFileCutOffAnywhereIsNamed) {
@@ -175,8 +230,14 @@ TEST_F(Files, AFailedRunLeavesTheOldOutput) {
   EXPECT_TRUE(refused);
 
   // Damage that shows only when the page is decoded.
-  write_file("in.tif", read_file("in.tif").replace(8, 20, 20, '\xff'));
+  const std::string damaged = read_file("in.tif").replace(8, 20, 20, '\xff');
+  write_file("in.tif", damaged);
   EXPECT_TRUE(refuses("--input in.tif", "in.tif: page 1 is cut off or damaged"));
+
+  // The preview fails last, when the phantom and the volume are whole.
+  EXPECT_TRUE(refuses("--phantom --detector 16,8 --save-phantom in.tif --preview /dev/full",
+                      "cannot write /dev/full: No space left"));
+  EXPECT_TRUE(read_file("in.tif") == damaged);
 
   const auto interrupted = [] {
     TiffOutput output("volume.tif", 2, 1, 1);
@@ -193,12 +254,14 @@ TEST_F(Files, AFailedRunLeavesTheOldOutput) {
 TEST_F(Files, OutputsHarmNoOtherFile) {
   write_series("scan/", 1, ".tif");
   write("flat.tif", stack);
-  std::filesystem::create_symlink("flat.tif", "link.tif");
+  std::filesystem::create_symlink("flat.tif", "link");
   EXPECT_TRUE(
       refuses("--input scan --output scan/12.tif", "will not overwrite the input scan/12.tif"));
   EXPECT_TRUE(
-      refuses("--input scan --flat flat.tif --preview link.tif", "will not overwrite the input"));
-  EXPECT_TRUE(refuses("--input scan --output a.png", "two results would be written to a.png"));
+      refuses("--input scan --flat flat.tif --preview link", "will not overwrite the input"));
+  EXPECT_TRUE(
+      refuses("--input scan --output a --preview ./a", "two results would be written to ./a"));
+  EXPECT_TRUE(refuses("--input scan --output a.npy", "a TIFF file, but its name says .npy"));
   EXPECT_TRUE(refuses("--input scan --output scan", "cannot write scan: Is a directory"));
   EXPECT_TRUE(
       refuses("--input scan --preview none/a.png", "cannot write none/a.png: No such file"));
@@ -209,9 +272,10 @@ TEST_F(Files, OutputIsBigTiffWhenItNeedsToBe) {
   // Pages of two strips. The last count passes 4 GiB.
   const Stack page = random_stack(1, 1025, 1024);
   for (const std::size_t pages : {1000, 1024}) {
-    TiffOutput output("out.tif", pages, 1025, 1024);
-    output.append(std::vector<float>(page.values.begin(), page.values.end()), "z 0");
-    output.commit();
+    samples::all_or_nothing([&] {
+      TiffOutput output("out.tif", pages, 1025, 1024);
+      output.append(std::vector<float>(page.values.begin(), page.values.end()), "z 0");
+    });
     EXPECT_EQ(read_file("out.tif")[2], pages == 1000 ? TIFF_VERSION_CLASSIC : TIFF_VERSION_BIG);
     EXPECT_TRUE(read("out.tif").values == page.values);
   }

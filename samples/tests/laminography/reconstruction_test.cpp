@@ -251,16 +251,13 @@ TEST_F(Reconstruction, FiltersHaveTheirGains) {
 TEST_F(Reconstruction, CorrectsWithAveragedFlatsAndDarks) {
   const Stack flats = random_stack(3, 13, 18, 1000), darks = random_stack(2, 13, 18);
   Stack stack = random_stack(5, 13, 18, 500), absorbed = stack, without_dark = stack;
-  stack(1, 6, 7) = 0;
-  stack(2, 5, 9) = NAN;
-  const auto finite = [](double value) { return std::isfinite(value) ? value : 0; };
   for (std::size_t i = 0, size = flats.page(0).values.size(); i < stack.values.size(); ++i) {
     const double* flat = &flats.values[i % size];
     const double* dark = &darks.values[i % size];
     const double white = (flat[0] + flat[size] + flat[2 * size]) / 3,
                  black = (dark[0] + dark[size]) / 2;
-    absorbed.values[i] = finite(-std::log((stack.values[i] - black) / (white - black)));
-    without_dark.values[i] = finite(-std::log(stack.values[i] / white));
+    absorbed.values[i] = -std::log((stack.values[i] - black) / (white - black));
+    without_dark.values[i] = -std::log(stack.values[i] / white);
   }
   write("in.tif", stack);
   write("flat.tif", flats);

@@ -10,6 +10,7 @@
 #include <random>
 #include <sstream>
 
+#include "common/files.hpp"
 #include "laminography/program.hpp"
 
 namespace laminography::test {
@@ -34,7 +35,11 @@ void write_page(TIFF* tiff, const Stack& page, const Form& form) {
   TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, form.bits);
   TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, form.format);
   TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC,
-               form.channels == 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
+               form.channels == 3   ? PHOTOMETRIC_RGB
+               : form.zero_is_white ? PHOTOMETRIC_MINISWHITE
+                                    : PHOTOMETRIC_MINISBLACK);
+  if (form.orientation != ORIENTATION_TOPLEFT)
+    TIFFSetField(tiff, TIFFTAG_ORIENTATION, form.orientation);
   TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
   TIFFSetField(tiff, TIFFTAG_COMPRESSION, form.compression);
   if (form.predictor != PREDICTOR_NONE) TIFFSetField(tiff, TIFFTAG_PREDICTOR, form.predictor);
@@ -139,7 +144,7 @@ Stack Program::run(const std::string& arguments) {
   std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
   testing::internal::CaptureStdout();
   try {
-    program(static_cast<int>(pointers.size()), pointers.data());
+    samples::all_or_nothing([&] { program(static_cast<int>(pointers.size()), pointers.data()); });
   } catch (...) {
     printed_ = testing::internal::GetCapturedStdout();
     throw;

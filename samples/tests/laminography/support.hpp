@@ -47,6 +47,8 @@ struct Form {
   int strip_rows = 1000, channels = 1;
   bool thumbnail = false;
   const char* description = nullptr;
+  int orientation = ORIENTATION_TOPLEFT;
+  bool zero_is_white = false;
 };
 
 /// Runs each test in an empty working folder.
