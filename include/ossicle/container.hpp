@@ -13,6 +13,7 @@
 #include <ossicle/detail/combiner.hpp>
 #include <ossicle/distribution.hpp>
 #include <ossicle/error.hpp>
+#include <ossicle/host_span.hpp>
 
 namespace ossicle {
 
@@ -27,8 +28,8 @@ inline constexpr Unfilled unfilled{};
 ///
 /// Const access fetches what the host lacks. Non-const access also marks the devices' copies as
 /// old, so read through `read()` or `get()` where the data will be used on the devices again.
-/// Const pointers last until the container is written, resized or destroyed; mutable ones until
-/// its next use in a skeleton.
+/// Plain const pointers last until the container is written, resized or destroyed; mutable ones
+/// until its next use in a skeleton. What `read()` and `write()` return has no such limit.
 template <class T, int Rank>
 class Container {
   static_assert(std::is_trivially_copyable_v<T>, "Elements must be trivially copyable");
@@ -55,8 +56,11 @@ class Container {
   const T* data() const { return reinterpret_cast<const T*>(array_.read()); }
   T* data() { return reinterpret_cast<T*>(array_.write()); }
 
-  std::span<const T> read() const { return {data(), size()}; }
-  std::span<T> write() { return {data(), size()}; }
+  /// A later call or assignment leaves the span's elements as they were.
+  HostSpan<const T> read() const { return held(data(), size()); }
+  /// While the span lives, each call reads its elements anew and has written its results there when
+  /// it returns.
+  HostSpan<T> write() { return held(data(), size()); }
 
   const T* begin() const { return data(); }
   const T* end() const { return data() + size(); }
@@ -114,6 +118,11 @@ class Container {
     return reinterpret_cast<const T*>(array_.read(index))[index];
   }
   T& indexed(std::size_t index) { return reinterpret_cast<T*>(array_.write(index))[index]; }
+
+  template <class Element>
+  HostSpan<Element> held(Element* first, std::size_t count) const {
+    return {{first, count}, array_.hold(!std::is_const_v<Element>)};
+  }
 
   explicit Container(detail::Shape shape)
       : array_(detail::Array::spread(detail::type_of<T>(), shape)) {}

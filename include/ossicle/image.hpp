@@ -30,7 +30,8 @@ class OSSICLE_API Image {
   Image(const Image& other);
   Image(Image&& other) noexcept = default;
   Image& operator=(const Image& other) { return *this = Image(other); }
-  Image& operator=(Image&& other) noexcept = default;
+  /// An adopted or exported image gets the pixels, which must have its size and format.
+  Image& operator=(Image&& other);  // NOLINT(performance-noexcept-move-constructor)
   ~Image() = default;
 
   const ImageFormat& format() const { return form_.format; }

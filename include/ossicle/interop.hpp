@@ -57,7 +57,7 @@ inline Context adopt_queue(cl_command_queue queue, const ContextOptions& options
 
 /// A container that works in a buffer, from the byte `offset` on. It belongs to the first device of
 /// the current Context that is in the buffer's OpenCL context. It cannot be resized, gives the host
-/// no mutable pointer, and downloads anew for each const one.
+/// no mutable pointer, and downloads anew for each const one. Assigning to it writes the buffer.
 template <class T>
 Vector<T> adopt_vector(cl_mem buffer, std::size_t size, std::size_t offset = 0) {
   return detail::adopted<T, 1>({1, 1, 1, size}, buffer, offset);

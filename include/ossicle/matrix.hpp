@@ -54,15 +54,12 @@ class Matrix : public Container<T, 2> {
   std::size_t rows() const { return this->array().shape().rows; }
   std::size_t columns() const { return this->array().shape().columns; }
 
-  std::span<const T> row(std::size_t row) const {
-    return {reinterpret_cast<const T*>(this->array().read_row(row)), columns()};
-  }
-  std::span<T> row(std::size_t row) {
-    return {reinterpret_cast<T*>(this->array().write_row(row)), columns()};
-  }
+  /// They last like what `read()` and `write()` return.
+  HostSpan<const T> row(std::size_t row) const { return this->held(start_of(row), columns()); }
+  HostSpan<T> row(std::size_t row) { return this->held(start_of(row), columns()); }
 
-  const T& operator()(std::size_t row, std::size_t column) const { return this->row(row)[column]; }
-  T& operator()(std::size_t row, std::size_t column) { return this->row(row)[column]; }
+  const T& operator()(std::size_t row, std::size_t column) const { return start_of(row)[column]; }
+  T& operator()(std::size_t row, std::size_t column) { return start_of(row)[column]; }
 
   const T& at(std::size_t row, std::size_t column) const {
     checked(row, column);
@@ -105,6 +102,11 @@ class Matrix : public Container<T, 2> {
   static detail::Shape shape(std::size_t rows, std::size_t columns) {
     return {2, 1, rows, columns};
   }
+
+  const T* start_of(std::size_t row) const {
+    return reinterpret_cast<const T*>(this->array().read_row(row));
+  }
+  T* start_of(std::size_t row) { return reinterpret_cast<T*>(this->array().write_row(row)); }
 
   std::size_t checked(std::size_t row, std::size_t column) const {
     detail::check_index("row", row, rows());

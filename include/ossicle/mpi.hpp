@@ -56,19 +56,21 @@ template <class T>
 struct LocalPart {
   /// The flat index of the first, in the whole container.
   std::size_t first;
-  std::span<T> elements;
+  HostSpan<T> elements;
 };
 
 /// Never communicates. The elements last as long as those from `read()` or `write()`.
 template <class T, int Rank>
 LocalPart<const T> local_part(const Container<T, Rank>& container) {
   const detail::Held held = detail::held_elements(array_of(container), false);
-  return {held.first, {reinterpret_cast<const T*>(held.elements), held.count}};
+  const std::span elements(reinterpret_cast<const T*>(held.elements), held.count);
+  return {held.first, {elements, array_of(container).hold(false)}};
 }
 template <class T, int Rank>
 LocalPart<T> local_part(Container<T, Rank>& container) {
   const detail::Held held = detail::held_elements(array_of(container), true);
-  return {held.first, {reinterpret_cast<T*>(held.elements), held.count}};
+  const std::span elements(reinterpret_cast<T*>(held.elements), held.count);
+  return {held.first, {elements, array_of(container).hold(true)}};
 }
 
 // The rest is collective in the current context.

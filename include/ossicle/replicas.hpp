@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <span>
 
 #include <ossicle/container.hpp>
 #include <ossicle/context.hpp>
@@ -32,7 +31,7 @@ class Replicas {
   /// The copies, one after the other. As an extra argument, it shows each device its own.
   C& all() { return all_; }
 
-  std::span<const typename C::value_type> of(std::size_t device) const {
+  HostSpan<const typename C::value_type> of(std::size_t device) const {
     if (size_ > 0) detail::check_index("device", device, all_.size() / size_);
     return all_.read().subspan(device * size_, size_);
   }

@@ -11,7 +11,8 @@ namespace ossicle {
 /// Some elements of a Vector, rows of a Matrix or planes of a Volume. A skeleton reads and writes
 /// them where they are, as a container of their own that cannot be resized.
 ///
-/// It refers to its container, which must outlive it and still have those elements when it is used.
+/// It sees what its container holds at each use, which must still include those elements. It
+/// follows the elements when the container is moved from, and keeps them when that is destroyed.
 template <class T, int Rank>
 class Slice : public Container<T, Rank> {
   using Base = Container<T, Rank>;

@@ -37,7 +37,8 @@ class Vector : public Container<T, 1> {
   }
 
   /// Works in the caller's memory, which must outlive the Vector. Each call reads that memory anew
-  /// and has written its results there when it returns. Memory of `const T` can only be read.
+  /// and has written its results there when it returns, as has an assignment. Memory of `const T`
+  /// can only be read.
   template <class Element>
   static Vector borrow(Element* elements, std::size_t size) {
     return Vector(shape(size), Base::borrowed(elements));
@@ -112,7 +113,7 @@ class Vector : public Container<T, 1> {
     T* elements = this->data();
     this->array().resize(shape(old_size - (to - from)));
     std::copy(elements + to, elements + old_size, elements + from);
-    return elements + from;
+    return this->data() + from;
   }
 
   /// `count` elements from `first` on, with no copy.

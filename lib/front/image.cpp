@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "graph/deferral.hpp"
+#include "graph/spans.hpp"
 #include "runtime/process.hpp"
 #include "support/pixels.hpp"
 #include "support/text.hpp"
@@ -98,9 +99,14 @@ Value& current(const Array& array) {
 template <class Write>
 void overwrite(Array& array, const Shape& shape, Range range, const runtime::Layout& image,
                const Write& write) {
-  if (array.is_slice()) ArrayAccess::attach(array, 1, true);
+  if (array.is_slice()) {
+    graph::leave_shown_elements(array);
+    ArrayAccess::attach(array, 1, true);
+  }
   Value* value = ArrayAccess::value(array);
-  const bool fixed = value != nullptr && value->is_fixed();
+  const bool fixed =
+      value != nullptr && (value->is_fixed() || (graph::is_open(*value) && !value->failure &&
+                                                 !value->is_spread() && array.shape() == shape));
   if (!fixed && range.size() == shape.size()) {
     auto fresh = std::make_shared<Value>(Storage(array.type().size, shape.size(), image));
     write(*fresh);
@@ -116,6 +122,7 @@ void overwrite(Array& array, const Shape& shape, Range range, const runtime::Lay
   write(*value);
   value->loan ? value->return_loan(true) : value->close_host_access();
   value->storage.tidy();
+  graph::return_to_spans(*value);
 }
 
 }  // namespace
@@ -137,6 +144,16 @@ Image::Image(ImageKind kind, const Array& elements, std::optional<Channel> chann
 }
 
 Image::Image(const Image& other) : Image(other.form_, other.shape(), false) { take(other.array_); }
+
+Image& Image::operator=(Image&& other) {  // NOLINT(performance-noexcept-move-constructor)
+  if (array_.writes_assigned(other.array_, true) && form_ != other.form_) {
+    refuse(form_.kind, "cannot assign pixels of the format ", to_string(other.format()),
+           " to an adopted or exported image of the format ", to_string(format()));
+  }
+  array_ = std::move(other.array_);
+  form_ = other.form_;
+  return *this;
+}
 
 void Image::take(const Array& elements, std::optional<std::size_t> plane) {
   check_pixels(form_, elements.type());

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "graph/deferral.hpp"
+#include "graph/spans.hpp"
 #include "runtime/process.hpp"
 #include "runtime/sharing.hpp"
 #include "support/log.hpp"
@@ -153,6 +154,7 @@ Export::Export(const detail::Argument& argument, std::size_t device) : Handles(d
   const Lock lock;
   const Array& array = *argument.array;
   const bool writing = argument.target != nullptr;
+  if (writing) graph::leave_shown_elements(array);
   if (array.is_slice()) ArrayAccess::attach(array, 1, writing);
   Value& value = *ArrayAccess::value(array);
   lend(value.whole(), ArrayAccess::whole(array).shape().size(), owner(), writing);
@@ -182,6 +184,7 @@ void Export::release(cl_event done) {
   value->loan.reset();
   for (Value* view : value->views) view->loan.reset();
   value->storage.weigh_anchor();
+  graph::return_to_spans(*value);
 }
 
 }  // namespace interop

@@ -156,6 +156,16 @@ void check_group(const Call& call, const runtime::Grid& grid, const DeviceInfo& 
                               ", but ", device.name, " allows it ", count_of(most, "work-item")));
 }
 
+void check_extents(const Call& call, const runtime::Grid& grid, const runtime::Device& device) {
+  const std::vector<std::size_t>& most = device.traits().max_group_extents;
+  for (std::size_t d = 0; d < grid.dimensions; ++d) {
+    if (grid.group_size[d] <= most[d]) continue;
+    refuse(*call.function, text("the work-group size is ", spelt(grid.group_size, grid.dimensions),
+                                ", but ", device.info().name, " allows ",
+                                count_of(most[d], "work-item"), " in dimension ", d));
+  }
+}
+
 runtime::Grid checked_grid(const Call& call, const Items& items, const storage::Part& part) {
   const DeviceInfo& device = part.device->info();
   const auto needs =
@@ -163,6 +173,7 @@ runtime::Grid checked_grid(const Call& call, const Items& items, const storage::
   check_local_memory(call, needs.local_bytes, device);
   const runtime::Grid grid = items.grid(part, needs.group_size);
   check_group(call, grid, device, device.max_work_group_size);
+  check_extents(call, grid, *part.device);
   return grid;
 }
 

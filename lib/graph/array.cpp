@@ -8,6 +8,7 @@
 #include <ossicle/error.hpp>
 
 #include "graph/deferral.hpp"
+#include "graph/spans.hpp"
 #include "graph/together.hpp"
 #include "support/text.hpp"
 
@@ -36,6 +37,13 @@ void require_own_memory(const Array& array) {
 }
 
 bool is_spread(const Array& array) { return value_of(array) != nullptr && value_of(array)->share; }
+
+/// Whether new elements must go where the old ones are, because a mutable span shows those.
+bool stays_open(const Array& array) {
+  const Lock lock;
+  const Value* value = value_of(array);
+  return value != nullptr && graph::is_open(*value) && !value->failure;
+}
 
 void require_whole(const Array& array) {
   if (!is_spread(array)) return;
@@ -91,7 +99,7 @@ void await(const Array& array, Access access) {
     const Lock lock;
     graph::compute_for_host(value);
     if (access != Access::read) graph::compute_readers(value);
-    if (!all.empty() && all.size() * array.type().size <= sizeof few)
+    if (!all.empty() && all.size() * array.type().size <= sizeof few && !value.is_shared())
       peek = value.storage.peek(all);
     if (!peek) fences = value.storage.host_conflicts(all, access);
   }
@@ -104,7 +112,11 @@ void await(const Array& array, Access access) {
 }  // namespace
 
 void ArrayAccess::replace(Array& array, std::shared_ptr<Value> contents, const Shape& shape) {
-  if (Value* old = value(array)) old->owned = false;
+  if (Value* old = value(array); old != nullptr && old != contents.get()) {
+    old->owned = false;
+    graph::bequeath_to_spans(array.contents_);
+  }
+  if (array.address_) array.recall_slices();
   if (contents) contents->owned = true;
   array.capacity_ = contents ? contents->storage.capacity() : 0;
   array.contents_ = std::move(contents);
@@ -186,36 +198,6 @@ Array::Array(const Array& other) : Array(*other.type_, other.shape_) {
   if (source.readable != nullptr) value.readable = value.on_host({0, shape_.size()}, Access::read);
 }
 
-Array::Array(Array&& other) noexcept : type_(other.type_), shape_(Shape::empty(other.shape_.rank)) {
-  swap(other);
-}
-
-Array& Array::operator=(const Array& other) {
-  if (this != &other) Array(other).swap(*this);
-  return *this;
-}
-
-Array& Array::operator=(Array&& other) noexcept {
-  Array(std::move(other)).swap(*this);
-  return *this;
-}
-
-Array::~Array() {
-  if (!contents_) return;
-  const Lock lock;
-  ArrayAccess::replace(*this, nullptr, shape_);
-}
-
-void Array::swap(Array& other) noexcept {
-  std::swap(type_, other.type_);
-  std::swap(shape_, other.shape_);
-  std::swap(capacity_, other.capacity_);
-  std::swap(pitch_, other.pitch_);
-  std::swap(placement_, other.placement_);
-  std::swap(contents_, other.contents_);
-  std::swap(origin_, other.origin_);
-}
-
 void Array::distribute(Distribution distribution) {
   const Combiner* combiner = combiner_of(distribution);
   if (combiner != nullptr && mismatch(combiner->type(), *type_)) {
@@ -228,7 +210,7 @@ void Array::distribute(Distribution distribution) {
 const std::byte* Array::fetch_for_reading(std::size_t only) const {
   if (is_slice()) {
     const std::size_t first = first_in_whole(false);
-    return origin_.whole->read(only == everything ? only : first + only) + first * type_->size;
+    return whole().read(only == everything ? only : first + only) + first * type_->size;
   }
   if (!contents_) return nullptr;
   if (is_spread(*this)) return origin_of_held(*this, only, Access::read);
@@ -248,7 +230,7 @@ const std::byte* Array::fetch_for_reading(std::size_t only) const {
 std::byte* Array::fetch_for_writing(std::size_t only) {
   if (is_slice()) {
     const std::size_t first = first_in_whole(true);
-    return origin_.whole->write(only == everything ? only : first + only) + first * type_->size;
+    return whole().write(only == everything ? only : first + only) + first * type_->size;
   }
   if (!contents_) return nullptr;
   if (is_spread(*this)) return origin_of_held(*this, only, Access::update);
@@ -279,7 +261,7 @@ std::byte* Array::pitched_row(std::size_t row, bool writing) const {
 
 void Array::get(std::size_t index, void* element) const {
   check_index("index", index, shape_.size());
-  if (is_slice()) return origin_.whole->get(first_in_whole(false) + index, element);
+  if (is_slice()) return whole().get(first_in_whole(false) + index, element);
   require_held(*this, {index, index + 1});
   const std::size_t size = type_->size;
   if (contents_->readable != nullptr || (is_borrowed(*this) && !is_shared(*this))) {
@@ -295,7 +277,7 @@ void Array::get(std::size_t index, void* element) const {
 
 void Array::set(std::size_t index, const void* element) {
   check_index("index", index, shape_.size());
-  if (is_slice()) return origin_.whole->set(first_in_whole(true) + index, element);
+  if (is_slice()) return whole().set(first_in_whole(true) + index, element);
   require_held(*this, {index, index + 1});
   const std::size_t size = type_->size;
   if (contents_->writable != nullptr || (is_borrowed(*this) && !is_shared(*this))) {
@@ -314,18 +296,18 @@ void Array::set(std::size_t index, const void* element) {
 void Array::fill(std::size_t first, const void* element) {
   const std::size_t size = shape_.size();
   if (first >= size) return;
-  if (is_slice() ? is_spread(*origin_.whole) : is_spread(*this)) {
+  if (is_slice() ? is_spread(whole()) : is_spread(*this)) {
     const Lock lock;
-    if (!is_slice())
+    if (!is_slice() && !stays_open(*this))
       ArrayAccess::replace(*this, Value::make(*type_, size, value_of(*this)->share), shape_);
     const Held held = held_elements(*this, true);
     return repeat(held.elements, held.count, element, type_->size);
   }
-  if (const Array& whole = ArrayAccess::whole(*this); is_shared(whole)) {
+  if (const Array& all = ArrayAccess::whole(*this); is_shared(all)) {
     const std::size_t offset = is_slice() ? first_in_whole(true) : 0;
-    require_writable(whole);
+    require_writable(all);
     const Lock lock;
-    Value& value = *value_of(whole);
+    Value& value = *value_of(all);
     value.take_loan();
     std::byte* data = value.on_host({offset + first, offset + size}, Access::overwrite);
     repeat(data, size - first, element, type_->size);
@@ -399,6 +381,7 @@ void Array::resize_grid(Shape shape, const void* element) {
 }
 
 void Array::assign(Shape shape, const void* element) {
+  if (shape == shape_ && stays_open(*this)) return fill(0, element);
   if (graph::current_ranks() == nullptr || is_borrowed(*this)) {
     reset(shape);
     return fill(0, element);
@@ -411,10 +394,12 @@ void Array::assign(Shape shape, const void* element) {
 
 void Array::reset(Shape shape) {
   if (shape != shape_) require_own_memory(*this);
+  if (is_borrowed(*this)) return;
   const Lock lock;
   const std::size_t size = checked(shape).size();
+  const Value* old = value_of(*this);
   if (size <= capacity_ && !is_spread(*this) &&
-      (!contents_ || graph::can_overwrite(*value_of(*this)))) {
+      (old == nullptr || (graph::can_overwrite(*old) && !graph::is_on_show(*old)))) {
     if (contents_ && size > shape_.size()) value_of(*this)->close_host_access();
     shape_ = shape;
     return;

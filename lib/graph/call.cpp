@@ -6,6 +6,7 @@
 #include "graph/extras.hpp"
 #include "graph/images.hpp"
 #include "graph/names.hpp"
+#include "graph/spans.hpp"
 #include "graph/spread.hpp"
 #include "runtime/ranks.hpp"
 #include "support/text.hpp"
@@ -40,6 +41,14 @@ void bind_extras(Call& call, Arguments extras, std::size_t position) {
     const Argument& argument = extras[order[k]];
     Extra& extra = call.extras.emplace_back(
         bind_extra(*call.function, *wanted[k], argument, position + order[k]));
+    if (argument.target != nullptr && is_chosen(argument, Kind::copy) &&
+        combiner_of(argument.placement->distribution) == nullptr) {
+      refuse(*call.function,
+             text("the out(...) for `", wanted[k]->name,
+                  "` is distributed as copy(), so only one device's writes could be kept. Use "
+                  "copy(combine, identity) to merge the copies, Replicas to keep them apart, or "
+                  "single()"));
+    }
     if (has_several_devices(call) && is_chosen(argument, Kind::block) &&
         argument.placement->distribution.fits(call.devices->size())) {
       extra.parts =
@@ -228,6 +237,11 @@ Call bind(const std::shared_ptr<const Function>& function, Arguments outputs, Ar
     if (call.second) call.second->on((*call.devices)[d]);
   }
 
+  for (const Arguments& list : {outputs, arguments}) {
+    for (const Argument& argument : list) {
+      if (argument.target != nullptr) leave_shown_elements(*argument.target);
+    }
+  }
   for (const Arguments& list : {outputs, arguments}) {
     for (const Argument& argument : list) {
       if (argument.array == nullptr || !argument.array->is_slice()) continue;

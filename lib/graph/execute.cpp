@@ -4,6 +4,7 @@
 
 #include "graph/fusion.hpp"
 #include "graph/pipeline.hpp"
+#include "graph/spans.hpp"
 #include "graph/spread.hpp"
 #include "runtime/ranks.hpp"
 #include "support/log.hpp"
@@ -15,6 +16,13 @@ using detail::ArrayAccess;
 namespace {
 
 bool is_fixed(const Value* value) { return value != nullptr && value->is_fixed(); }
+
+/// Whether a result of this shape must go to the output's present memory, which a span shows.
+bool stays_open(const Call& call, const Argument& output, const Shape& shape) {
+  const Value* old = ArrayAccess::value(*output.array);
+  return old != nullptr && is_open(*old) && !old->failure && *output.shape == shape &&
+         old->share == call.share_of(shape);
+}
 
 /// Whether the call may change elements of `value` before it has read them. A result that replaces
 /// the very same container is not such a case; it goes in place or to new storage.
@@ -51,6 +59,7 @@ void separate(std::shared_ptr<Value>& read, const Type& type, std::size_t size) 
 void assign(Value& target, const std::shared_ptr<Value>& elements, std::size_t size) {
   if (elements) target.storage.copy(elements->storage, target.held(size));
   target.loan ? target.return_loan(true) : target.close_host_access();
+  return_to_spans(target);
 }
 
 void run_elementwise(Call& call, Arguments outputs, Planner planner) {
@@ -80,7 +89,13 @@ Execution::Execution(Call& call, Arguments outputs, InPlace in_place)
     if (value.loan) value.take_loan();
   });
   for (Operand& input : call.inputs) {
-    if (input.value && is_overwritten(*input.value, call, outputs)) {
+    // `iterate` passes its input on as the fields before, which the result must not overwrite.
+    const auto reuses_input = [&](const Argument& output) {
+      return in_place == InPlace::unless_input && stays_open(call, output, call.result_shape) &&
+             ArrayAccess::value(*output.array) == input.value.get();
+    };
+    if (input.value && (is_overwritten(*input.value, call, outputs) ||
+                        std::ranges::any_of(outputs, reuses_input))) {
       separate(input.value, *input.type, input.shape.size());
     }
   }
@@ -143,14 +158,13 @@ void Execution::make_copies(Extra& extra) {
     detail::Array& total = totals_.emplace_back(*extra.type, Shape::empty(extra.shape.rank));
     ArrayAccess::replace(total, extra.value, extra.shape);
     total.distribute(extra.target->placement().distribution);
-    if (combiner != nullptr && call_.ranks->rank() > 0) total.fill(0, combiner->identity());
+    if (call_.ranks->rank() > 0) total.fill(0, combiner->identity());
     extra.target = &total;
   }
   extra.copies.resize(call_.devices->size());
   for (std::size_t k = 1; k < call_.partition.size(); ++k) {
-    detail::Array copy =
-        combiner != nullptr ? detail::Array(*extra.type, extra.shape) : *extra.target;
-    if (combiner != nullptr) copy.fill(0, combiner->identity());
+    detail::Array copy(*extra.type, extra.shape);
+    copy.fill(0, combiner->identity());
     extra.copies[call_.partition[k].device->index()] = ArrayAccess::value(copy);
     copies_.emplace_back(extra.target, std::move(copy));
   }
@@ -160,8 +174,7 @@ void Execution::combine_copies() {
   const runtime::DeviceSet::Apart apart(*call_.devices);
   for (auto& [total, copy] : std::exchange(copies_, {})) {
     try {
-      if (const auto* combiner = combiner_of(total->placement().distribution))
-        combiner->combine(*total, copy);
+      combiner_of(total->placement().distribution)->combine(*total, copy);
     } catch (const Error&) {
       ArrayAccess::value(*total)->whole().lose(*call_.devices);
       throw;
@@ -177,7 +190,7 @@ void Execution::return_to_ranks() {
     if (!extra.value->is_spread()) {
       extra.value = ArrayAccess::share(*extra.target);
       compute(*extra.value);
-      combine_ranks(call_, extra, combiner_of(extra.target->placement().distribution));
+      combine_ranks(call_, extra, *combiner_of(extra.target->placement().distribution));
     }
     extra.value = elements_for(call_, *extra.origin, *extra.value, *extra.type);
   }
@@ -192,12 +205,18 @@ void Execution::return_to_ranks() {
   }
 }
 
+void Execution::return_open_values() {
+  for_each_value(call_, return_to_spans);
+  for (const auto& watched : watched_) return_to_spans(*watched.first);
+}
+
 void Execution::end() {
   if (call_.ranks != nullptr) return_to_ranks();
+  return_open_values();
   for (std::size_t k = 0; k < outputs_.size(); ++k) {
     detail::Array& target = *outputs_[k].target;
     Value* old = ArrayAccess::value(target);
-    if (is_fixed(old)) {
+    if (is_fixed(old) || stays_open(call_, outputs_[k], shapes_[k])) {
       assign(*old, fresh_[k], shapes_[k].size());
     } else if (fresh_[k] || results_[k] == nullptr) {
       ArrayAccess::replace(target, std::move(fresh_[k]), shapes_[k]);
@@ -226,6 +245,7 @@ Execution::~Execution() {
       value->close_host_access();
     }
     runtime::wait_for(call_.devices->pending_work());
+    return_open_values();
   } catch (const Error& error) {
     log("after a failed call: ", error.what());
   }

@@ -18,7 +18,7 @@ enum class InPlace : std::uint8_t {
 /// Before: stores what cannot be fused and what still reads the containers that will be written,
 /// takes in borrowed memory, and gives each device its copy of a copy-distributed `out(...)`.
 /// After: combines those copies, has the ranks meet if the call communicated, installs the results
-/// and hands borrowed memory back.
+/// and hands back borrowed memory and what mutable spans show.
 class Execution {
  public:
   Execution(Call& call, Arguments outputs, InPlace in_place = InPlace::even_if_input);
@@ -42,6 +42,7 @@ class Execution {
   void watch_targets();
   void combine_copies();
   void return_to_ranks();
+  void return_open_values();
 
   Call& call_;
   Arguments outputs_;

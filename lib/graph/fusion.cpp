@@ -1,6 +1,7 @@
 #include "graph/fusion.hpp"
 
 #include "graph/deferral.hpp"
+#include "graph/spans.hpp"
 #include "runtime/process.hpp"
 #include "support/log.hpp"
 
@@ -15,6 +16,18 @@ constexpr std::size_t most_images_and_samplers = 16;
 constexpr std::size_t buffer_argument_bytes = 16;
 constexpr std::size_t view_size_bytes = 24;
 
+/// At most what a kernel takes for a call's results and extras.
+std::size_t own_argument_bytes(const Call& call) {
+  std::size_t bytes = call.function->signature().results.size() * buffer_argument_bytes;
+  for (const Extra& extra : call.extras) {
+    // Rounding up twice covers the padding before a wide argument.
+    bytes += extra.kind == Extra::Kind::bytes
+                 ? round_up(extra.bytes.size(), 8) * (extra.bytes.size() > 8 ? 2 : 1)
+                 : buffer_argument_bytes + view_size_bytes;
+  }
+  return bytes;
+}
+
 /// What a kernel for some calls and all that is deferred below them would take.
 struct Footprint {
   SmallVector<const Call*, most_calls> calls;
@@ -25,15 +38,11 @@ struct Footprint {
   void add(const Call& call) {
     if (std::ranges::find(calls, &call) != calls.end()) return;
     calls.push_back(&call);
-    argument_bytes += call.function->signature().results.size() * buffer_argument_bytes;
+    argument_bytes += own_argument_bytes(call);
     for (const Extra& extra : call.extras) {
       if (extra.kind == Extra::Kind::image || extra.kind == Extra::Kind::sampler) {
         ++images_and_samplers;
       }
-      // Rounding up twice covers the padding before a wide argument.
-      argument_bytes += extra.kind == Extra::Kind::bytes
-                            ? round_up(extra.bytes.size(), 8) * (extra.bytes.size() > 8 ? 2 : 1)
-                            : buffer_argument_bytes + view_size_bytes;
     }
     for (const Operand& input : call.inputs) {
       if (!input.value) continue;
@@ -53,13 +62,28 @@ Footprint footprint(const Call& call) {
   return result;
 }
 
+bool leaves_room(const Call& call, std::size_t argument_bytes) {
+  return std::ranges::all_of(call.partition, [&](const storage::Part& part) {
+    return argument_bytes <= part.device->traits().max_parameter_bytes / 2;
+  });
+}
+
 bool fits_one_kernel(const Call& call) {
   const Footprint taken = footprint(call);
   return taken.calls.size() <= most_calls && taken.arrays.size() <= most_arrays &&
          taken.images_and_samplers <= most_images_and_samplers &&
-         std::ranges::all_of(call.partition, [&](const storage::Part& part) {
-           return taken.argument_bytes <= part.device->traits().max_parameter_bytes / 2;
-         });
+         leaves_room(call, taken.argument_bytes);
+}
+
+/// Whether a consumer's devices might fetch each other's elements from a host copy that has changed
+/// since the producer's call.
+bool would_see_host(const Call& producer, const Call& consumer) {
+  const bool keeps_to_part =
+      consumer.function->signature().reads == detail::Signature::Reads::elements &&
+      !consumer.second;
+  return consumer.partition.size() > 1 && !keeps_to_part &&
+         std::ranges::any_of(footprint(producer).arrays,
+                             [](const Value* array) { return array->storage.is_apart(); });
 }
 
 /// Completes "the producer ... the consumer".
@@ -70,6 +94,7 @@ const char* reason_not_to_fuse(const Call& producer, const Call& consumer) {
       (consumer.second && producer.function->options() != consumer.second->options())) {
     return " has other build options than ";
   }
+  if (would_see_host(producer, consumer)) return " has inputs that the host may change before ";
   // Another device might round differently.
   const bool same_parts = producer.shape == consumer.shape
                               ? parts == consumer.partition
@@ -119,9 +144,16 @@ const char* reason_to_run_now(const Call& call, Arguments outputs) {
   for (const Parameter& parameter : module.parameters) {
     if (parameter.kind == Parameter::Kind::constant) return "has a __constant argument";
   }
-  bool borrowed = false;
-  for_each_value(call, [&](const Value& value) { borrowed |= value.loan.has_value(); });
-  return borrowed ? "works on borrowed memory" : nullptr;
+  // It could not be fused anyway, and if they are too many, it is this call that must say so.
+  if (!leaves_room(call, own_argument_bytes(call) + call.inputs.size() * buffer_argument_bytes)) {
+    return "has too many arguments";
+  }
+  const char* reason = nullptr;
+  for_each_value(call, [&](const Value& value) {
+    if (value.loan) reason = "works on borrowed memory";
+    if (is_open(value)) reason = "works on a container whose span from write() is alive";
+  });
+  return reason;
 }
 
 void store_unfusable(const Call& call) {

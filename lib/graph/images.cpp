@@ -2,6 +2,7 @@
 
 #include <ossicle/error.hpp>
 
+#include "graph/extras.hpp"
 #include "runtime/image.hpp"
 #include "support/text.hpp"
 
@@ -40,20 +41,27 @@ void check_images(const Call& call, const runtime::Device& device) {
   std::size_t written = 0;
   std::size_t samplers = 0;
   for (const Extra& extra : call.extras) {
-    const auto refuse = [&](const std::string& cause) {
-      throw DeviceError(text(call.function->description(), ": parameter `", extra.parameter->name,
-                             "` is `", extra.parameter->spelling, "`, but ", cause));
+    const auto because = [&](const std::string& cause) {
+      return text("parameter `", extra.parameter->name, "` is `", extra.parameter->spelling,
+                  "`, but ", cause);
+    };
+    const auto lacks = [&](const std::string& cause) {
+      throw DeviceError(text(call.function->description(), ": ", because(cause)));
     };
     const auto limit = [&](std::size_t count, std::size_t most, const char* noun) {
-      if (count > most) refuse(text(info.name, " allows a kernel ", count_of(most, noun)));
+      if (count <= most) return;
+      if (traits.max_read_images == 0) lacks(info.name + " has no images");
+      refuse(*call.function, because(text(info.name, " allows a kernel ", count_of(most, noun))));
     };
     if (extra.kind == Extra::Kind::sampler) limit(++samplers, traits.max_samplers, "sampler");
     if (extra.kind != Extra::Kind::image) continue;
-    if (const auto obstacle = runtime::image_obstacle(device, *extra.value->storage.image())) {
-      refuse(*obstacle);
+    const ImageLayout& layout = *extra.value->storage.image();
+    if (const auto obstacle = runtime::image_obstacle(device, layout)) {
+      if (runtime::is_too_large(device, layout)) refuse(*call.function, because(*obstacle));
+      lacks(*obstacle);
     }
     if (is_written_in_3d(*extra.parameter) && !info.supports("cl_khr_3d_image_writes")) {
-      refuse(info.name + " lacks cl_khr_3d_image_writes. Write a Volume and copy that");
+      lacks(info.name + " lacks cl_khr_3d_image_writes. Write a Volume and copy that");
     }
     extra.target != nullptr ? limit(++written, traits.max_written_images, "write_only image")
                             : limit(++read, traits.max_read_images, "read_only image");

@@ -7,6 +7,7 @@
 #include <ossicle/error.hpp>
 
 #include "graph/generate.hpp"
+#include "graph/limits.hpp"
 #include "runtime/image.hpp"
 #include "runtime/trace.hpp"
 #include "support/text.hpp"
@@ -94,9 +95,14 @@ runtime::Kernel& kernel_for(const KernelSpec& spec, runtime::Device& device) {
       new std::unordered_map<std::string, runtime::Kernel*, TextHash, std::equal_to<>>;
   const Key key(spec, device);
   if (const auto found = known->find(key.bytes()); found != known->end()) return *found->second;
-  runtime::Kernel& kernel = runtime::Kernel::get(device, generate(spec, device));
-  known->emplace(key.bytes(), &kernel);
-  return kernel;
+  try {
+    runtime::Kernel& kernel = runtime::Kernel::get(device, generate(spec, device));
+    known->emplace(key.bytes(), &kernel);
+    return kernel;
+  } catch (const DeviceError& error) {
+    blame_arguments(*spec.call, device, error);
+    throw;
+  }
 }
 
 /// Such as `Zip "mul" + Reduce "add"`.
@@ -284,7 +290,12 @@ void Launch::enqueue() {
         break;
     }
   }
-  kernel_->launch(*device_, grid_);
+  try {
+    kernel_->launch(*device_, grid_);
+  } catch (const DeviceError& error) {
+    blame_arguments(*call_, *device_, error);
+    throw;
+  }
   for_each_buffer([](const Binding& binding, Value& value) {
     if (binding.access == Access::read) return;
     value.storage.wrote(binding.region, binding.range);

@@ -4,6 +4,7 @@
 #include <ossicle/error.hpp>
 
 #include "graph/deferral.hpp"
+#include "graph/spans.hpp"
 #include "runtime/process.hpp"
 #include "runtime/trace.hpp"
 #include "support/text.hpp"
@@ -23,7 +24,8 @@ void refuse_slice(const Array& array) {
 Value* resident(const Array& array) {
   refuse_slice(array);
   Value* value = ArrayAccess::value(array);
-  return array.shape().size() == 0 || value->loan ? nullptr : value;
+  const Lock lock;
+  return array.shape().size() == 0 || value->loan || graph::is_open(*value) ? nullptr : value;
 }
 
 /// What each of the current context's devices should have.
@@ -54,15 +56,22 @@ void require_own_memory(const Array& array) {
   }
 }
 
-/// Whether a deferred call would read the host's copy of a value, not a device's own.
-bool sees_host(const graph::Recipe& reader, const Value& value) {
-  const graph::Call& call = reader.call;
-  const auto is_value = [&](const graph::Operand& input) { return input.value.get() == &value; };
-  return std::ranges::any_of(call.partition, [&](const storage::Part& part) {
-    const Range read = std::ranges::any_of(call.inputs, is_value)
-                           ? part.range
-                           : Range{0, value.storage.capacity()};
-    return part.device->shares_host_memory() || !value.storage.is_current(*part.device, read);
+/// What one part of a deferred call reads of a container.
+Range range_read(const graph::Call& call, const storage::Part& part, const Array& array) {
+  const auto is_it = [&](const auto& read) {
+    return read.value.get() == ArrayAccess::value(array);
+  };
+  return std::ranges::any_of(call.inputs, is_it) && std::ranges::none_of(call.extras, is_it)
+             ? part.range
+             : Range{0, array.shape().size()};
+}
+
+/// Whether a deferred call would read the host's copy of a container, not a device's own.
+bool sees_host(const graph::Recipe& reader, const Array& array) {
+  const storage::Storage& storage = ArrayAccess::value(array)->storage;
+  return std::ranges::any_of(reader.call.partition, [&](const storage::Part& part) {
+    return storage.works_on_host(*part.device) ||
+           !storage.is_current(*part.device, range_read(reader.call, part, array));
   });
 }
 
@@ -103,7 +112,7 @@ void Array::host_changed() {
   if (value->exposed != nullptr && value->writable == nullptr) {
     const Lock lock;
     if (std::ranges::any_of(value->readers,
-                            [&](auto* reader) { return sees_host(*reader, *value); })) {
+                            [&](auto* reader) { return sees_host(*reader, *this); })) {
       throw ArgumentError(
           "the container was changed through a pointer that was kept across a call, and that call "
           "has not read it yet. Access the container again before the first write, as with "
@@ -127,6 +136,32 @@ void Array::devices_changed() {
     if (part.range.size() == shape_.size()) break;
   }
   value->storage.tidy();
+}
+
+void Array::spare_host_copy() const {
+  if (!contents_ || contents_->exposed == nullptr || shape_.size() == 0) return;
+  runtime::Fences fences;
+  {
+    const Lock lock;
+    Value& value = *ArrayAccess::value(*this);
+    if (!value.readers.empty()) {
+      value.storage.keep_apart();
+      const graph::Call& call = value.readers.back()->call;
+      for (const storage::Part& part : call.partition) {
+        value.storage.prepare(part.device, range_read(call, part, *this), Access::read);
+      }
+      value.storage.tidy();
+    }
+    const runtime::Region host =
+        value.storage.prepare(nullptr, {0, shape_.size()}, Access::overwrite);
+    fences = host.memory->conflicts(host.bytes, runtime::Use::write);
+  }
+  runtime::wait_for(fences);
+}
+
+void Array::forget_pointers() {
+  if (!contents_) return;
+  contents_->writable = contents_->exposed = nullptr;
 }
 
 void Array::adopt(std::size_t size, ForeignMemory memory) {

@@ -1,6 +1,8 @@
 // A slice names a place in another Array. Since that one's Value may be replaced at any time, the
 // slice gets a Value of its own only when a call needs it.
 
+#include <optional>
+
 #include <ossicle/error.hpp>
 
 #include "graph/deferral.hpp"
@@ -47,6 +49,61 @@ Distribution narrowed(const Distribution& whole, std::size_t slabs, Range range,
 
 }  // namespace
 
+/// It outlives the container if slices do. It changes only under the Lock.
+struct Array::Address {
+  /// Valid unless `forward` is set.
+  Array* array = nullptr;
+  /// That of the container which the elements were moved to, and the way back.
+  std::shared_ptr<Address> forward;
+  std::weak_ptr<Address> back;
+  /// What the container held when it was destroyed.
+  std::optional<Array> remains;
+};
+
+Array& Array::whole() const {
+  const Address* last = origin_.whole.get();
+  while (last->forward) last = last->forward.get();
+  return *last->array;
+}
+
+const std::shared_ptr<Array::Address>& Array::address() const {
+  const runtime::Lock lock;
+  if (!address_) {
+    address_ = std::make_shared<Address>();
+    address_->array = const_cast<Array*>(this);
+  }
+  return address_;
+}
+
+// `std::swap` is three moves, after which each slice must be with its own container again. So the
+// slices are only forwarded, and not handed over.
+void Array::forward_slices(Array& to) noexcept {
+  const runtime::Lock lock;
+  if (address_.use_count() == 1) return address_.reset();
+  if (address_->forward) return;
+  address_->forward = to.address();
+  address_->forward->back = address_;
+}
+
+void Array::recall_slices() noexcept {
+  const runtime::Lock lock;
+  address_->forward.reset();
+}
+
+void Array::leave_address() noexcept {
+  const runtime::Lock lock;
+  const std::shared_ptr<Address> own = std::move(address_);
+  if (!own->forward) {
+    own->array = &own->remains.emplace(*type_, Shape::empty(shape_.rank));
+    return own->array->exchange(*this);
+  }
+  // The way stays short, however often the elements move on.
+  if (const auto before = own->back.lock(); before && before->forward == own) {
+    before->forward = own->forward;
+    own->forward->back = before;
+  }
+}
+
 Array Array::slice(std::size_t first, std::size_t count, bool read_only) const {
   check_range(shape_, first, count);
   Shape shape = shape_;
@@ -62,22 +119,26 @@ Array Array::slice(std::size_t first, std::size_t count, bool read_only) const {
   }
   Array part(*type_, Shape::empty(shape.rank));
   part.shape_ = shape;
-  part.origin_ = {origin_.whole != nullptr ? origin_.whole : const_cast<Array*>(this),
-                  origin_.first + first, read_only || origin_.read_only};
+  part.origin_ = {is_slice() ? origin_.whole : address(), origin_.first + first,
+                  read_only || origin_.read_only};
   return part;
 }
 
 std::size_t Array::first_in_whole(bool writing) const {
-  const Shape& whole = origin_.whole->shape_;
+  const Array& container = whole();
+  const Shape& all = container.shape_;
   if (writing && origin_.read_only) {
     throw ArgumentError("a slice of a const container cannot be written");
   }
-  if (whole.slab_size() != shape_.slab_size() || (whole.rank == 3 && whole.rows != shape_.rows)) {
+  // In a container of another rank, which has taken the elements over, it keeps its flat place.
+  const bool is_alike = all.rank == shape_.rank;
+  if (is_alike ? all.slab_size() != shape_.slab_size() || (all.rank == 3 && all.rows != shape_.rows)
+               : (origin_.first + shape_.slabs()) * shape_.slab_size() > all.size()) {
     throw ArgumentError(text("the container of a slice of ", to_string(shape_),
-                             " elements has become ", to_string(whole)));
+                             " elements has become ", to_string(all)));
   }
-  check_range(whole, origin_.first, shape_.slabs());
-  const Value* value = ArrayAccess::value(*origin_.whole);
+  if (is_alike) check_range(all, origin_.first, shape_.slabs());
+  const Value* value = ArrayAccess::value(container);
   if (value != nullptr && value->loan && !value->is_shared() && shape_.size() > 0) {
     throw ArgumentError("the container of a slice has begun to borrow memory; slice it again");
   }
@@ -87,12 +148,15 @@ std::size_t Array::first_in_whole(bool writing) const {
 void ArrayAccess::attach(const Array& slice, std::size_t devices, bool writing) {
   const std::size_t first = slice.first_in_whole(writing);
   if (slice.shape_.size() == 0) return;
-  const Array& whole = *slice.origin_.whole;
+  const Array& whole = slice.whole();
   if (!value(whole)->backlog) graph::compute(*value(whole));  // the call may add to it
   slice.contents_ = view_of(share(whole), {first, first + slice.shape_.size()});
   value(slice)->loan = value(whole)->loan;
   const Range slabs{slice.origin_.first, slice.origin_.first + slice.shape_.slabs()};
-  slice.placement_ = {narrowed(whole.placement_.distribution, whole.shape_.slabs(), slabs, devices),
+  const Distribution& distribution = whole.placement_.distribution;
+  slice.placement_ = {whole.shape_.rank == slice.shape_.rank
+                          ? narrowed(distribution, whole.shape_.slabs(), slabs, devices)
+                          : distribution,
                       whole.placement_.chosen};
 }
 

@@ -159,7 +159,7 @@ class ArrayAccess {
 
   /// Itself, unless it is a slice.
   static const Array& whole(const Array& array) {
-    return *(array.is_slice() ? &*array.origin_.whole : &array);
+    return *(array.is_slice() ? &array.whole() : &array);
   }
 
   /// Gives a slice a Value and a distribution, from those that its container has now. Throws

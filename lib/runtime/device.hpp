@@ -37,6 +37,9 @@ struct Traits {
   std::size_t max_samplers = 0;
   std::size_t max_parameter_bytes = 0;
   std::size_t max_constant_bytes = 0;
+  std::size_t max_constant_arguments = 0;
+  /// The most work-items of a group along each dimension.
+  std::vector<std::size_t> max_group_extents;
   /// The driver's macros that a source may test.
   std::vector<Macro> macros;
   /// Names everything that a compiled binary depends on.

@@ -81,6 +81,8 @@ Hardware::Hardware(cl::Device device, std::size_t platform_index, std::size_t de
   traits_.vendor = vendor_of(info_.vendor);
   traits_.max_parameter_bytes = device_.getInfo<CL_DEVICE_MAX_PARAMETER_SIZE>();
   traits_.max_constant_bytes = device_.getInfo<CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE>();
+  traits_.max_constant_arguments = device_.getInfo<CL_DEVICE_MAX_CONSTANT_ARGS>();
+  traits_.max_group_extents = device_.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
   if (device_.getInfo<CL_DEVICE_IMAGE_SUPPORT>() != 0) {
     traits_.max_read_images = device_.getInfo<CL_DEVICE_MAX_READ_IMAGE_ARGS>();
     traits_.max_written_images = device_.getInfo<CL_DEVICE_MAX_WRITE_IMAGE_ARGS>();

@@ -110,13 +110,19 @@ cl_int enqueue_box(cl_command_queue queue, const Region& image, const Box& box, 
 
 }  // namespace
 
+bool is_too_large(const Device& device, const ImageLayout& layout) {
+  if (device.traits().max_read_images == 0) return false;
+  const auto& [largest, formats] = support_for(device.hardware(), layout.kind);
+  return layout.shape.planes > largest.planes || layout.shape.rows > largest.rows ||
+         layout.shape.columns > largest.columns;
+}
+
 std::optional<std::string> image_obstacle(const Device& device, const ImageLayout& layout) {
   const std::string& name = device.info().name;
   if (device.traits().max_read_images == 0) return name + " has no images";
   const auto& [largest, formats] = support_for(device.hardware(), layout.kind);
   const detail::Shape& shape = layout.shape;
-  if (shape.planes > largest.planes || shape.rows > largest.rows ||
-      shape.columns > largest.columns) {
+  if (is_too_large(device, layout)) {
     return text(name, " allows an ", class_name(layout.kind), " at most ", to_string(largest),
                 " pixels, not ", to_string(shape));
   }

@@ -7,6 +7,9 @@
 
 namespace ossicle::runtime {
 
+/// Whether the device has images, but none of this size.
+bool is_too_large(const Device& device, const ImageLayout& layout);
+
 /// Why the device cannot hold such an image, as a clause that names the device.
 std::optional<std::string> image_obstacle(const Device& device, const ImageLayout& layout);
 

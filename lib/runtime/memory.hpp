@@ -47,6 +47,10 @@ class Memory {
   /// Set if it is an OpenCL image. Its bytes are then counted as if its rows had no gaps.
   const Layout& image() const { return image_; }
 
+  /// Set for an object whose flags, such as CL_MEM_HOST_NO_ACCESS, bar the host from some
+  /// transfers.
+  bool bars_host = false;
+
   /// The OpenCL buffer through which `device` reaches this memory, and the byte at which the
   /// memory begins in it. Host memory has one for each device that shares it.
   _cl_mem* buffer(const Device& device) { return view(device).buffer; }

@@ -87,6 +87,8 @@ Adopted adopt_memory(cl_mem object, const DeviceSet& devices) {
   const std::size_t size =
       image ? image->shape.size() * image->format.pixel_bytes() : memory.getInfo<CL_MEM_SIZE>();
   adopted.memory = Memory::around(object, *adopted.device, size, image);
+  adopted.memory->bars_host =
+      (flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY)) != 0;
   const cl::Memory parent =
       is_buffer ? memory.getInfo<CL_MEM_ASSOCIATED_MEMOBJECT>() : cl::Memory();
   adopted.root = parent() != nullptr ? parent() : object;

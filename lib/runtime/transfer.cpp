@@ -49,8 +49,16 @@ bool is_staged(const Region& region) {
   return region.bytes.size() >= smallest_staged_transfer && region.device->wants_gpu_shapes();
 }
 
+void copy_between_devices(const Region& from, const Region& to, Route route);
+
 void upload(const Region& from, const Region& to, Route route) {
   Device& device = *to.device;
+  if (to.memory->bars_host) {
+    const std::shared_ptr<Memory> bounce = device.allocate(to.bytes.size());
+    const Region via{bounce.get(), &device, {0, to.bytes.size()}};
+    upload(from, via, route);
+    return copy_between_devices(via, to, route);
+  }
   if (moved_pixels(device, route, from, to)) return;
   if (route == Route::in_line && is_staged(to) && !any_queue_awaits_caller()) {
     wait_on_host(from, Use::read);
@@ -77,6 +85,12 @@ void upload(const Region& from, const Region& to, Route route) {
 
 void download(const Region& from, const Region& to, Route route) {
   Device& device = *from.device;
+  if (from.memory->bars_host) {
+    const std::shared_ptr<Memory> bounce = device.allocate(to.bytes.size());
+    const Region via{bounce.get(), &device, {0, to.bytes.size()}};
+    copy_between_devices(from, via, route);
+    return download(via, to, route);
+  }
   if (moved_pixels(device, route, from, to)) return;
   if (route == Route::in_line && is_staged(from)) {
     wait_on_host(to, Use::write);

@@ -56,6 +56,13 @@ class Storage {
   /// Whether `device` has worked on `range`, and could read it with no transfer.
   bool is_current(const runtime::Device& device, Range range) const;
 
+  /// From now on, even a device that shares the host's memory works in a buffer of its own.
+  void keep_apart() { apart_ = true; }
+  bool is_apart() const { return whole_ != nullptr ? whole_->apart_ : apart_; }
+  bool works_on_host(const runtime::Device& device) const {
+    return device.shares_host_memory() && !image_ && !is_apart();
+  }
+
   /// The commands that must end before the host can have this access.
   runtime::Fences host_conflicts(Range range, Access access);
 
@@ -107,9 +114,6 @@ class Storage {
   const Copies& copies() const { return whole_ != nullptr ? whole_->copies_ : copies_; }
   Range in_whole(Range range) const { return {range.begin + offset_, range.end + offset_}; }
 
-  bool works_on_host(const runtime::Device& device) const {
-    return device.shares_host_memory() && !image_;
-  }
   Copy& copy_for(runtime::Device* device, Range range);
   void merge_buffers(runtime::Device& device);
   Copy& host_copy(runtime::Device* sharer, Range range);
@@ -124,6 +128,7 @@ class Storage {
   Storage* whole_ = nullptr;
   std::size_t offset_ = 0;
   std::uint64_t writes_ = 0;
+  bool apart_ = false;
   Copies copies_;  // the host's main one, then the others from old to new
 };
 

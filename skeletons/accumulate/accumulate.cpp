@@ -6,6 +6,7 @@
 #include "accumulate/frames.hpp"
 #include "graph/execute.hpp"
 #include "graph/extras.hpp"
+#include "graph/spans.hpp"
 #include "map/map.hpp"
 #include "support/text.hpp"
 
@@ -23,7 +24,7 @@ bool can_wait(const Call& call) {
   };
   const graph::Value* target = call.inputs[0].value.get();
   return call.function->is_pure() && std::ranges::none_of(call.extras, is_exclusive) &&
-         call.shape.size() > 0 && !target->loan;
+         call.shape.size() > 0 && !target->loan && !graph::is_open(*target);
 }
 
 }  // namespace

@@ -19,6 +19,35 @@ TEST_F(ClusterContainers, EachRankHoldsItsBlockOfRows) {
   }
 }
 
+TEST_F(ClusterContainers, ALocalPartKeepsItsElementsAndStaysInStep) {
+  const std::size_t size = 10UL * ranks;
+  const auto orphan = mpi::local_part(position(indices(size), 2));
+  Vector<int> x(size, 1);
+  const auto before = mpi::local_part(std::as_const(x));
+  affine(out(x), x, 3, 0);
+  const auto open = mpi::local_part(x);
+  affine(out(x), x, 2, 0);
+  EXPECT_TRUE(holds(open.elements, std::vector<int>(10, 6)));
+  x.fill(4);
+  const Vector<int> twice = affine(x, 2, 0);
+  open.elements[0] = 14;
+  EXPECT_EQ(sum(x).value(), 50 * ranks);
+  EXPECT_TRUE(holds(twice, std::vector<int>(size, 8)));
+  EXPECT_TRUE(holds(before.elements, std::vector<int>(10, 1)));
+  EXPECT_TRUE(holds(orphan.elements,
+                    tabulate<int>(10, [&](std::size_t i) { return 2 * (orphan.first + i); })));
+}
+
+TEST_F(ClusterContainers, ASpreadResultIsNotAssignedToBorrowedMemory) {
+  std::vector<int> memory{1, 2, 3};
+  auto b = Vector<int>::borrow(memory);
+  if (ranks > 1) {
+    EXPECT_TRUE(throws<ArgumentError>([&] { b = affine(b, 2, 0); }, {"spread", "out(...)"}));
+  }
+  b = mpi::all_gather(affine(b, 2, 0));
+  EXPECT_TRUE(holds(memory, {2, 4, 6}));
+}
+
 TEST_F(ClusterContainers, AnotherRanksElementIsAnError) {
   Vector<int> x = position(indices(std::size_t{10} * ranks), 1);
   Matrix<int> m(ranks, 4, 7);

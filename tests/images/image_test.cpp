@@ -368,8 +368,9 @@ TEST_F(ImageErrors, AWrongArgumentIsNamedWithItsParameter) {
 
 TEST_F(ImageErrors, WhatADeviceLacksIsNamed) {
   const auto refused = throws<DeviceError>;
-  EXPECT_TRUE(refused([&] { read_2d()(indices(1, 1), Image2D(1, 1 << 30, {}, unfilled)); },
-                      {"Map \"func\"", "`image`", "at most", "not 1 x 1073741824"}));
+  EXPECT_TRUE(
+      throws<ArgumentError>([&] { read_2d()(indices(1, 1), Image2D(1, 1 << 30, {}, unfilled)); },
+                            {"Map \"func\"", "`image`", "at most", "not 1 x 1073741824"}));
   const auto without = [&](const char* feature, Action action, Words words) {
     const Context lesser = first_device(1, {.hidden_extensions = {feature}});
     const Context::Scope use(lesser);

@@ -144,6 +144,66 @@ TEST_P(Interop, TheHostReachesAnAdoptedBuffer) {
   EXPECT_TRUE(throws<ArgumentError>([&] { adopted.resize(3, 3); }, {"size"}));
 }
 
+TEST_P(Interop, AnAssignedResultLandsInTheBuffer) {
+  Application app;
+  const Handles ours;
+  const std::vector<int> values = numbers(size);
+  cl_mem buffer = app.make_buffer(ours.context(), values);
+  Vector<int> adopted = adopt_vector<int>(buffer, size);
+  adopted = plus()(adopted, 1);
+  EXPECT_TRUE(holds(read(ours.queue(), buffer, size), plus(values, 1)));
+  EXPECT_TRUE(throws<ArgumentError>([&] { adopted = Vector<int>(2); }, {"2 elements", "1001"}));
+
+  Vector<int> fixed = adopt_vector<int>(app.make_buffer(ours.context(), {1}, CL_MEM_READ_ONLY), 1);
+  EXPECT_TRUE(throws<ArgumentError>([&] { fixed = plus()(fixed, 1); }, {"CL_MEM_READ_ONLY"}));
+
+  Vector<int> own(values);
+  const Export lent(out(own));
+  own = plus()(own, 2);
+  EXPECT_TRUE(holds(read(lent.queue(), lent.memory(), size, lent.offset()), plus(values, 2)));
+}
+
+TEST_P(Interop, AnAssignedImageLandsInTheExportedOne) {
+  Image2D image(Matrix<int>{{1, 2}});
+  const Export lent(out(image));
+  image = Image2D(Matrix<int>{{3, 4}});
+  EXPECT_TRUE(throws<ArgumentError>([&] { image = Image2D(1, 2); }, {"format", "f32", "i32"}));
+  EXPECT_TRUE(throws<ArgumentError>([&] { image = Image2D(Matrix<int>{{3}}); }, {"1 x 2"}));
+  EXPECT_TRUE(holds(adopt_image(lent.memory()).download<int>(), {3, 4}));
+}
+
+TEST_P(Interop, SpansOutlastAnExport) {
+  Vector<int> x{1, 2, 3};
+  const auto before = x.read();
+  {
+    const Export lent(out(x));
+    x.set(0, 9);
+  }
+  const auto open = x.write();
+  {
+    const Export lent(out(x));
+    plus()(out(x), x, 1);
+  }
+  open[1] = 0;
+  EXPECT_TRUE(holds(plus()(x, 0), {10, 0, 4}));
+  EXPECT_TRUE(holds(open, {10, 0, 4}));
+  EXPECT_TRUE(holds(before, {1, 2, 3}));
+}
+
+TEST_P(Interop, ABufferThatBarsTheHostWorksLikeAnyOther) {
+  Application app;
+  const Handles ours;
+  for (const cl_mem_flags flag :
+       {CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY}) {
+    auto adopted = adopt_vector<int>(app.make_buffer(ours.context(), {0, 1, 2, 3}, flag), 3, 4);
+    plus()(out(adopted), adopted, 10);
+    adopted.set(1, adopted.get(0) + 9);
+    EXPECT_TRUE(holds(adopted, {11, 20, 13})) << flag;
+    adopted = Vector<int>{4, 5, 6};
+    EXPECT_TRUE(holds(plus()(adopted, 1), {5, 6, 7})) << flag;
+  }
+}
+
 TEST_P(Interop, OverlappingSlicesAndAdoptionsAreReadAsTheyWere) {
   Application app;
   const Handles ours;

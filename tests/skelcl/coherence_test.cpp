@@ -1,6 +1,7 @@
 // What SkelCL's containers hold after calls and host access, and what moves for it.
 
 #include <SkelCL/Map.h>
+#include <SkelCL/MapOverlap.h>
 
 #include "skelcl/fixtures.hpp"
 
@@ -36,13 +37,66 @@ TEST_P(SkelclCoherence, HostWritesAreTrackedAndResultsStayOnTheDevices) {
   EXPECT_EQ((Ints{larger[0], larger[49], larger[50]}), (Ints{5, 9, 3}));
 }
 
-TEST_P(SkelclCoherence, AKeptPointerNeverChangesAResultInSilence) {
+TEST_P(SkelclCoherence, AKeptIteratorNeverChangesAnEarlierResult) {
   const Map<int(int)> scale(scale_source, "scale");
-  Vector<int> v(3, 1);
-  int* kept = &v[0];
+  const Map<int(int)> look_up("int func(int k, __global const int* table) { return table[k]; }");
+  const Ints many = numbers(300'007);
+  const Vector<int> last(3, 300'006);
+  Vector<int> v = skelcl_vector(many);
+  const auto kept = v.begin();
+  Vector<int> stored;
+  scale(out(stored), v, 3, 0);
   const Vector<int> pending = scale(v, 2, 0);
-  kept[0] = 5;
-  EXPECT_TRUE(throws<ArgumentError>([&] { v.dataOnHostModified(); }, {"kept across a call"}));
+  const Vector<int> found = look_up(last, v);
+  std::fill_n(kept, many.size(), 100);
+  EXPECT_EQ(contents(stored), host::affine(many, 3, 0));
+  EXPECT_EQ(contents(found), Ints(3, many.back()));
+
+  v.dataOnHostModified();
+  const Vector<int> later = scale(v, 2, 0);
+  kept[0] = 7;
+  EXPECT_EQ(contents(pending), host::affine(many, 2, 0));
+  EXPECT_EQ(contents(later), Ints(many.size(), 200));
+  EXPECT_EQ(v[0], 7);
+}
+
+TEST_P(SkelclCoherence, ACallThatRunsAtOnceHasReadWhatAnIteratorPointsTo) {
+  const Map<int(int)> scale(scale_source, "scale");
+  const Ints many = numbers(300'007);
+  Vector<int> v = skelcl_vector(many);
+  const auto kept = v.begin();
+  Vector<int> stored;
+  scale(out(stored), v, 3, 0);
+  std::fill_n(kept, many.size(), 100);
+  EXPECT_EQ(contents(stored), host::affine(many, 3, 0));
+}
+
+TEST_P(SkelclCoherence, AKeptIteratorDoesNotReachAHalo) {
+  const Map<int(int)> scale(scale_source, "scale");
+  const MapOverlap<int(int)> below("int func(input_matrix_t m) { return getData(m, 0, 1); }", 1);
+  Matrix<int> m(Ints{1, 2, 3, 4, 5, 6}, 1);
+  const auto kept = m.begin();
+  const Matrix<int> twice = scale(m, 2, 0);
+  std::fill_n(kept, 6, 100);
+  EXPECT_EQ(contents(below(twice)), (Ints{4, 6, 8, 10, 12, 12}));
+}
+
+TEST_P(SkelclCoherence, AContainerThatTheHostFilledIsCopiedOnceAndStillFuses) {
+  const Map<int(int)> scale(scale_source, "scale");
+  Vector<int> v(values.size());
+  std::ranges::copy(values, v.begin());
+  start_counting();
+  const Vector<int> first = scale(scale(v, 2, 0), 1, 1);
+  const Vector<int> second = scale(v, 3, 0);
+  EXPECT_EQ(context.stats().launches, 0U);
+  EXPECT_EQ(context.stats().bytes_uploaded, values.size() * sizeof(int));
+  EXPECT_EQ(contents(first), host::affine(values, 2, 1));
+  EXPECT_EQ(contents(second), host::affine(values, 3, 0));
+
+  const Vector<int> untouched = skelcl_vector(values);
+  start_counting();
+  const Vector<int> third = scale(untouched, 2, 0);
+  EXPECT_EQ(context.stats().bytes_uploaded, 0U);
 }
 
 TEST_P(SkelclCoherence, ACopyKeepsItsCombineAndEachDevicesCounts) {

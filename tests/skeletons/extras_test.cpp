@@ -147,15 +147,17 @@ TEST_P(Extras, UnderBlockEachDeviceWritesItsOwnRows) {
   }
 }
 
-TEST_P(Extras, UnderCopyTheFirstDevicesWritesAreKept) {
-  std::vector<int> data = numbers(1001);
+TEST_P(Extras, UnderCopyAWriteNeedsACombiner) {
+  const Vector<int> x(numbers(1001));
   Vector<int> bins(5, 100);
   bins.distribute(Distribution::copy());
-  tally(Vector<int>(data), out(bins), 5);
-  data.resize(parts(1001)[0]);
-  const std::vector<int> expected = host::tally(data, std::vector<int>(5, 100));
-  EXPECT_TRUE(holds(gather(indices(5), bins, 4), host::reversed(expected)));
-  EXPECT_TRUE(holds(bins, expected));
+  const Words words{"`bins`", "copy(combine, identity)", "Replicas"};
+  EXPECT_TRUE(throws<ArgumentError>([&] { tally(x, out(bins), 5); }, words));
+  EXPECT_TRUE(throws<ArgumentError>([&] { tally(x, out(bins.slice(1, 3)), 3); }, words));
+  EXPECT_TRUE(holds(gather(indices(5), bins, 4), std::vector<int>(5, 100)));
+
+  affine(out(bins), bins, 2, 1);
+  EXPECT_TRUE(holds(bins, std::vector<int>(5, 201)));
 }
 
 TEST_P(Extras, CombinedCopiesCountTheContentsOnce) {

@@ -125,8 +125,8 @@ class Call {
       };
       std::apply(with_inputs, inputs);
     }
-    std::apply([](const auto&... given) { (link(given), ...); }, inputs);
-    (link(unwrapped(extras)), ...);
+    std::apply([](const auto&... given) { (end_call(given), ...); }, inputs);
+    (end_call(unwrapped(extras)), ...);
   }
 
  private:
@@ -162,8 +162,8 @@ class Call {
   }
 
   template <class A>
-  static void link(const A& argument) {
-    if constexpr (Stored<A>) argument.elements_.link();
+  static void end_call(const A& argument) {
+    if constexpr (Stored<A>) argument.elements_.end_call();
   }
 
   static bool has_several_devices() { return globalDeviceList.size() > 1; }

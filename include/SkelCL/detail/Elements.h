@@ -27,7 +27,9 @@ class Elements {
 
  public:
   Elements() = default;
-  explicit Elements(Native native) : native_(std::move(native)) {}
+  explicit Elements(Native native) : native_(std::move(native)) {
+    array_of(native_).forget_pointers();
+  }
   Elements(Elements&&) noexcept = default;
   ~Elements() = default;
 
@@ -85,6 +87,13 @@ class Elements {
     if constexpr (can_have_buffer) {
       if (buffer_) buffer_->link(native_);
     }
+  }
+
+  /// Follows a call that reads it. SkelCL has copied the elements to the devices by then, so a
+  /// write through an iterator from before must not reach that call.
+  void end_call() {
+    link();
+    array_of(native_).spare_host_copy();
   }
 
   /// Calls `change` with the elements as a `std::vector` or an `ossicle::Vector`.

@@ -10,6 +10,17 @@
 
 namespace ossicle::detail {
 
+/// Counts the HostSpans of one kind that show a container's contents: each has a copy of `hold`.
+struct SpanCount {
+  struct Hold;
+
+  bool any() const { return hold.use_count() > 1; }
+
+  std::shared_ptr<Hold> hold;
+  /// `hold` is set, and can be copied without the library's lock.
+  std::atomic<bool> begun{false};
+};
+
 /// The part of a container's contents that inline code sees. Each pointer is set only while the
 /// host may use it at once, so element access costs one load and one test.
 struct HostAccess {
@@ -17,6 +28,8 @@ struct HostAccess {
   std::atomic<std::byte*> writable{nullptr};
   /// The host's copy, once the user may hold a mutable pointer to it.
   std::byte* exposed = nullptr;
+  SpanCount reading_spans;
+  SpanCount writing_spans;
 };
 
 /// Memory that the caller provides for a container.
@@ -51,8 +64,11 @@ class OSSICLE_API Array {
   Array(const Array& other);
   Array(Array&& other) noexcept;
   Array& operator=(const Array& other);
-  Array& operator=(Array&& other) noexcept;
+  Array& operator=(Array&& other);  // NOLINT(performance-noexcept-move-constructor)
   ~Array();
+
+  /// Whether assigning `other` goes into borrowed or shared memory, and so may be refused.
+  bool writes_assigned(const Array& other, bool moved) const;
 
   const Type& type() const { return *type_; }
   const Shape& shape() const { return shape_; }
@@ -73,6 +89,10 @@ class OSSICLE_API Array {
         !is_slice() && contents_ ? contents_->writable.load(std::memory_order_acquire) : nullptr;
     return data != nullptr ? data : fetch_for_writing(only);
   }
+
+  /// Keeps alive what `read` or `write` has just returned. While a hold for writing lasts, each
+  /// call reads the host's copy anew and leaves its results there.
+  std::shared_ptr<const void> hold(bool writing) const;
 
   /// The start of a row, also in borrowed memory with a pitch.
   const std::byte* read_row(std::size_t row) const {
@@ -109,12 +129,17 @@ class OSSICLE_API Array {
   // See Container.
   void upload() const;
   bool is_on_host() const {
-    return is_slice() ? origin_.whole->is_on_host()
-                      : shape_.size() == 0 || contents_->readable != nullptr;
+    return is_slice() ? whole().is_on_host() : shape_.size() == 0 || contents_->readable != nullptr;
   }
   bool is_on_devices() const;
   void host_changed();
   void devices_changed();
+
+  /// For code whose mutable pointers outlast calls. After `spare_host_copy`, no call so far will
+  /// read what they point to. `forget_pointers` declares that there are none, which makes that
+  /// free.
+  void spare_host_copy() const;
+  void forget_pointers();
 
   /// Makes the `size` elements in `memory` the contents, in whole slabs.
   void adopt(std::size_t size, ForeignMemory memory);
@@ -124,11 +149,28 @@ class OSSICLE_API Array {
  private:
   friend class ArrayAccess;
 
+  /// Where slices find their container.
+  struct Address;
+
   struct Origin {
-    Array* whole = nullptr;
+    std::shared_ptr<Address> whole;
     std::size_t first = 0;  // in slabs
     bool read_only = false;
   };
+
+  /// Swaps all but the slices.
+  void exchange(Array& other) noexcept;
+  /// Moves `other` into this one, which is empty.
+  void take(Array& other) noexcept;
+
+  /// The container of a slice.
+  Array& whole() const;
+  const std::shared_ptr<Address>& address() const;
+  /// Slices follow the elements that are moved away, until this one gets others.
+  void forward_slices(Array& to) noexcept;
+  void recall_slices() noexcept;
+  /// Slices take over the elements of a container that is destroyed.
+  void leave_address() noexcept;
 
   /// The index of a slice's first element. Throws ArgumentError if it cannot be used this way.
   std::size_t first_in_whole(bool writing) const;
@@ -144,6 +186,7 @@ class OSSICLE_API Array {
   mutable Placement placement_;
   mutable std::shared_ptr<HostAccess> contents_;  // null while the capacity is 0
   Origin origin_;
+  mutable std::shared_ptr<Address> address_;  // null until it is sliced
 };
 
 }  // namespace ossicle::detail

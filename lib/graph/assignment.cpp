@@ -1,0 +1,112 @@
+// How an Array's contents pass to another: moves, swaps, and assignments, which write borrowed
+// memory instead of replacing it.
+
+#include <utility>
+
+#include <ossicle/error.hpp>
+
+#include "graph/deferral.hpp"
+#include "runtime/process.hpp"
+#include "support/text.hpp"
+
+namespace ossicle::detail {
+namespace {
+
+using graph::Value;
+
+const graph::Loan* loan_of(const Array& array) {
+  const Value* value = array.is_slice() ? nullptr : ArrayAccess::value(array);
+  return value != nullptr && value->loan ? &*value->loan : nullptr;
+}
+
+/// `elements` is no slice, and has memory of its own.
+void write_loan(Array& array, const Array& elements) {
+  if (elements.shape() != array.shape()) {
+    throw ArgumentError(text("cannot assign ", to_string(elements.shape()),
+                             " elements to a container that borrows or shares ",
+                             to_string(array.shape()),
+                             ". Assign {} first if it is to let go of that memory"));
+  }
+  Value& target = *ArrayAccess::value(array);
+  Value& source = *ArrayAccess::value(elements);
+  if (target.loan->read_only) {
+    throw ArgumentError(text("this container ", target.loan->why_read_only()));
+  }
+  if (source.is_spread()) {
+    throw ArgumentError(
+        "a container that is spread over several ranks cannot be assigned to one that borrows or "
+        "shares memory. Pass that as out(...), or assign the result of mpi::all_gather");
+  }
+  if (!target.is_shared()) elements.read();  // waits without the Lock
+  const runtime::Lock lock;
+  graph::compute(source);
+  graph::compute_readers(target);
+  target.take_loan();
+  target.storage.copy(source.storage, {0, array.shape().size()});
+  target.return_loan(true);
+}
+
+}  // namespace
+
+bool Array::writes_assigned(const Array& other, bool moved) const {
+  const graph::Loan* loan = loan_of(*this);
+  if (loan == nullptr || other.shape_.size() == 0) return false;
+  // Nobody expects a result in const memory, or in what was exported for reading.
+  if (loan->read_only && (!loan->shared || loan->shared->frozen)) return false;
+  return !moved || loan_of(other) == nullptr;
+}
+
+Array::Array(Array&& other) noexcept : type_(other.type_), shape_(Shape::empty(other.shape_.rank)) {
+  take(other);
+}
+
+Array& Array::operator=(const Array& other) {
+  if (this == &other) return *this;
+  if (!writes_assigned(other, false)) {
+    Array(other).swap(*this);
+  } else if (other.is_slice() || loan_of(other) != nullptr) {
+    write_loan(*this, Array(other));  // the two may overlap
+  } else {
+    write_loan(*this, other);
+  }
+  return *this;
+}
+
+Array& Array::operator=(Array&& other) {  // NOLINT(performance-noexcept-move-constructor)
+  if (this == &other) return *this;
+  if (writes_assigned(other, true)) return *this = std::as_const(other);
+  Array old(other.type(), Shape::empty(other.shape_.rank));
+  swap(old);
+  take(other);
+  return *this;
+}
+
+Array::~Array() {
+  if (address_) leave_address();
+  if (!contents_) return;
+  const runtime::Lock lock;
+  ArrayAccess::replace(*this, nullptr, shape_);
+}
+
+void Array::swap(Array& other) noexcept {
+  exchange(other);
+  if (address_) recall_slices();
+  if (other.address_) other.recall_slices();
+}
+
+void Array::take(Array& other) noexcept {
+  exchange(other);
+  if (other.address_) other.forward_slices(*this);
+}
+
+void Array::exchange(Array& other) noexcept {
+  std::swap(type_, other.type_);
+  std::swap(shape_, other.shape_);
+  std::swap(capacity_, other.capacity_);
+  std::swap(pitch_, other.pitch_);
+  std::swap(placement_, other.placement_);
+  std::swap(contents_, other.contents_);
+  std::swap(origin_, other.origin_);
+}
+
+}  // namespace ossicle::detail
