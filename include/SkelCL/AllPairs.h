@@ -15,7 +15,10 @@
 namespace skelcl {
 
 template <class Signature>
-class AllPairs;
+class AllPairs {
+  static_assert(ossicle::detail::never<Signature>,
+                "Write AllPairs<R(A, B)>, without extra arguments");
+};
 
 /// Combines each row of an n x d Matrix with each column of a d x m Matrix.
 template <class R, class A, class B>

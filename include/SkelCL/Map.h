@@ -37,7 +37,10 @@ Convention map_convention() {
 }  // namespace detail
 
 template <class Signature>
-class Map;
+class Map {
+  static_assert(ossicle::detail::never<Signature>,
+                "Write Map<R(T)>, with one input. For two, write Zip<R(A, B)>");
+};
 
 /// Applies `R func(T element, extras...)` to each element. R may be void, and T a position.
 template <class R, class T>

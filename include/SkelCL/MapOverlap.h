@@ -15,7 +15,11 @@
 namespace skelcl {
 
 template <class Signature>
-class MapOverlap;
+class MapOverlap {
+  static_assert(
+      ossicle::detail::never<Signature>,
+      "Write MapOverlap<R(T)>, with the types of the result and of the matrix's elements");
+};
 
 /// Applies `R func(input_matrix_t m, extras...)` to each element of a Matrix. The function reads
 /// `getData(m, dx, dy)`, up to `range` columns and rows away.
@@ -26,10 +30,7 @@ class MapOverlap<R(T)> : public detail::Skeleton {
              detail::Padding padding = detail::Padding::NEAREST, T neutral = T(),
              const std::string& name = "func")
       : Skeleton(text, name, convention()),
-        native_(stencil({.border = padding == detail::Padding::NEAREST ? ossicle::Border::clamp
-                                                                       : ossicle::Border::constant,
-                         .reach = static_cast<int>(std::min<unsigned>(range, INT_MAX)),
-                         .fill = neutral})) {}
+        native_(stencil(options_for(range, padding, neutral))) {}
 
   template <detail::MatrixOf<T> Input, class... Extras>
   Matrix<R> operator()(Input&& input, Extras&&... extras) const {
@@ -48,6 +49,14 @@ class MapOverlap<R(T)> : public detail::Skeleton {
 
  private:
   using Native = ossicle::Stencil<R(T)>;
+
+  /// SkelCL takes a neutral value with any padding.
+  static ossicle::StencilOptions<T> options_for(unsigned range, detail::Padding padding,
+                                                T neutral) {
+    const int reach = static_cast<int>(std::min<unsigned>(range, INT_MAX));
+    if (padding == detail::Padding::NEAREST) return {.reach = reach};
+    return {.border = ossicle::Border::constant, .reach = reach, .fill = neutral};
+  }
 
   /// A source that serves several ranges may read beyond this one under a condition.
   Native stencil(ossicle::StencilOptions<T> options) {

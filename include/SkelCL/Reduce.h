@@ -12,7 +12,9 @@
 namespace skelcl {
 
 template <class Signature>
-class Reduce;
+class Reduce {
+  static_assert(ossicle::detail::never<Signature>, "Write Reduce<T(T)> for `T func(T a, T b)`");
+};
 
 /// Folds all elements, in order, into a Vector of one. `id` is the result for an empty input only.
 template <class T>

@@ -11,7 +11,9 @@
 namespace skelcl {
 
 template <class Signature>
-class Scan;
+class Scan {
+  static_assert(ossicle::detail::never<Signature>, "Write Scan<T(T)> for `T func(T a, T b)`");
+};
 
 /// Gives each element the total of `id` and the elements before it, in order.
 template <class T>

@@ -11,7 +11,10 @@
 namespace skelcl {
 
 template <class Signature>
-class Zip;
+class Zip {
+  static_assert(ossicle::detail::never<Signature>,
+                "Write Zip<R(A, B)>, with two inputs and no extra arguments");
+};
 
 /// Applies `R func(A left, B right, extras...)` to the elements at each position. R may be void.
 template <class R, class A, class B>

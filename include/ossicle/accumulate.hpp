@@ -31,7 +31,11 @@ class OSSICLE_API Accumulating : public Skeleton {
 }  // namespace detail
 
 template <class Signature>
-class Accumulate;
+class Accumulate {
+  static_assert(detail::never<Signature>,
+                "Write Accumulate<T(T, Index)> for a Vector of T, or Accumulate<T(T, IndexPoint)> "
+                "for a Matrix or Volume. A frame's arguments are not part of the signature");
+};
 
 /// Folds a stream of frames into a container: each call replaces every cell with
 /// `T func(T cell, Position position, frame...)`. Position is `Index` for a Vector and `IndexPoint`

@@ -31,7 +31,11 @@ concept AnyMatrix =
 }  // namespace detail
 
 template <class Signature>
-class AllPairs;
+class AllPairs {
+  static_assert(detail::never<Signature>,
+                "Write AllPairs<R(A, B)>, with the types of the result and of the two matrices' "
+                "elements. Extra arguments are not part of the signature");
+};
 
 /// Combines each row of an n x d Matrix with each column of a d x m Matrix, into an n x m Matrix.
 template <class R, class A, class B>

@@ -121,8 +121,9 @@ class OSSICLE_API Binding {
   Binding& lists(Elements offsets, Elements values);
   /// A Volume. The voxel in column x, row y and plane z has its centre at the index (x, y, z).
   Binding& field(Elements voxels, const Matrix4& index_to_world = identity4);
-  /// A Matrix of 1 to 4 channels. `fill` is for `Border::constant`.
-  Binding& layer(Elements pixels, Border border = Border::clamp, double4 fill = {});
+  /// A Matrix of 1 to 4 channels. Only `Border::constant` takes a `fill`, which is otherwise zero.
+  Binding& layer(Elements pixels, Border border = Border::clamp);
+  Binding& layer(Elements pixels, Border border, double4 fill);
   /// Needs <ossicle/vdb.hpp>.
   Binding& vdb(Vdb grid);
   Binding& remove();
@@ -135,6 +136,9 @@ class OSSICLE_API Binding {
   Binding& precision(std::optional<Precision> bits);
   /// For a value or a default.
   Binding& time_scale(TimeScale scale);
+  /// A stored integer takes the nearest value to one that it cannot hold, and 0 for NaN. Without
+  /// this, such a store is an error.
+  Binding& saturate(bool saturates = true);
 
   bool present() const;
 
@@ -156,6 +160,7 @@ class OSSICLE_API Binding {
   friend skeletons::Entry& entry_of(const Binding& binding) { return *binding.entry_; }
 
  private:
+  Binding& bordered(Elements pixels, Border border, double4 fill);
   Binding& sparse_grid(Elements memory, std::size_t lanes);
   std::size_t count_as(const detail::Type& type) const;
   void read_as(const detail::Type& type, void* elements) const;

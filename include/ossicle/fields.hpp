@@ -61,7 +61,9 @@ class Stencil<R(Fields<T>, More...)> : public detail::FieldNeighbourhoods {
   explicit Stencil(const Source& source, const Options& options = {})
       : FieldNeighbourhoods(source, signature(), gives_fields, options.border, options.reach,
                             fills<1 + sizeof...(More)>(options.fill), options.work_group_size,
-                            count_in(source, signature(), gives_fields)) {}
+                            count_in(source, signature(), gives_fields)) {
+    check_fill<1 + sizeof...(More)>(options);
+  }
 
   /// `stencil(fields, inputs..., extras...)` returns new containers.
   template <class C, class... Given>

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 
 #include <ossicle/detail/argument.hpp>
@@ -61,6 +62,8 @@ class SelectionOf : public Selection {
 /// `filter(input, extras...)` returns a new Vector, or writes into a leading `out(...)`.
 template <class T>
 class Filter : public detail::SelectionOf<T> {
+  static_assert(!std::is_function_v<T>, "Write Filter<T>, with only the type of the elements");
+
  public:
   explicit Filter(const Source& source) : detail::SelectionOf<T>(source, detail::type_of<T>()) {}
 
@@ -84,6 +87,8 @@ class Filter : public detail::SelectionOf<T> {
 /// Keeps the first element of each run of equal ones. It is called like a Filter.
 template <class T>
 class Unique : public detail::SelectionOf<T> {
+  static_assert(!std::is_function_v<T>, "Write Unique<T>, with only the type of the elements");
+
  public:
   /// Compares with `==`; vectors, arrays and structs part by part.
   Unique() : detail::SelectionOf<T>(detail::type_of<T>(), nullptr) {}

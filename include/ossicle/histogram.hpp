@@ -46,10 +46,12 @@ using WeightSum =
 
 /// Counts the elements in each bin. `long func(T element, extras...)`, or a function with another
 /// integer result, is called once an element, if there are bins, and gives its bin. Those outside
-/// `0..bins-1` are left out. Both forms return a new Vector of `bins` totals, or write into a
-/// leading `out(...)`.
+/// `0..bins-1` are left out, as are those that come from a float that its integer cannot hold. Both
+/// forms return a new Vector of `bins` totals, or write into a leading `out(...)`.
 template <class T>
 class Histogram : public detail::Binning {
+  static_assert(!std::is_function_v<T>, "Write Histogram<T>, with only the type of the elements");
+
  public:
   explicit Histogram(const Source& source, HistogramOptions options = {})
       : Binning(source, detail::type_of<T>(), options) {}

@@ -41,7 +41,11 @@ class OSSICLE_API Elementwise : public Skeleton {
 }  // namespace detail
 
 template <class Signature>
-class Map;
+class Map {
+  static_assert(detail::never<Signature>,
+                "Write Map<R(T)>, with one input. For several, write Zip<R(A, B)>. Extra arguments "
+                "are not part of the signature");
+};
 
 /// Applies `R func(T element, extras...)` to every element of a container or of `indices(...)`.
 /// R may be void, or a `std::tuple` if the function returns a struct with those members.

@@ -19,6 +19,9 @@ struct ReduceOptions {
   bool commutative = false;
   /// 0 leaves it to Ossicle.
   std::size_t work_group_size = 0;
+  /// Vouches that the function is associative on the data that it gets, although Ossicle has found
+  /// other values on which it is not.
+  bool associative = false;
 };
 
 namespace detail {
@@ -40,6 +43,7 @@ class OSSICLE_API Reduction : public Skeleton {
   friend const std::vector<std::byte>& start_of(const Reduction& reduction) {
     return reduction.start_;
   }
+  friend bool is_vouched_for(const Reduction& reduction) { return reduction.options_.associative; }
 
   bool is_commutative() const;
 
@@ -50,7 +54,11 @@ class OSSICLE_API Reduction : public Skeleton {
 }  // namespace detail
 
 template <class Signature>
-class Reduce;
+class Reduce {
+  static_assert(detail::never<Signature>,
+                "Write Reduce<T(T)> for `T func(T a, T b)`, without extra arguments. For a total "
+                "of another type, convert the elements with a Map first");
+};
 
 /// Folds all elements with an associative `T func(T a, T b, extras...)`.
 ///

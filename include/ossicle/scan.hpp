@@ -7,21 +7,37 @@
 #include <ossicle/skeleton.hpp>
 
 namespace ossicle {
+
+struct ScanOptions {
+  /// Vouches that the function is associative on the data that it gets, although Ossicle has found
+  /// other values on which it is not.
+  bool associative = false;
+};
+
 namespace detail {
 
 class OSSICLE_API Prefixes : public Skeleton {
  protected:
-  Prefixes(const Source& source, const Type& type);
+  Prefixes(const Source& source, const Type& type, ScanOptions options = {});
 
   /// Exclusive with a start value, inclusive without.
   void run(Arguments outputs, Arguments arguments, const void* start) const;
   void run_by_key(Arguments outputs, Arguments arguments, const void* start) const;
+
+ private:
+  friend bool is_vouched_for(const Prefixes& prefixes) { return prefixes.options_.associative; }
+
+  ScanOptions options_;
 };
 
 }  // namespace detail
 
 template <class Signature>
-class Scan;
+class Scan {
+  static_assert(detail::never<Signature>,
+                "Write Scan<T(T)> for `T func(T a, T b)`, without extra arguments. For totals of "
+                "another type, convert the elements with a Map first");
+};
 
 /// Gives the running totals of an associative `T func(T a, T b, extras...)`, in storage order.
 ///
@@ -30,7 +46,8 @@ class Scan;
 template <class T>
 class Scan<T(T)> : public detail::Prefixes {
  public:
-  explicit Scan(const Source& source) : Prefixes(source, detail::type_of<T>()) {}
+  explicit Scan(const Source& source, ScanOptions options = {})
+      : Prefixes(source, detail::type_of<T>(), options) {}
 
   /// `inclusive(input, extras...)`: each total includes its own element.
   template <class... Given>

@@ -13,6 +13,12 @@ namespace graph {
 class Function;
 }
 
+namespace detail {
+/// Fails a `static_assert` only when its template is used.
+template <class>
+inline constexpr bool never = false;
+}  // namespace detail
+
 /// What Ossicle has proved about a function. Where it is unsure, it assumes the worse.
 struct Facts {
   /// The function's name in the source.

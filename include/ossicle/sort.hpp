@@ -42,6 +42,8 @@ class OSSICLE_API Sorting : public Skeleton {
 /// Sorts keys of type T. It is stable, so the result is the same on any devices.
 template <class T>
 class Sort : public detail::Sorting {
+  static_assert(!std::is_function_v<T>, "Write Sort<T>, with only the type of the elements");
+
  public:
   Sort() : Sort(SortOptions{}) {}
 

@@ -43,13 +43,28 @@ struct Reach {
   Axis x, y, z;
 };
 
+namespace detail {
+
+/// A number that knows whether it was set, since 0 is also the commonest fill value.
+template <class T>
+struct FillNumber {
+  FillNumber() = default;
+  FillNumber(T number) : value(number), given(true) {}
+  operator T() const { return value; }
+
+  T value = {};
+  bool given = false;
+};
+
+}  // namespace detail
+
 template <class Fill>
 struct StencilOptions {
   Border border = Border::clamp;
   /// Needed only where the offsets depend on arguments or data. They are then held to it.
   std::optional<Reach> reach = std::nullopt;
-  /// For `Border::constant`; with several inputs, a tuple of one value for each.
-  Fill fill = {};
+  /// Only for `Border::constant`; with several inputs, a tuple of one value for each.
+  std::conditional_t<std::is_arithmetic_v<Fill>, detail::FillNumber<Fill>, Fill> fill = {};
   /// Runs one work-item a cell in groups of this size along a row; 0 leaves it to Ossicle.
   std::size_t work_group_size = 0;
 };
@@ -118,9 +133,29 @@ class OSSICLE_API Neighbourhoods : public Skeleton {
           [](const auto&... each) { return std::array<const void*, Inputs>{&each...}; }, fill);
     }
   }
+  template <std::size_t Inputs, class T>
+  static std::array<const void*, 1> fills(const FillNumber<T>& fill) {
+    return {&fill.value};
+  }
+
+  /// Refuses a fill value that the border would not show.
+  template <std::size_t Inputs, class Fill>
+  void check_fill(const StencilOptions<Fill>& options) const {
+    if (options.border == Border::constant) return;
+    if constexpr (std::is_arithmetic_v<Fill>) {
+      if (options.fill.given) refuse_fill();
+    } else {
+      const StencilOptions<Fill> defaults{};
+      require_same_fills(fills<Inputs>(options.fill), fills<Inputs>(defaults.fill));
+    }
+  }
 
  private:
   void check(const UntilOptions& options) const;
+  [[noreturn]] void refuse_fill() const;
+  /// Both are for the last inputs.
+  void require_same_fills(std::span<const void* const> given,
+                          std::span<const void* const> defaults) const;
 
   std::shared_ptr<const skeletons::Windows> windows_;
 };
@@ -128,7 +163,10 @@ class OSSICLE_API Neighbourhoods : public Skeleton {
 }  // namespace detail
 
 template <class Signature>
-class Stencil;
+class Stencil {
+  static_assert(detail::never<Signature>,
+                "Write Stencil<R(T, ...)>, with the types of the result and of the inputs' cells");
+};
 
 /// Applies `R func(T_window w, ..., extras...)` to every cell of Vectors, Matrices or Volumes of
 /// one shape. The function reads a neighbour as `at(w, dx)`, `at(w, dx, dy)` or `at(w, dx, dy,
@@ -148,7 +186,9 @@ class Stencil<R(T, More...)> : public detail::Neighbourhoods {
   explicit Stencil(const Source& source, const Options& options = {})
       : Neighbourhoods(source, Results::template signature<T, More...>(), options.border,
                        options.reach, fills<1 + sizeof...(More)>(options.fill),
-                       options.work_group_size) {}
+                       options.work_group_size) {
+    check_fill<1 + sizeof...(More)>(options);
+  }
 
   /// `stencil(inputs..., extras...)` returns a new container of the inputs' shape, or a tuple of
   /// them. With a leading `out(result)`, which may be an input, it writes into that.

@@ -5,7 +5,10 @@
 namespace ossicle {
 
 template <class Signature>
-class Zip;
+class Zip {
+  static_assert(detail::never<Signature>,
+                "Write Zip<R(A, B, ...)>, with the types of the result and of the inputs");
+};
 
 /// Map for two or more inputs of one shape: applies `R func(A a, B b, ..., extras...)` to the
 /// elements at each position.

@@ -159,7 +159,8 @@ const Function::Variant& Function::add_variant(const rewriter::Macros& device) c
   visible.insert(visible.end(), signature_.results.begin(), signature_.results.end());
   visible.insert(visible.end(), source_.used_types().begin(), source_.used_types().end());
   const runtime::trace::HostSpan span;
-  Module module = rewriter::rewrite(source_, visible, device, files_, kind_);
+  Module module = rewriter::rewrite(source_, visible, device, files_,
+                                    signature_.any_integer ? rewriter::Entry::bin : kind_);
   if (span) {
     span.end("parse", text("parse ", skeleton_, " \"", module.entry, '"'),
              runtime::trace::Details().add("source", source_.name()));

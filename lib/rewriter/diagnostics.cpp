@@ -38,7 +38,47 @@ bool is_text(const clang::SourceManager& sources, clang::SourceLocation location
               .contains('\0');
 }
 
+/// For a type that may be a struct of the program's.
+std::string advice_on_type(const clang::Diagnostic& diagnostic, const std::string& message) {
+  namespace diag = clang::diag;
+  const unsigned id = diagnostic.getID();
+  const std::vector<std::string> pieces = split(message, "'");
+  if (pieces.size() < 2) return "";
+  std::string name = pieces[1];
+  const bool is_capital = name[0] >= 'A' && name[0] <= 'Z';
+  const std::size_t tag = name.find("struct ");
+  if (id == diag::err_typecheck_decl_incomplete_type && tag != std::string::npos) {
+    name.erase(0, tag + std::string_view("struct ").size());
+  } else if (id != diag::err_unknown_typename &&
+             !(id == diag::err_unknown_typename_suggest && is_capital)) {
+    return "";
+  }
+  for (const std::string_view suffix :
+       {"_vector_t", "_matrix_t", "_volume_t", "_window", "_line"}) {
+    if (name.ends_with(suffix)) name.resize(name.size() - suffix.size());
+  }
+  if (built_in_type(name)) return "";
+  return text("\nnote: a source sees only the OSSICLE_STRUCTs in its skeleton's signature. If `",
+              name, "` is another, write Source(...).uses<", name, ">()");
+}
+
 }  // namespace
+
+void refuse_pragma(clang::DiagnosticsEngine& engine, const clang::Token& pragma) {
+  namespace tok = clang::tok;
+  const char* advice = "";
+  if (pragma.isOneOf(tok::annot_pragma_pack, tok::annot_pragma_align)) {
+    advice = "; for #pragma pack, use __attribute__((packed))";
+  } else if (pragma.isOneOf(tok::annot_pragma_fp, tok::annot_pragma_float_control)) {
+    advice =
+        "; to keep a product and a sum apart, write #pragma OPENCL FP_CONTRACT OFF, and for "
+        "looser rules give a build option such as -cl-fast-relaxed-math";
+  }
+  engine.Report(pragma.getLocation(),
+                engine.getCustomDiagID(clang::DiagnosticsEngine::Error,
+                                       "this pragma is not part of OpenCL C%0"))
+      << advice;
+}
 
 void Diagnostics::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                                    const clang::Diagnostic& diagnostic) {
@@ -57,6 +97,8 @@ void Diagnostics::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
     const std::vector<std::string> pieces = split(message, "'");
     if (pieces.size() > 1) redefined_.push_back(pieces[1]);
   }
+  const std::string advice =
+      is_error && messages_.empty() ? advice_on_type(diagnostic, message) : "";
   if (messages_.size() == most_messages || (!is_error && warnings_.size() == most_warnings)) return;
 
   if (diagnostic.hasSourceManager() && diagnostic.getLocation().isValid()) {
@@ -74,7 +116,7 @@ void Diagnostics::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
       return;
     }
     message = text(place.file, ':', place.line, ':', place.column, ": ", message,
-                   excerpt(sources, location));
+                   excerpt(sources, location), advice);
   }
   (is_error ? messages_ : warnings_).push_back(std::move(message));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <clang/Basic/Diagnostic.h>
+#include <clang/Lex/Token.h>
 
 #include "rewriter/module.hpp"
 
@@ -26,5 +27,8 @@ class Diagnostics final : public clang::DiagnosticConsumer {
   std::vector<std::string> redefined_;
   Place first_;
 };
+
+/// Reports a pragma of Clang's own as an error, with what OpenCL C has in its place.
+void refuse_pragma(clang::DiagnosticsEngine& engine, const clang::Token& pragma);
 
 }  // namespace ossicle::rewriter

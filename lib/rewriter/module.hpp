@@ -124,6 +124,8 @@ struct Module {
   WindowReads reads;
   bool doubles = false;
   bool commutative = false;
+  /// Shows that the entry is not associative, in words for a message. Empty proves nothing.
+  std::string counterexample;
   /// The entry takes a last argument of type `osc_item`; see `transfer_work_item`.
   bool takes_item = false;
   /// The device macros that the source names. If there are any, it depends on the device.
@@ -138,7 +140,8 @@ using Files = std::map<std::string, std::string>;
 /// Device macros by name. One without a value is not defined on this device.
 using Macros = std::map<std::string, std::optional<std::string>>;
 
-enum class Entry : std::uint8_t { function, kernel };
+/// `bin` is a Histogram's function; see `flag_misfits`.
+enum class Entry : std::uint8_t { function, kernel, bin };
 
 /// Parses, checks and rewrites a source. `visible` are the structs that it can use without defining
 /// them, and `device` the device macros. Throws SourceError.

@@ -109,10 +109,7 @@ void record(Attempt& attempt, const clang::Preprocessor& preprocessor, const cla
         {tok::hash, location, text("#pragma OPENCL FP_CONTRACT ", states[state])});
   } else if (!token.isOneOf(tok::annot_pragma_opencl_extension, tok::annot_pragma_loop_hint,
                             tok::annot_pragma_unused)) {
-    clang::DiagnosticsEngine& engine = preprocessor.getDiagnostics();
-    engine.Report(location, engine.getCustomDiagID(clang::DiagnosticsEngine::Error,
-                                                   "this pragma is not part of OpenCL C; for "
-                                                   "#pragma pack, use __attribute__((packed))"));
+    refuse_pragma(preprocessor.getDiagnostics(), token);
   }
 }
 

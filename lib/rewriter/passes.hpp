@@ -51,6 +51,21 @@ std::vector<bool> find_writes(const Unit& unit, const clang::FunctionDecl& entry
 /// swapped. It is run on symbols both ways, and the results are compared.
 bool is_commutative(const Unit& unit, const clang::FunctionDecl& entry);
 
+/// Three values on which a fold's function is not associative, or nothing if it may be meant for
+/// values on which it is.
+///
+///   int func(int a, int b) { return a - b; }
+/// gives "func(func(1, 2), 3) is -4, but func(1, func(2, 3)) is 2".
+std::string refute_associativity(const Unit& unit, const clang::FunctionDecl& entry);
+
+/// Gives the entry a first parameter `int*`, which it sets if it uses the result of converting a
+/// float that the integer cannot hold. Returns the helpers that the edited code calls.
+///
+///   uchar func(float v) { return v * 10; }
+/// becomes
+///   uchar func(int* misfit, float v) { return fit(misfit, 0, 256, v * 10); }
+std::string flag_misfits(const Unit& unit, const Functions& functions, Edits& edits);
+
 /// Whether it is the `at` that reads a window.
 bool is_window_read(const Unit& unit, const clang::FunctionDecl& function);
 

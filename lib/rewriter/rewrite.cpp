@@ -30,7 +30,9 @@ void run_passes(const Unit& unit, const Source& source, const std::vector<const 
   }
   module.commutative =
       !module.effects.side_effects && !module.effects.work_items && is_commutative(unit, entry);
+  module.counterexample = refute_associativity(unit, entry);
 
+  const std::string fit_helpers = kind == Entry::bin ? flag_misfits(unit, functions, edits) : "";
   rename_symbols(unit, edits);
   if (kind == Entry::kernel) {
     open_kernel(unit, functions, edits, module);
@@ -39,6 +41,7 @@ void run_passes(const Unit& unit, const Source& source, const std::vector<const 
   }
   simplify(unit, functions, edits);
   print(unit, edits, module);
+  module.code.insert(0, fit_helpers);
 }
 
 }  // namespace

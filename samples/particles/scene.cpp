@@ -112,13 +112,14 @@ void read_binding(Binding& binding, const Node& node, const Scene& scene) {
   for (const Reader& kind : readers) {
     if (!has_data || &kind == reader) keys.insert(keys.end(), kind.keys.begin(), kind.keys.end());
   }
-  keys.insert(keys.end(), {"optional", "default", "precision", "time_scale"});
+  keys.insert(keys.end(), {"optional", "default", "precision", "time_scale", "saturate"});
   node.allow_only(keys);
 
   if (has_data) reader->read(binding, node, scene);
   if (const auto optional = node.find("optional"); optional && optional->flag()) binding.optional();
   if (const auto fallback = node.find("default")) binding.optional(fallback->table().numbers);
   if (const auto bits = node.find("precision")) binding.precision(precision_of(*bits));
+  if (const auto saturates = node.find("saturate")) binding.saturate(saturates->flag());
   if (const auto scale = node.find("time_scale")) {
     binding.time_scale(
         static_cast<TimeScale>(scale->choice({"none", "multiply", "divide", "exp"})));

@@ -1,9 +1,12 @@
 #include <ossicle/filter.hpp>
 
+#include <map>
+
 #include "common/checks.hpp"
 #include "common/equality.hpp"
 #include "filter/selection.hpp"
 #include "graph/execute.hpp"
+#include "support/text.hpp"
 
 namespace ossicle::detail {
 namespace {
@@ -28,6 +31,39 @@ std::shared_ptr<const graph::Function> judge(const char* skeleton, const Source&
   return function;
 }
 
+/// Bits with the size and alignment of `type`, in a type that every device has.
+const Type& carrier_of(const Type& type) {
+  static auto* const known = new std::map<std::pair<std::size_t, std::size_t>, Type>;
+  const runtime::Lock lock;
+  const std::size_t word = std::min<std::size_t>(type.alignment, 8);
+  const Number number = word == 1   ? Number::u8
+                        : word == 2 ? Number::u16
+                        : word == 4 ? Number::u32
+                                    : Number::u64;
+  Type carrier = number_type(number);
+  if (type.size > word) {
+    carrier = {Type::Kind::record,
+               {},
+               1,
+               type.size,
+               type.alignment,
+               "Bits",
+               {{"words", 0, array_type(carrier, type.size / word)}},
+               &typeid(Type)};
+  }
+  return known->try_emplace({type.size, type.alignment}, std::move(carrier)).first->second;
+}
+
+std::shared_ptr<const graph::Function> judge_by_equality(const Type& type) {
+  if (const auto reason = skeletons::why_incomparable(type)) {
+    throw SourceError(text("Unique compares elements member by member, but ", *reason,
+                           ". Or give a function that compares two elements"));
+  }
+  const Type& carrier = carrier_of(type);
+  return judge("Unique", skeletons::equality_code(type, "equal", carrier.name.c_str()),
+               {&carrier, &carrier});
+}
+
 void trim(skeletons::Picked& picked, const Type& type) {
   if (!picked.value || picked.count > picked.value->storage.capacity() / wasteful) return;
   std::shared_ptr<graph::Value> exact = graph::Value::make(type, picked.count);
@@ -41,8 +77,8 @@ Selection::Selection(const Source& source, const Type& type)
     : Skeleton(judge("Filter", source, {&type})) {}
 
 Selection::Selection(const Type& type, const Source* same)
-    : Skeleton(judge("Unique", same != nullptr ? *same : skeletons::equality_source("Unique", type),
-                     {&type, &type})) {}
+    : Skeleton(same != nullptr ? judge("Unique", *same, {&type, &type}) : judge_by_equality(type)) {
+}
 
 void Selection::run(Arguments outputs, Arguments arguments) const {
   graph::together(graph::Talks::always, [&] {

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "common/tiling.hpp"
+#include "embedded/histogram_bin_cl.hpp"
 #include "embedded/histogram_cpu_cl.hpp"
 #include "embedded/histogram_floats_cl.hpp"
 #include "embedded/histogram_gpu_cl.hpp"
@@ -32,11 +33,11 @@ constexpr KernelFile span_kernel{"osc_span",
 constexpr KernelFile gpu_kernel{
     "osc_histogram",
     {&embedded::histogram_floats_cl, &embedded::histogram_weights_cl, &embedded::histogram_share_cl,
-     &embedded::histogram_sums_cl, &embedded::histogram_gpu_cl}};
+     &embedded::histogram_sums_cl, &embedded::histogram_bin_cl, &embedded::histogram_gpu_cl}};
 constexpr KernelFile cpu_kernel{
     "osc_histogram",
     {&embedded::histogram_floats_cl, &embedded::histogram_weights_cl, &embedded::histogram_share_cl,
-     &embedded::histogram_sums_cl, &embedded::histogram_cpu_cl}};
+     &embedded::histogram_sums_cl, &embedded::histogram_bin_cl, &embedded::histogram_cpu_cl}};
 
 struct Constants {
   std::size_t gpu_local_bytes = 32768;

@@ -21,7 +21,7 @@ OSC_INLINE void osc_bin(OSC_PARAMETERS, const osc_inputs* items, uint count, osc
     OSC_UNROLL for (uint copy = 0; copy < OSC_COPIES; ++copy) {
       if (copy >= count) continue;
       const osc_inputs item = items[first + copy];
-      const ulong bin = osc_function(OSC_INPUT(item, 0));
+      const ulong bin = osc_bin_of(OSC_ARGUMENTS, OSC_INPUT(item, 0));
       if (bin >= all.bins) continue;
       osc_add_global(all.tables[copy] + bin * all.format.words, 1, all.format,
                      osc_term_of(item, all.format));

@@ -42,7 +42,7 @@ OSC_INLINE void osc_bin(OSC_PARAMETERS, const osc_inputs* items, uint count, osc
   ulong bins[OSC_BLOCK];
   osc_term terms[OSC_BLOCK];
   OSC_FOR_ITEMS(k) {
-    bins[k] = osc_function(OSC_INPUT(items[k], 0));
+    bins[k] = osc_bin_of(OSC_ARGUMENTS, OSC_INPUT(items[k], 0));
     terms[k] = osc_term_of(items[k], all.format);
     // Floats that compete for a sum are slow, so neighbours in one bin go together.
     if (OSC_ROUNDING && k > 0 && bins[k] == bins[k - 1]) {

@@ -18,7 +18,6 @@ graph::Call bind_keyed(const std::shared_ptr<const graph::Function>& function, A
                                   to_string(*arguments[1].shape), " values"));
   }
   graph::Call call = graph::bind(function, outputs, arguments, 2, work_group_size, form);
-  skeletons::check_folding_function(*function);
   call.inputs[0].parameter.reset();
   return call;
 }
@@ -31,6 +30,7 @@ void Reduction::run_by_key(Arguments outputs, Arguments arguments) const {
     const std::string* comparison = skeletons::key_comparison(*function(), *arguments[0].type);
     graph::Call call = bind_keyed(function(), outputs, arguments, options_.work_group_size,
                                   {.result_shape = Shape::empty(1), .late_results = true});
+    skeletons::check_fold(call, options_.associative);
     graph::Execution execution(call, outputs, graph::InPlace::unless_input);
     skeletons::Runs::Reduced runs;
     if (call.shape.size() > 0) {
@@ -49,6 +49,7 @@ void Prefixes::run_by_key(Arguments outputs, Arguments arguments, const void* st
     const std::string* comparison = skeletons::key_comparison(*function(), *arguments[0].type);
     graph::Call call =
         bind_keyed(function(), outputs, arguments, 0, {.unlisted = start != nullptr ? 1U : 0U});
+    skeletons::check_fold(call, options_.associative);
     // A work-item also reads the element before its own.
     graph::Execution execution(call, outputs, graph::InPlace::unless_input);
     if (call.shape.size() > 0) {

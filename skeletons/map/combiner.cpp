@@ -12,13 +12,21 @@ namespace {
 /// Combines copies with a Zip.
 class DeviceCombiner final : public Combiner, private Elementwise {
  public:
-  DeviceCombiner(const Source& source, const Type& type, const void* identity)
+  DeviceCombiner(const Source& source, const Type& type, const void* identity, bool vouched_for)
       : Combiner(type, identity),
         Elementwise("Distribution::copy", source, {{&type}, false, {&type, &type}}, {}) {
     if (!facts().pure || parameter_count() != 2) {
       throw SourceError(
           "Distribution::copy: the function that combines copies must be pure, and take "
           "two elements and nothing else");
+    }
+    const std::string& counterexample = function()->common().counterexample;
+    if (!vouched_for && !counterexample.empty()) {
+      throw ArgumentError(text(
+          "Distribution::copy: the function that combines copies is not associative, so the "
+          "result would depend on the number of devices: ",
+          counterexample,
+          ".\nIf it is associative on your data, give it as a Reduce with {.associative = true}"));
     }
   }
 
@@ -47,8 +55,8 @@ void require_exact_identity(const Type& given, const void* identity, const Type&
 }
 
 std::shared_ptr<const Combiner> device_combiner(const Source& source, const Type& type,
-                                                const void* identity) {
-  return std::make_shared<DeviceCombiner>(source, type, identity);
+                                                const void* identity, bool vouched_for) {
+  return std::make_shared<DeviceCombiner>(source, type, identity, vouched_for);
 }
 
 }  // namespace ossicle::detail

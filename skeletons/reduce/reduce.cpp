@@ -70,7 +70,7 @@ Array Reduction::run(Arguments arguments) const {
   graph::together(graph::Talks::always, [&] {
     const runtime::Lock lock;
     graph::Call call = graph::bind(function(), {}, arguments, 1, options_.work_group_size);
-    skeletons::check_folding_function(*function());
+    skeletons::check_fold(call, options_.associative);
     if (call.shape.size() == 0) {
       if (start_.empty())
         graph::refuse(*function(), "the input is empty, and there is no start value");
@@ -97,7 +97,7 @@ void Reduction::run_on(Lines lines, Arguments outputs, Arguments arguments) cons
     }
     graph::Call call = graph::bind(function(), outputs, arguments, 1, options_.work_group_size,
                                    {.result_shape = shape});
-    skeletons::check_folding_function(*function());
+    skeletons::check_fold(call, options_.associative);
     graph::Execution execution(call, outputs);
     graph::Value* result = execution.results()[0];
     if (matrix.size() > 0) {

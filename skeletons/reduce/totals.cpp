@@ -160,6 +160,24 @@ void check_folding_function(const graph::Function& function) {
   }
 }
 
+void check_fold(const Call& call, bool vouched_for) {
+  const graph::Function& function = *call.function;
+  check_folding_function(function);
+  if (vouched_for) return;
+  const auto check = [&](const runtime::Device& device) {
+    const graph::Module& module = function.on(device).module;
+    if (module.counterexample.empty()) return;
+    graph::refuse(function,
+                  text("the function is not associative: ", module.counterexample,
+                       ".\nEither operand may be the total of several elements, so work on single "
+                       "elements in a Map, and then fold its results, as in `sum(square(x))`. If "
+                       "the function is associative on your data, say so with "
+                       "{.associative = true}, or with --associative in the command"));
+  };
+  if (call.partition.empty()) check(call.first_device());
+  for (const storage::Part& part : call.partition) check(*part.device);
+}
+
 std::shared_ptr<const graph::Function> folding_function(const char* skeleton, const Source& source,
                                                         const Type& type) {
   auto function = std::make_shared<const graph::Function>(

@@ -55,6 +55,10 @@ std::shared_ptr<const graph::Function> folding_function(const char* skeleton, co
 /// Refuses a function that cannot fold. A call checks again, for what a device's macros brought in.
 void check_folding_function(const graph::Function& function);
 
+/// The same for a call that regroups the operands. It also throws ArgumentError if the function is
+/// known not to be associative, unless the user has vouched for it.
+void check_fold(const graph::Call& call, bool vouched_for);
+
 /// The size of a group that keeps one element a work-item in local memory. Throws ArgumentError if
 /// there is no room for the call's fixed size, or for even one.
 std::size_t folding_group(const graph::Call& call, const Type& type, const runtime::Device& device,

@@ -181,15 +181,15 @@ class Scanner {
 
 namespace ossicle::detail {
 
-Prefixes::Prefixes(const Source& source, const Type& type)
-    : Skeleton(skeletons::folding_function("Scan", source, type)) {}
+Prefixes::Prefixes(const Source& source, const Type& type, ScanOptions options)
+    : Skeleton(skeletons::folding_function("Scan", source, type)), options_(options) {}
 
 void Prefixes::run(Arguments outputs, Arguments arguments, const void* start) const {
   graph::together(graph::Talks::always, [&] {
     const runtime::Lock lock;
     graph::Call call =
         graph::bind(function(), outputs, arguments, 1, 0, {.unlisted = start != nullptr ? 1U : 0U});
-    skeletons::check_folding_function(*function());
+    skeletons::check_fold(call, options_.associative);
     const Type& type = *arguments[0].type;
     graph::Execution execution(call, outputs);
     if (call.shape.size() > 0) {

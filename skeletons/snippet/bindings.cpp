@@ -154,7 +154,19 @@ Binding& Binding::field(Elements voxels, const Matrix4& index_to_world) {
   return *this;
 }
 
+Binding& Binding::layer(Elements pixels, Border border) {
+  return bordered(std::move(pixels), border, {});
+}
+
 Binding& Binding::layer(Elements pixels, Border border, double4 fill) {
+  require(*entry_, border == Border::constant,
+          "there is a fill value, but only a constant border shows one. Give Border::constant, or "
+          "leave the fill out");
+  return bordered(std::move(pixels), border, fill);
+}
+
+Binding& Binding::bordered(Elements pixels, Border border, double4 fill) {
+  require(*entry_, border <= Border::wrap, "the border is not one of `Border`'s values");
   Contents contents(std::move(pixels));
   const Type& type = contents.current().type();
   require(*entry_, contents.current().shape().rank == 2, "a layer needs rows and columns");
@@ -203,7 +215,13 @@ Binding& Binding::precision(std::optional<Precision> bits) {
 }
 
 Binding& Binding::time_scale(TimeScale scale) {
+  require(*entry_, scale <= TimeScale::exp, "the time scale is not one of `TimeScale`'s values");
   entry_->time_scale = scale;
+  return *this;
+}
+
+Binding& Binding::saturate(bool saturates) {
+  entry_->saturates = saturates;
   return *this;
 }
 

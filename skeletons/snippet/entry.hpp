@@ -30,6 +30,7 @@ struct Entry {
   std::optional<Constant> default_value = {};
   std::optional<Precision> precision = {};
   TimeScale time_scale = TimeScale::none;
+  bool saturates = false;
 
   /// The value or default as elements, for parameters that take those, by their lanes.
   std::map<std::size_t, std::optional<Contents>> stand_ins = {};

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "support/numbers.hpp"
+#include "support/text.hpp"
 
 namespace ossicle::skeletons {
 namespace {
@@ -65,6 +66,20 @@ std::optional<std::string> convert_lanes(const Type& from, const std::byte* valu
     return number_text(Number::f32, &widened);
   }
   return std::nullopt;
+}
+
+std::string conversion_code(const Type& from, const std::string& value, Number to) {
+  if (to == from.number) return value;
+  const char* rounding = is_floating(to) ? "" : is_floating(from.number) ? "_sat_rte" : "_sat";
+  return text("convert_", built_in(to, from.count).name, rounding, '(', value, ')');
+}
+
+// By converting back, which also accepts the float that the largest integer is read as.
+std::string fit_code(const Type& from, const std::string& value, Number to) {
+  if (to == from.number || is_floating(to)) return "";
+  return text(from.count > 1 ? "all" : "", "(convert_", from.name, '(',
+              conversion_code(from, value, to), ") == ", is_floating(from.number) ? "rint" : "",
+              '(', value, "))");
 }
 
 }  // namespace ossicle::skeletons

@@ -30,4 +30,11 @@ bool convert_lane(Number from, const void* value, Number to, void* result);
 std::optional<std::string> convert_lanes(const Type& from, const std::byte* values, const Type& to,
                                          std::byte* results, std::size_t count);
 
+/// OpenCL C for `value`, which has the type `from`, in lanes of the number `to`. An integer gets
+/// the nearest value that it can hold.
+std::string conversion_code(const Type& from, const std::string& value, Number to);
+
+/// OpenCL C that says whether that conversion at most rounds. Empty if it always does.
+std::string fit_code(const Type& from, const std::string& value, Number to);
+
 }  // namespace ossicle::skeletons

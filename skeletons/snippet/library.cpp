@@ -50,7 +50,7 @@ std::string accessors(const Meaning& view, const std::vector<Format>& formats) {
     const std::string test = number == *numbers.rbegin()
                                  ? ""
                                  : text("if (view.osc_format == ", static_cast<int>(number), ") ");
-    const Location element{"global", "view.osc_data", "i", number};
+    const Location element{"global", "view.osc_data", "i", number, "view.osc_saturates"};
     read += text("  ", test, "return ", read_code(*view.element, element), ";\n");
     write += text("  ", test, "{ ", write_code(*view.element, "value", element), " return; }\n");
   }
@@ -197,12 +197,10 @@ std::string write_code(const Type& type, const std::string& value, const Locatio
                 ", (", to.space, " half*)", to.pointer, ");");
   }
   const std::string& stored = built_in(to.stored, type.count).name;
-  const char* rounding = is_floating(to.stored)     ? ""
-                         : is_floating(type.number) ? "_sat_rte"
-                                                    : "_sat";
-  return text(
-      "((", to.space, ' ', stored, "*)", to.pointer, ")[", to.index, "] = ",
-      to.stored == type.number ? value : text("convert_", stored, rounding, '(', value, ')'), ';');
+  const std::string fits = fit_code(type, value, to.stored);
+  return text(fits.empty() ? "" : text("osc_require_fit(", to.saturates, " || ", fits, "); "), "((",
+              to.space, ' ', stored, "*)", to.pointer, ")[", to.index,
+              "] = ", conversion_code(type, value, to.stored), ';');
 }
 
 }  // namespace ossicle::skeletons

@@ -38,6 +38,8 @@ struct Location {
   std::string pointer;
   const char* index;
   Number stored;
+  /// A condition: a store may change a value that does not fit.
+  const char* saturates = "false";
 };
 
 /// An expression of this type, and a statement that stores one.

@@ -197,7 +197,7 @@ class Matcher::Filler {
                            : require_own_type(stored.type());
     }
     const detail::Shape& shape = stored.shape();
-    match_.use = {role, &stored.type()};
+    match_.use = {.role = role, .stored = &stored.type(), .saturates = entry_.saturates};
     match_.contents = &contents;
     match_.elements = &stored;
     match_.sizes = {0, static_cast<std::int64_t>(shape.planes),

@@ -14,6 +14,7 @@ struct Use {
   const Type* stored = nullptr;
   /// A value or default stands in for elements.
   bool stands_in = false;
+  bool saturates = false;
 
   bool operator==(const Use&) const = default;
 };

@@ -4,9 +4,9 @@
 //: VIEW
 typedef struct {
   global void* osc_data;
-  // These two are constants in the wrapper, so their tests cost nothing.
+  // These three are constants in the wrapper, so their tests cost nothing.
   int osc_format;
-  bool osc_stands_in;
+  bool osc_stands_in, osc_saturates;
   long size, planes, rows, columns;
   // Their meaning depends on the kind.
   global const void* osc_details;

@@ -163,7 +163,8 @@ class Writer {
     const std::string data = add({Part::elements, k}, "global void*", parameter(k));
     const std::string sizes = add_longs({Part::sizes, k}, 4, "osc_sizes");
     before_ += text("  const ", slot.code, ' ', variable(k), " = {", data, ", ",
-                    static_cast<int>(use.stored->number), ", ", use.stands_in ? "true" : "false");
+                    static_cast<int>(use.stored->number), ", ", use.stands_in ? "true" : "false",
+                    use.saturates ? ", true" : ", false");
     for (const char* lane : {".x", ".y", ".z", ".w"}) before_ += text(", ", sizes, lane);
     if (!use.stands_in && kind != Kind::array && kind != Kind::attribute && kind != Kind::vdb) {
       mark_next_read_only();
@@ -186,7 +187,8 @@ class Writer {
     members_ += text(stored_code(k), ' ', variable(k), "; ");
     after_ += text("  ",
                    element != nullptr ? write_code(*element, variable(k),
-                                                   {"private", '&' + member, "0", stored.number})
+                                                   {"private", '&' + member, "0", stored.number,
+                                                    layout_.uses[k].saturates ? "true" : "false"})
                                       : text(member, " = ", variable(k), ';'),
                    '\n');
     if (element != nullptr && !pass_.slots[k].overwritten && is_rounded(stored, *element)) {

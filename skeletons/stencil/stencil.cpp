@@ -2,6 +2,7 @@
 
 #include <ossicle/error.hpp>
 
+#include "common/equality.hpp"
 #include "graph/execute.hpp"
 #include "graph/extras.hpp"
 #include "graph/spread.hpp"
@@ -182,6 +183,22 @@ void Neighbourhoods::advance(Arguments fields, Arguments arguments, std::int64_t
       ArrayAccess::inherit(*before[k], call.distribution);
     }
   });
+}
+
+void Neighbourhoods::refuse_fill() const {
+  graph::refuse(*function(),
+                "there is a fill value, but only a constant border shows one. Add "
+                "`.border = Border::constant`, or leave `.fill` out");
+}
+
+void Neighbourhoods::require_same_fills(std::span<const void* const> given,
+                                        std::span<const void* const> defaults) const {
+  const auto types = std::span(function()->signature().inputs).last(given.size());
+  for (std::size_t k = 0; k < given.size(); ++k) {
+    if (skeletons::differ_in_bits(*types[k], static_cast<const std::byte*>(given[k]),
+                                  static_cast<const std::byte*>(defaults[k])))
+      refuse_fill();
+  }
 }
 
 void Neighbourhoods::check(const UntilOptions& options) const {

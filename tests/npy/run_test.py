@@ -69,6 +69,14 @@ class Run(unittest.TestCase):
         position = "long f(IndexPoint p) { return 3 * p.y + p.x; }"
         self.check(["map", position, "--indices", "2x3"], np.arange(6).reshape(2, 3))
 
+    def test_a_fold_must_be_associative_or_vouched_for(self) -> None:
+        magnitudes = "int f(int a, int b) { return a + abs(b); }"
+        sizes = np.abs(self.x)
+        np.save(self.folder / "sizes.npy", sizes)
+        for skeleton, expected in ("reduce", sizes.sum()), ("scan", sizes.cumsum()):
+            self.refused([skeleton, magnitudes, "sizes.npy"], 1, "--associative")
+            self.check([skeleton, magnitudes, "sizes.npy", "--associative"], expected)
+
     def test_a_struct_is_split_among_the_outputs(self) -> None:
         both = "typedef struct { int a; float b; } R; R f(int x) { R r = {-x, x / 2.f}; return r; }"
         self.check(["map", both, "x.npy"], -self.x, self.x / 2)

@@ -102,7 +102,10 @@ class EveryKind {
     std::size_t lanes = 0;
     for (const char* name : {"one", "uv", "rgb", "rgba"}) {
       ++lanes;
-      table[name].layer({data(pixels * lanes), lanes, {rows, columns}}, borders[lanes - 1], fill);
+      Elements image{data(pixels * lanes), lanes, {rows, columns}};
+      const Border border = borders[lanes - 1];
+      border == Border::constant ? table[name].layer(std::move(image), border, fill)
+                                 : table[name].layer(std::move(image), border);
     }
   }
 

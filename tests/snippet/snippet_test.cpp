@@ -86,7 +86,7 @@ TEST_P(SnippetKernelShapes, WritesEveryKindFromAGrid) {
   table["places"].field(places);
   table["cube"].field(cube);
   table["turned"].layer(Matrix<double2>(5, 3));
-  table["pairs"].lists(offsets, Numbers(60));
+  table["pairs"].lists(offsets, Numbers(60)).saturate();
   table["flat"].attribute(Numbers(30));
   table["total"].array(total);
   paint(table);

@@ -30,7 +30,7 @@ Mixer mixer(int rank, int count, Border border) {
     })";
   source.define("COUNT", count).define("OFFSETS", offsets[rank - 1]);
   source.define("HERE", rank == 1 ? "0" : rank == 2 ? "0, 0" : "0, 0, 0");
-  return Mixer(source, {.border = border, .fill = {Box::fill, 0}});
+  return Mixer(source, {.border = border, .fill = {border == Border::constant ? Box::fill : 0, 0}});
 }
 
 std::vector<Cells> mixed(const std::vector<Cells>& old, const std::vector<uchar>& fixed, int rank,

@@ -49,7 +49,9 @@ Box::Box(int rank, Sides sides, Border border, int stride)
       sides_(sides),
       border_(border),
       stride_(stride),
-      stencil_(box_source(rank, sides, stride), {.border = border, .fill = fill}) {}
+      stencil_(box_source(rank, sides, stride),
+               border == Border::constant ? StencilOptions<int>{.border = border, .fill = fill}
+                                          : StencilOptions<int>{.border = border}) {}
 
 Box Box::random(int rank) {
   Random random(4 * GTEST_FLAG_GET(random_seed) + rank);

@@ -76,7 +76,7 @@ class Caller {
   }
 
   void scan() {
-    const OpenedScan skeleton(function().source, element());
+    const OpenedScan skeleton(function().source, element(), ScanOptions{.associative = true});
     const List arguments = List{element_input(1)} + extras(2);
     const List outputs{made_.output(element(), arguments[0].shape->rank)};
     if (!call_.skeleton.ends_with("by_key")) return skeleton.run(outputs, arguments, start());
@@ -198,7 +198,7 @@ class Caller {
 
   const void* start() { return call_.start ? made_.zero(element()) : nullptr; }
   OpenedReduce reduction() {
-    return OpenedReduce(function().source, element(), start(), ReduceOptions{});
+    return OpenedReduce(function().source, element(), start(), ReduceOptions{.associative = true});
   }
 
   /// Large enough for the kernels that real work gets.

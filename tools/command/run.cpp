@@ -122,6 +122,7 @@ std::vector<Option> options() {
       {"rows", "", "reduce: one total for each row"},
       {"columns", "", "reduce: one total for each column"},
       {"exclusive", "START", "scan: leave each element out of its own total"},
+      {"associative", "", "reduce, scan: vouch that the function is associative on the data"},
       {"iterate", "STEPS", "stencil: apply it this often"},
       {"border", "KIND", "stencil: clamp (the default), constant, mirror or wrap"},
       {"fill", "VALUE", "stencil: the cells beyond a constant border"},

@@ -140,7 +140,7 @@ void reduce(Step& step) {
   const Data input = step.inputs(function, 1)[0];
   const List arguments = reading({input}, step.extras(function, 2));
   const OpenedReduce skeleton(function.source, input.type(), step.value("start", input.type()),
-                              ReduceOptions{});
+                              ReduceOptions{.associative = step.options().has("associative")});
   const Argument output = step.result(input.type(), rows || columns ? 1 : 0);
   if (!rows && !columns) {
     step.call = [=] { *output.target = skeleton.run(arguments); };
@@ -158,7 +158,8 @@ void scan(Step& step) {
   const List arguments = reading({input}, step.extras(function, 2));
   const List outputs{step.result(input.type(), input.rank, input.folded)};
   const void* start = step.value("exclusive", input.type());
-  const OpenedScan skeleton(function.source, input.type());
+  const OpenedScan skeleton(function.source, input.type(),
+                            ScanOptions{step.options().has("associative")});
   step.call = [=] { skeleton.run(outputs, arguments, start); };
 }
 
@@ -301,8 +302,8 @@ const std::vector<Runnable>& runnables() {
   static const std::vector<Runnable> all{
       {"map", {"indices"}, map},
       {"zip", {}, zip},
-      {"reduce", {"start", "rows", "columns"}, reduce},
-      {"scan", {"exclusive"}, scan},
+      {"reduce", {"start", "rows", "columns", "associative"}, reduce},
+      {"scan", {"exclusive", "associative"}, scan},
       {"stencil", {"iterate", "border", "fill", "reach"}, stencil},
       {"filter", {}, filter},
       {"sort", {"by", "descending", "values"}, sort},

@@ -31,7 +31,8 @@ class OSSICLE_API Combiner {
 };
 
 OSSICLE_API std::shared_ptr<const Combiner> device_combiner(const Source& source, const Type& type,
-                                                            const void* identity);
+                                                            const void* identity,
+                                                            bool vouched_for = false);
 
 /// Throws ArgumentError if the elements' type cannot hold the identity.
 OSSICLE_API void require_exact_identity(const Type& given, const void* identity,
@@ -72,7 +73,10 @@ class CombinedCopies {
       detail::require_exact_identity(detail::type_of<Identity>(), &identity_, detail::type_of<T>());
     }
     Distribution result = Distribution::copy();
-    if constexpr (std::is_base_of_v<Skeleton, Combine>) {
+    if constexpr (requires { is_vouched_for(combine_); }) {
+      result.combiner_ = detail::device_combiner(combine_.source(), detail::type_of<T>(), &identity,
+                                                 is_vouched_for(combine_));
+    } else if constexpr (std::is_base_of_v<Skeleton, Combine>) {
       result.combiner_ =
           detail::device_combiner(combine_.source(), detail::type_of<T>(), &identity);
     } else if constexpr (std::is_convertible_v<Combine, Source>) {
