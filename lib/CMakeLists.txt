@@ -21,4 +21,4 @@ target_link_libraries(ossicle PUBLIC Boost::headers)
 target_link_options(ossicle PRIVATE
   LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:--gc-sections
   LINKER:--as-needed LINKER:-Bsymbolic-functions
-  LINKER:--wrap=__cxa_atexit LINKER:-z,nodelete)  # see graph/exit.cpp
+  LINKER:--wrap=__cxa_atexit LINKER:-z,nodelete)  # see runtime/process.cpp

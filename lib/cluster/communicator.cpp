@@ -1,9 +1,14 @@
 #include "cluster/communicator.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <chrono>
+#include <cstdio>
 #include <cstdlib>
 #include <list>
 #include <mutex>
+#include <thread>
 #include <vector>
 
 #include <ossicle/error.hpp>
@@ -23,6 +28,8 @@ struct Farewell {
 
 struct Process {
   std::recursive_mutex mutex;
+  /// The process that started MPI, which a forked child must leave alone.
+  pid_t starter = 0;
   bool watches_finalize = false;
   std::vector<Communicator*> communicators;
   std::list<Farewell> farewells;
@@ -45,6 +52,20 @@ bool is_finalized() {
   return finalized != 0;
 }
 
+// MPI_Finalize waits for all ranks, and they may be waiting for this one. Without it the launcher
+// ends the job, so ranks that fail together first get a moment to say why.
+void end_mpi(int status, void* /*argument*/) {
+  if (getpid() != process().starter || is_finalized()) return;
+  int size = 1;
+  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  if (status == EXIT_SUCCESS || size == 1) {
+    MPI_Finalize();
+  } else {
+    std::fflush(nullptr);
+    std::this_thread::sleep_for(std::chrono::seconds(1));
+  }
+}
+
 void start_mpi() {
   if (is_finalized()) throw DeviceError("mpi::Context: MPI has been finalised");
   int initialized = 0;
@@ -60,9 +81,8 @@ void start_mpi() {
         "start MPI with MPI_THREAD_SERIALIZED");
   }
   check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided), "start");
-  std::atexit([] {
-    if (!is_finalized()) MPI_Finalize();
-  });
+  process().starter = getpid();
+  on_exit(end_mpi, nullptr);
 }
 
 // A vote is never blocking, because a farewell is not, and MPI does not match the two kinds.

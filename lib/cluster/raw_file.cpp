@@ -1,5 +1,4 @@
-#include <unistd.h>
-
+#include <cstdio>
 #include <cstring>
 #include <filesystem>
 
@@ -12,8 +11,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using mpi::Communicator;
-using mpi::largest_piece;
-using mpi::reason;
 
 const Communicator& current_communicator(const char* operation) {
   const Transport* transport = current_transport();
@@ -35,30 +32,19 @@ class File {
     throw ArgumentError(std::string(operation_) + ": " + path_ + ": " + why);
   }
 
-  /// MPI may hang if only some ranks can open a file, so each looks first.
-  void require_access(const std::string& name, int mode) const {
-    if (access(name.c_str(), mode) != 0) fail(std::strerror(errno));
-  }
-
-  /// Opens it, moves this rank's bytes and closes it. All ranks close it even after an error.
+  /// Opens it, moves this rank's bytes and closes it. MPI-IO would gain nothing for one block, and
+  /// takes what comes before a colon in the name for a file system.
   template <class Move>
-  void transfer(const std::string& name, int mode, std::size_t offset, std::span<std::byte> bytes,
-                const Move& move) const {
-    MPI_File file = MPI_FILE_NULL;
-    int status = MPI_File_open(ranks_.handle(), name.c_str(), mode, MPI_INFO_NULL, &file);
-    if (status != MPI_SUCCESS) fail(reason(status));
-    std::size_t done = 0;
-    for (int count = 1; status == MPI_SUCCESS && count > 0 && done < bytes.size(); done += count) {
-      MPI_Status result;
-      count = static_cast<int>(std::min(largest_piece, bytes.size() - done));
-      status = move(file, static_cast<MPI_Offset>(offset) + static_cast<MPI_Offset>(done),
-                    bytes.data() + done, count, MPI_BYTE, &result);
-      if (status == MPI_SUCCESS) MPI_Get_count(&result, MPI_BYTE, &count);
-    }
-    const int closing = MPI_File_close(&file);
-    if (status != MPI_SUCCESS || closing != MPI_SUCCESS)
-      fail(reason(status != MPI_SUCCESS ? status : closing));
-    if (done < bytes.size()) fail("only a part of the elements could be moved. Is the disk full?");
+  void transfer(const std::string& name, const char* mode, std::size_t offset,
+                std::span<std::byte> bytes, const Move& move) const {
+    std::FILE* file = std::fopen(name.c_str(), mode);
+    if (file == nullptr) fail(std::strerror(errno));
+    errno = 0;
+    const bool moved = fseeko(file, static_cast<off_t>(offset), SEEK_SET) == 0 &&
+                       (bytes.empty() || move(bytes.data(), 1, bytes.size(), file) == bytes.size());
+    const int error = errno;
+    if (std::fclose(file) != 0) fail(std::strerror(errno));
+    if (!moved) fail(error != 0 ? std::strerror(error) : "it has become shorter");
   }
 
  private:
@@ -77,7 +63,6 @@ void read_raw(const std::string& path, Array& array, std::size_t offset) {
   Held held{};
   std::unique_ptr<std::byte[]> bytes;
   const auto prepare = [&] {
-    file.require_access(path, R_OK);
     std::error_code error;
     const std::size_t found = fs::file_size(path, error);
     if (error) file.fail(error.message());
@@ -91,8 +76,8 @@ void read_raw(const std::string& path, Array& array, std::size_t offset) {
     bytes = std::make_unique_for_overwrite<std::byte[]>(held.count * size);
   };
   const auto read = [&] {
-    file.transfer(path, MPI_MODE_RDONLY, offset + held.first * size,
-                  {bytes.get(), held.count * size}, MPI_File_read_at);
+    file.transfer(path, "rb", offset + held.first * size, {bytes.get(), held.count * size},
+                  std::fread);
   };
   run_in_step(operation, array, {prepare, read});
   std::copy_n(bytes.get(), held.count * size, held.elements);
@@ -115,17 +100,16 @@ void write_raw(const std::string& path, const Array& array) {
     std::fclose(empty);
     created = true;
   };
-  const auto look = [&] { file.require_access(unfinished, W_OK); };
   const auto write = [&] {
-    file.transfer(unfinished, MPI_MODE_WRONLY, own.first * size, {own.elements, own.count * size},
-                  MPI_File_write_at);
+    file.transfer(unfinished, "r+b", own.first * size, {own.elements, own.count * size},
+                  std::fwrite);
   };
   const auto commit = [&] {
     if (created && std::rename(unfinished.c_str(), path.c_str()) != 0)
       file.fail(std::strerror(errno));
   };
   try {
-    run_in_step(operation, array, {create, look, write, commit});
+    run_in_step(operation, array, {create, write, commit});
   } catch (...) {
     if (created) std::remove(unfinished.c_str());
     throw;

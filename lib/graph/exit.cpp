@@ -1,6 +1,9 @@
 #include "graph/exit.hpp"
 
 #include <unistd.h>
+#include <unwind.h>
+
+#include <atomic>
 
 #include "graph/deferral.hpp"
 #include "runtime/process.hpp"
@@ -8,21 +11,28 @@
 #include "runtime/trace_file.hpp"
 #include "support/log.hpp"
 
-// The library is linked with --wrap=__cxa_atexit, so that its statics, Clang's among them, are
-// never destroyed: a global's destructor may still construct a skeleton.
-// NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names
-extern "C" int __real___cxa_atexit(void (*handler)(void*), void* argument, void* library);
-extern "C" int __wrap___cxa_atexit(void (* /*handler*/)(void*), void* /*argument*/,
-                                   void* /*library*/) {
-  return 0;
-}
-// NOLINTEND(bugprone-reserved-identifier)
-
 namespace ossicle::graph {
 namespace {
 
-/// The process that loaded a driver. A forked child has none of the driver's threads.
-pid_t driver_process = 0;
+std::atomic<bool> has_devices{false};
+
+bool is_main_thread() { return gettid() == getpid(); }
+
+bool is_in_signal_handler() {
+  int interrupted = 0;
+  const auto look = [](_Unwind_Context* frame, void* found) {
+    _Unwind_GetIPInfo(frame, static_cast<int*>(found));
+    return *static_cast<int*>(found) != 0 ? _URC_END_OF_STACK : _URC_NO_REASON;
+  };
+  _Unwind_Backtrace(look, &interrupted);
+  return interrupted != 0;
+}
+
+/// Whether `exit` was called in the middle of work that finishing would wait for: the library's, or
+/// that of a thread which may be a driver's.
+bool has_interrupted_work() {
+  return runtime::Busy::is_this_thread() || (!is_main_thread() && is_in_signal_handler());
+}
 
 template <class Step>
 void attempt(const Step& step) {
@@ -34,7 +44,8 @@ void attempt(const Step& step) {
 }
 
 void finish_everything() {
-  if (driver_process != getpid() || runtime::exiting()) return;
+  if (!has_devices || runtime::exiting()) return;
+  if (has_interrupted_work()) return runtime::abandon_drivers();
   const runtime::Lock lock;
   attempt([] { compute_all(nullptr); });
   for (Value& value : Value::all()) {
@@ -52,7 +63,7 @@ void finish_everything() {
 // handler. The main thread's thread-local objects are destroyed before all of them.
 struct MainThreadWatch {
   ~MainThreadWatch() {
-    if (gettid() == getpid()) finish_everything();
+    if (is_main_thread()) finish_everything();
   }
 };
 
@@ -64,11 +75,9 @@ struct MainThreadWatch {
 }  // namespace
 
 void finish_at_exit() {
-  const runtime::Lock lock;
   // This handler is for an exit from another thread.
-  if (driver_process == 0)
-    __real___cxa_atexit([](void*) { finish_everything(); }, nullptr, nullptr);
-  driver_process = getpid();
+  if (!has_devices.exchange(true))
+    runtime::run_at_exit([](void*) { finish_everything(); }, nullptr);
 }
 
 }  // namespace ossicle::graph

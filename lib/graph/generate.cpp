@@ -5,6 +5,7 @@
 #include "embedded/hooks_cl.hpp"
 #include "embedded/work_item_cl.hpp"
 #include "graph/consumer.hpp"
+#include "graph/private_memory.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::graph {
@@ -239,7 +240,7 @@ runtime::KernelSource generate(const KernelSpec& spec, const runtime::Device& de
     }
   }
   const std::string name = text(spec.file->name, hand_written ? function.common().entry : "");
-  return {program, options, name, function.description()};
+  return {program, options, name, function.description(), private_bytes(spec, device)};
 }
 
 }  // namespace ossicle::graph

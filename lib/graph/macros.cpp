@@ -3,7 +3,9 @@
 #include <ossicle/device_macros.hpp>
 #include <ossicle/error.hpp>
 
+#include "rewriter/extensions.hpp"
 #include "runtime/process.hpp"
+#include "runtime/quirks.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::graph {
@@ -49,8 +51,12 @@ MacroTable MacroTable::current() {
 
 rewriter::Macros MacroTable::of(const runtime::Device& device) const {
   const runtime::Traits& traits = device.traits();
-  return complete({traits.macros.begin(), traits.macros.end()}, device.info(), traits,
-                  device.index());
+  rewriter::Macros macros(traits.macros.begin(), traits.macros.end());
+  std::erase_if(macros, [&](const auto& macro) {
+    return rewriter::lacks_functions(macro.first) ||
+           !runtime::has_working_functions(device.info(), macro.first);
+  });
+  return complete(std::move(macros), device.info(), traits, device.index());
 }
 
 rewriter::Macros MacroTable::typical() const {

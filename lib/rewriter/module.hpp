@@ -78,6 +78,15 @@ struct Effects {
   std::size_t cost = 0;
 };
 
+/// The bytes of private memory that the entry function takes; see `measure_frames`.
+struct Frames {
+  /// Its variables with those of its helpers: along one chain of calls, and for all calls.
+  std::size_t deepest = 0;
+  std::size_t inlined = 0;
+  /// Its arguments and its result.
+  std::size_t elements = 0;
+};
+
 /// Where a function reads its windows.
 struct WindowReads {
   /// One direction from the cell.
@@ -121,6 +130,7 @@ struct Module {
   std::vector<std::string> member_codes;
   std::vector<Parameter> parameters;
   Effects effects;
+  Frames frames;
   WindowReads reads;
   bool doubles = false;
   bool commutative = false;

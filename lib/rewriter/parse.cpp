@@ -7,9 +7,9 @@
 #include <clang/Sema/SemaConsumer.h>
 #include <clang/Tooling/Tooling.h>
 
-#include "embedded/opencl_c_base_h.hpp"
 #include "rewriter/diagnostics.hpp"
 #include "rewriter/encoding.hpp"
+#include "rewriter/extensions.hpp"
 #include "rewriter/files.hpp"
 #include "rewriter/watch.hpp"
 #include "support/embedded.hpp"
@@ -264,9 +264,7 @@ std::string parse(const Source& source, Prelude& prelude, Files& files,
   if (source.text().size() > limits::source_bytes) refuse({source.name()}, limits::too_large);
   const std::string main_path =
       source.name().starts_with('-') ? "./" + source.name() : source.name();
-  Files given{{system_path, std::string(embedded::opencl_c_base_h)},
-              {main_path, decode_text(source.text())},
-              {defines_path, ""}};
+  Files given{{main_path, decode_text(source.text())}, {defines_path, ""}};
   for (const Source::Define& define : source.defines()) {
     // Neither a last backslash nor an open comment reaches the next one.
     given[defines_path] += text("#define ", define.name, ' ', define.value, "\n\n// */\n");
@@ -282,6 +280,7 @@ std::string parse(const Source& source, Prelude& prelude, Files& files,
 
   // Each further round has learnt a name, so this ends.
   for (;;) {
+    given[system_path] = system_header(prelude.tested_macros());
     const std::string& prelude_text = given[prelude_path] = prelude.text();
     Diagnostics diagnostics;
     Attempt attempt{prelude, prelude_text, diagnostics, use};

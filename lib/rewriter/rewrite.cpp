@@ -1,5 +1,6 @@
 #include <ossicle/error.hpp>
 
+#include "rewriter/frames.hpp"
 #include "rewriter/parse.hpp"
 #include "rewriter/passes.hpp"
 #include "support/text.hpp"
@@ -15,6 +16,7 @@ void run_passes(const Unit& unit, const Source& source, const std::vector<const 
   check_names(unit);
   read_signature(unit, entry, module);
   check_layouts(unit, visible);
+  module.frames = measure_frames(unit, functions);
 
   Edits edits;
   Loops unrolled;

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "runtime/hardware.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::runtime {
@@ -141,7 +142,10 @@ std::vector<Problem> Drivers::problems(const std::vector<DeviceInfo>& devices) c
   if (std::ranges::none_of(devices, is_nvidia)) {
     if (const auto problem = nvidia_problem()) found.push_back(*problem);
   }
-  if (!devices.empty()) return found;
+  const Lock lock;
+  const std::vector<Problem>& left_out = devices_left_out();
+  found.insert(found.end(), left_out.begin(), left_out.end());
+  if (!devices.empty() || !left_out.empty()) return found;
 
   std::string fix =
       "Install your GPU vendor's OpenCL driver, or PoCL for the CPU:\n"

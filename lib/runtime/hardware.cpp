@@ -1,9 +1,11 @@
 #include "runtime/hardware.hpp"
 
+#include <atomic>
 #include <utility>
 
 #include <ossicle/error.hpp>
 
+#include "runtime/pocl_cache.hpp"
 #include "runtime/trace.hpp"
 #include "support/log.hpp"
 
@@ -19,6 +21,35 @@ std::vector<Hardware*>& open_hardware() {
   static auto* const open = new std::vector<Hardware*>;
   return *open;
 }
+
+std::vector<Diagnosis::Problem>& problems_found() {
+  static auto* const problems = new std::vector<Diagnosis::Problem>;
+  return *problems;
+}
+
+/// Tells when the statics that existed at the first call of `watch` are about to be destroyed.
+class Statics {
+ public:
+  void watch() {
+    if (std::exchange(watched_, true)) return;
+    run_at_exit([](void* self) { static_cast<Statics*>(self)->gone_ = true; }, this);
+  }
+
+  void require(const DeviceInfo& device) const {
+    if (!gone_) return;
+    throw DeviceError(text("the driver of ", device.name,
+                           " has shut down, because the process is exiting. Do this before `main` "
+                           "ends, or in an object that is constructed after the first result"));
+  }
+
+ private:
+  bool watched_ = false;
+  std::atomic<bool> gone_{false};
+};
+
+// Of the one driver that has the quirk `dies_with_its_statics`.
+Statics drivers_statics;
+Statics compilers_statics;
 
 /// Some drivers pad their strings.
 std::string trimmed(const std::string& name) {
@@ -60,16 +91,20 @@ std::vector<Macro> macros_of(const cl::Device& device) {
 }  // namespace
 
 Hardware::Hardware(cl::Device device, std::size_t platform_index, std::size_t device_index)
-    : device_(std::move(device)), platform_index_(platform_index) {
+    : device_(std::move(device)),
+      platform_index_(platform_index),
+      type_(device_.getInfo<CL_DEVICE_TYPE>() & ~cl_device_type{CL_DEVICE_TYPE_DEFAULT}),
+      integrated_(device_.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != 0) {
+  watch_forks();
   const cl::Platform platform(device_.getInfo<CL_DEVICE_PLATFORM>());
   info_.name = trimmed(device_.getInfo<CL_DEVICE_NAME>());
   info_.vendor = trimmed(device_.getInfo<CL_DEVICE_VENDOR>());
   info_.platform = trimmed(platform.getInfo<CL_PLATFORM_NAME>());
   info_.driver = trimmed(device_.getInfo<CL_DRIVER_VERSION>());
   info_.selector = text(platform_index, ':', device_index);
-  info_.kind = info_.treated_as = is(DeviceKind::gpu) ? DeviceKind::gpu : DeviceKind::cpu;
-  info_.accelerator = (device_.getInfo<CL_DEVICE_TYPE>() &
-                       ~cl_device_type{CL_DEVICE_TYPE_DEFAULT}) == CL_DEVICE_TYPE_ACCELERATOR;
+  info_.accelerator = type_ == CL_DEVICE_TYPE_ACCELERATOR;
+  info_.kind = info_.treated_as =
+      is(DeviceKind::gpu) || info_.accelerator ? DeviceKind::gpu : DeviceKind::cpu;
   info_.compute_units = device_.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
   info_.max_work_group_size = std::min(device_.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
                                        device_.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0));
@@ -78,6 +113,7 @@ Hardware::Hardware(cl::Device device, std::size_t platform_index, std::size_t de
   info_.local_memory = device_.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
   info_.extensions = split(trimmed(device_.getInfo<CL_DEVICE_EXTENSIONS>()), " ");
 
+  quirks_ = quirks_of(info_);
   traits_.vendor = vendor_of(info_.vendor);
   traits_.max_parameter_bytes = device_.getInfo<CL_DEVICE_MAX_PARAMETER_SIZE>();
   traits_.max_constant_bytes = device_.getInfo<CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE>();
@@ -103,12 +139,25 @@ Hardware::Hardware(cl::Device device, std::size_t platform_index, std::size_t de
 }
 
 bool Hardware::is(DeviceKind kind) const {
-  const cl_device_type type = device_.getInfo<CL_DEVICE_TYPE>();
-  return kind == DeviceKind::cpu ? (type & CL_DEVICE_TYPE_CPU) != 0
-                                 : (type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR)) != 0;
+  return (type_ & (kind == DeviceKind::cpu ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU)) != 0;
+}
+
+void Hardware::require_driver() const {
+  require_drivers();
+  if (quirks_.dies_with_its_statics) drivers_statics.require(info_);
+}
+
+void Hardware::require_compiler() const {
+  require_driver();
+  if (quirks_.dies_with_its_statics) compilers_statics.require(info_);
+}
+
+void Hardware::note_build() const {
+  if (quirks_.dies_with_its_statics) compilers_statics.watch();
 }
 
 const cl::Context& Hardware::context() {
+  require_driver();
   if (context_() == nullptr) {
     cl_int status = CL_SUCCESS;
     context_ = cl::Context(device_, nullptr, nullptr, nullptr, &status);
@@ -144,10 +193,9 @@ bool Hardware::probe_sharing() {
 }
 
 Queue& Hardware::add_queue(const cl::CommandQueue& commands, bool adopted) {
-  // NVIDIA's driver 580 crashes when one thread waits on a queue while another enqueues.
-  const bool serial = traits_.vendor == Vendor::nvidia;
+  if (quirks_.dies_with_its_statics) drivers_statics.watch();
   ++queues_in_use_;
-  return *queues_.emplace_back(std::make_unique<Queue>(commands, serial, adopted));
+  return *queues_.emplace_back(std::make_unique<Queue>(*this, commands, adopted));
 }
 
 Queue& Hardware::take_queue() {
@@ -196,26 +244,44 @@ Hardware& hardware_in(const cl::Context& context, const cl::Device& device) {
     throw DeviceError(text("cannot adopt ", trimmed(device.getInfo<CL_DEVICE_NAME>()),
                            ": it is not an available OpenCL 1.2 device with a compiler"));
   }
-  auto* hardware = new Hardware(device, 0, 0);
+  auto hardware = std::make_unique<Hardware>(device, 0, 0);
+  if (const auto refusal = refusal_of(hardware->info())) {
+    throw DeviceError(text(refusal->cause, ". ", refusal->fix));
+  }
   hardware->context_ = context;
   hardware->adopted_ = true;
   hardware->info_.selector.clear();  // none picks a device in this context
-  return *open_hardware().emplace_back(hardware);
+  return *open_hardware().emplace_back(hardware.release());
 }
 
 const std::vector<Hardware*>& all_hardware() {
   std::vector<Hardware*>& found = found_hardware();
   if (!found.empty()) return found;
 
+  require_drivers();
+  std::vector<Diagnosis::Problem>& problems = problems_found();
+  problems.clear();
   // Both lists stay empty on failure, so a platform without devices is skipped.
   std::vector<cl::Platform> platforms;
   cl::Platform::get(&platforms);
   for (std::size_t p = 0; p < platforms.size(); ++p) {
     std::vector<cl::Device> devices;
     platforms[p].getDevices(CL_DEVICE_TYPE_ALL, &devices);
-    for (std::size_t d = 0; d < devices.size(); ++d) {
-      if (is_usable(devices[d])) found.push_back(new Hardware(devices[d], p, d));
+    if (devices.empty() && trimmed(platforms[p].getInfo<CL_PLATFORM_NAME>()) == pocl_platform) {
+      if (const auto problem = pocl_cache_problem()) problems.push_back(*problem);
     }
+    for (std::size_t d = 0; d < devices.size(); ++d) {
+      if (!is_usable(devices[d])) continue;
+      auto hardware = std::make_unique<Hardware>(devices[d], p, d);
+      if (const auto refusal = refusal_of(hardware->info())) {
+        problems.push_back(*refusal);
+      } else {
+        found.push_back(hardware.release());
+      }
+    }
+  }
+  if (found.empty() && !problems.empty()) {
+    throw DeviceError(text("there is no device: ", problems[0].cause, ". ", problems[0].fix));
   }
   if (found.empty()) {
     throw DeviceError(text(
@@ -226,6 +292,8 @@ const std::vector<Hardware*>& all_hardware() {
   }
   return found;
 }
+
+const std::vector<Diagnosis::Problem>& devices_left_out() { return problems_found(); }
 
 Fences all_pending_work() {
   Fences fences;

@@ -6,12 +6,13 @@
 #include <set>
 #include <vector>
 
-#include <ossicle/context.hpp>
+#include <ossicle/diagnosis.hpp>
 
 #include "runtime/device.hpp"
 #include "runtime/image_objects.hpp"
 #include "runtime/kernel.hpp"
 #include "runtime/queue.hpp"
+#include "runtime/quirks.hpp"
 #include "runtime/staging.hpp"
 #include "support/digest.hpp"
 
@@ -27,9 +28,20 @@ class Hardware {
   const cl::Device& device() const { return device_; }
   const DeviceInfo& info() const { return info_; }
   const Traits& traits() const { return traits_; }
+  const Quirks& quirks() const { return quirks_; }
   std::size_t platform_index() const { return platform_index_; }
-  /// A simulator may be both.
+  /// A simulator may be both, and an accelerator is neither.
   bool is(DeviceKind kind) const;
+  /// It works in the host's memory, and has none of its own.
+  bool is_integrated() const { return integrated_; }
+  /// It is in the caller's OpenCL context.
+  bool is_adopted() const { return adopted_; }
+
+  /// Throw DeviceError if the driver, or its compiler, can no longer be called.
+  void require_driver() const;
+  void require_compiler() const;
+  /// A driver's compiler makes its statics at the first build.
+  void note_build() const;
 
   /// Opens the device on first use.
   const cl::Context& context();
@@ -59,6 +71,9 @@ class Hardware {
   std::size_t platform_index_;
   DeviceInfo info_;
   Traits traits_;
+  Quirks quirks_;
+  cl_device_type type_;
+  bool integrated_;
   cl::Context context_;
   std::optional<bool> shares_host_memory_;
   std::vector<std::unique_ptr<Queue>> queues_;
@@ -73,6 +88,9 @@ class Hardware {
 
 /// Every usable device of every platform. Throws DeviceError if there is none.
 const std::vector<Hardware*>& all_hardware();
+
+/// What has kept installed drivers' devices out of that list.
+const std::vector<Diagnosis::Problem>& devices_left_out();
 
 /// A device in an OpenCL context that exists already. Take a queue from it at once.
 Hardware& hardware_in(const cl::Context& context, const cl::Device& device);

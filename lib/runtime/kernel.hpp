@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -13,12 +12,22 @@ struct _cl_kernel;  // NOLINT(bugprone-reserved-identifier): OpenCL's own name
 
 namespace ossicle::runtime {
 
+class Turns;
+
+/// The private memory that a work-item may take.
+struct PrivateBytes {
+  std::size_t alone = 0;
+  /// Here the calls of a function may not be able to share theirs.
+  std::size_t in_a_group = 0;
+};
+
 struct KernelSource {
   std::string text;
   std::string options;
   std::string name;
   /// For the log and for errors.
   std::string description;
+  PrivateBytes private_bytes = {};
 };
 
 struct Grid {
@@ -29,8 +38,6 @@ struct Grid {
   unsigned dimensions = 0;
   /// The driver gathers the work-items into groups as it likes.
   bool any_groups = false;
-
-  bool operator==(const Grid&) const = default;
 };
 
 /// Builds a kernel from its text, past the caches, and returns what the driver has to say.
@@ -42,12 +49,12 @@ class Kernel {
   /// Takes the kernel from memory, else from the disk cache, else builds it.
   static Kernel& get(Device& device, const KernelSource& source);
 
-  Kernel(_cl_kernel* kernel, const Hardware& hardware);
+  Kernel(Device& device, const KernelSource& source);
   Kernel(const Kernel&) = delete;
   Kernel& operator=(const Kernel&) = delete;
   ~Kernel();
 
-  /// May be lower than the device's, for a kernel with many registers.
+  /// May be lower than the device's, for a kernel with many registers or large private arrays.
   std::size_t max_work_group_size() const { return max_work_group_size_; }
 
   /// Arguments are set in order, after `restart`.
@@ -61,15 +68,18 @@ class Kernel {
   void launch(Device& device, const Grid& grid);
 
  private:
-  bool must_run_alone(const Device& device, const Grid& grid, std::size_t width);
+  void require_room(const Grid& grid) const;
   void set_next(std::size_t size, const void* value);
   void change_next(std::string_view identity, std::size_t size, const void* value);
 
-  _cl_kernel* kernel_;
-  std::size_t max_work_group_size_;
-  /// On PoCL: for each size of group, the widest grid so far.
-  std::map<std::array<std::size_t, 3>, std::size_t> widest_;
-  Grid last_grid_;
+  const Hardware& hardware_;
+  std::string description_;
+  _cl_kernel* kernel_ = nullptr;
+  /// The most work-items in a group for whose private memory the driver has room.
+  std::size_t items_with_room_;
+  std::size_t max_work_group_size_ = 0;
+  /// Null unless the driver needs it.
+  std::unique_ptr<Turns> turns_;
   unsigned next_ = 0;
   /// The last value of each argument, or its buffer's serial. Most repeat, and comparing is cheaper
   /// than setting.

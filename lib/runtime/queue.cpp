@@ -19,11 +19,17 @@ constexpr const char* run_commands = "finish the work on a device";
 
 }  // namespace
 
-Queue::Queue(cl::CommandQueue commands, bool serial, bool adopted)
-    : serial_(serial),
+Queue::Queue(const Hardware& hardware, cl::CommandQueue commands, bool adopted)
+    : hardware_(hardware),
+      serial_(hardware.quirks().serial),
       adopted_(adopted),
       context_(commands.getInfo<CL_QUEUE_CONTEXT>()()),
       commands_(std::move(commands)) {}
+
+const cl::CommandQueue& Queue::commands() const {
+  hardware_.require_driver();
+  return commands_;
+}
 
 void Queue::close() {
   if (commands_() == nullptr) return;
@@ -67,7 +73,7 @@ void Queue::after(const Fence& fence) {
   if (known == awaited_.end()) known = awaited_.insert(known, {&other, 0});
   if (fence.ticket <= known->ticket) return;
   std::vector<cl::Event> marker(1);
-  check(other.commands_.enqueueMarkerWithWaitList(nullptr, marker.data()), "enqueue a marker");
+  check(other.commands().enqueueMarkerWithWaitList(nullptr, marker.data()), "enqueue a marker");
   check(other.commands_.flush(), run_commands);
   check(commands_.enqueueBarrierWithWaitList(&marker), "order two queues");
   *known = other.last();
@@ -75,7 +81,7 @@ void Queue::after(const Fence& fence) {
 
 void Queue::after(const cl::Event& event) {
   const std::vector events{event};
-  check(commands_.enqueueBarrierWithWaitList(&events), "wait for an event");
+  check(commands().enqueueBarrierWithWaitList(&events), "wait for an event");
   awaits_caller();
   callers_events_.push_back(event);
   follows_caller_ = true;
@@ -122,7 +128,7 @@ bool Fence::passed() const { return queue == nullptr || queue->completed_ >= tic
 void Fence::wait() const {
   if (passed()) return;
   const trace::HostSpan span;
-  queue->wait_with([this] { check(queue->commands_.finish(), run_commands); });
+  queue->wait_with([this] { check(queue->commands().finish(), run_commands); });
   if (span) span.end("wait", "wait for a device");
 }
 

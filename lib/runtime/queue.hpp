@@ -9,12 +9,13 @@
 
 namespace ossicle::runtime {
 
+class Hardware;
+
 /// An in-order command queue that numbers its commands. Queues are reused and never destroyed, so
 /// a Fence can point at one for good.
 class Queue {
  public:
-  /// `serial` is for a driver that must not be entered by two threads at once.
-  Queue(cl::CommandQueue commands, bool serial, bool adopted);
+  Queue(const Hardware& hardware, cl::CommandQueue commands, bool adopted);
 
   /// It is the caller's, and so must be closed rather than reused.
   bool is_adopted() const { return adopted_; }
@@ -24,6 +25,7 @@ class Queue {
   /// Calls `block`, which waits for commands of this queue. It needs no Lock.
   template <class Block>
   void wait_with(const Block& block) {
+    const Busy busy;
     std::optional<Lock> lock;
     if (serial_) lock.emplace();
     const std::uint64_t covered = submitted_;
@@ -32,7 +34,8 @@ class Queue {
     completed(covered);
   }
 
-  const cl::CommandQueue& commands() const { return commands_; }
+  /// Throws DeviceError if the driver can no longer be called.
+  const cl::CommandQueue& commands() const;
 
   // These three never throw, since a command that the driver has taken must be recorded. If it goes
   // on to fail, whoever waits for its result hears of it.
@@ -63,6 +66,7 @@ class Queue {
 
   void completed(std::uint64_t ticket);
 
+  const Hardware& hardware_;
   bool serial_;
   bool adopted_;
   cl_context context_;

@@ -23,24 +23,47 @@ std::vector<Hardware*> first_of(const std::vector<Hardware*>& list) {
   return list.empty() ? list : std::vector{list[0]};
 }
 
-/// The GPUs of the platform with the most compute units, preferring cards with memory of their
-/// own; else the first CPU.
+std::vector<Hardware*> first_cpu() {
+  return first_of(hardware_where([](const Hardware& h) { return h.is(DeviceKind::cpu); }));
+}
+
+std::string available_devices() {
+  std::vector<std::string> lines;
+  for (const Hardware* hardware : all_hardware()) {
+    const DeviceInfo& info = hardware->info();
+    const char* kind = info.accelerator               ? "accelerator"
+                       : info.kind == DeviceKind::gpu ? "gpu"
+                                                      : "cpu";
+    lines.push_back(text(info.selector, " (", kind, ") ", info.name, " on ", info.platform));
+  }
+  std::string all = text("Available: ", join(lines, "; "));
+  for (const auto& [cause, fix] : devices_left_out()) all += text('\n', cause, ". ", fix);
+  return all;
+}
+
+/// The GPUs of the platform with the most compute units, else the first CPU. Work is split evenly,
+/// so an integrated GPU would hold a card up: it counts only where there is no card.
 std::vector<Hardware*> default_hardware() {
-  std::vector<Hardware*> best;
-  std::pair<bool, std::size_t> best_score;
+  const auto is_card = [](const Hardware& h) {
+    return h.is(DeviceKind::gpu) && !h.is_integrated();
+  };
+  const bool has_card = !hardware_where(is_card).empty();
+  std::vector<Hardware*> best = first_cpu();
+  std::size_t most_units = 0;
   for (const Hardware* candidate : all_hardware()) {
     const std::vector<Hardware*> gpus = hardware_where([&](const Hardware& hardware) {
-      return hardware.is(DeviceKind::gpu) &&
+      return (has_card ? is_card(hardware) : hardware.is(DeviceKind::gpu)) &&
              hardware.platform_index() == candidate->platform_index();
     });
-    std::pair<bool, std::size_t> score;
-    for (const Hardware* gpu : gpus) {
-      score.first |= gpu->device().getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() == 0;
-      score.second += gpu->info().compute_units;
-    }
-    if (score > best_score) std::tie(best, best_score) = std::tie(gpus, score);
+    std::size_t units = 0;
+    for (const Hardware* gpu : gpus) units += gpu->info().compute_units;
+    if (units > most_units) std::tie(best, most_units) = std::tie(gpus, units);
   }
-  return best.empty() ? first_of(all_hardware()) : best;
+  if (!best.empty()) return best;
+  throw DeviceError(
+      text("there is no GPU and no CPU, and other devices are used only when they "
+           "are named, as in OSSICLE_DEVICES=",
+           all_hardware()[0]->info().selector, ". ", available_devices()));
 }
 
 bool is_number(const std::string& word) {
@@ -51,13 +74,13 @@ std::vector<Hardware*> matching(const std::string& entry) {
   if (entry == "all") return all_hardware();
   if (entry == "gpu")
     return hardware_where([](const Hardware& h) { return h.is(DeviceKind::gpu); });
-  if (entry == "cpu") {
-    return first_of(hardware_where([](const Hardware& h) { return h.is(DeviceKind::cpu); }));
-  }
+  if (entry == "cpu") return first_cpu();
+  if (entry == "accelerator")
+    return hardware_where([](const Hardware& h) { return h.info().accelerator; });
   const std::vector<std::string> words = split(entry, ":");
   if (words.size() != 2 || !is_number(words[1]) || std::ranges::count(entry, ':') != 1) {
     throw ArgumentError(text("`", entry,
-                             "` in the list of devices is none of gpu, cpu, all and "
+                             "` in the list of devices is none of gpu, cpu, accelerator, all and "
                              "platform:device, such as 0:1"));
   }
   return first_of(hardware_where([&](const Hardware& hardware) {
@@ -69,16 +92,6 @@ std::vector<Hardware*> matching(const std::string& entry) {
   }));
 }
 
-std::string available_devices() {
-  std::vector<std::string> lines;
-  for (const Hardware* hardware : all_hardware()) {
-    const DeviceInfo& info = hardware->info();
-    lines.push_back(text(info.selector, info.kind == DeviceKind::gpu ? " (gpu) " : " (cpu) ",
-                         info.name, " on ", info.platform));
-  }
-  return join(lines, "; ");
-}
-
 }  // namespace
 
 std::vector<Hardware*> select_hardware(std::string_view list) {
@@ -88,7 +101,7 @@ std::vector<Hardware*> select_hardware(std::string_view list) {
     if (entry.empty()) continue;
     const std::vector<Hardware*> found = matching(entry);
     if (found.empty()) {
-      throw DeviceError(text("no device matches `", entry, "`. Available: ", available_devices()));
+      throw DeviceError(text("no device matches `", entry, "`. ", available_devices()));
     }
     selected.insert(selected.end(), found.begin(), found.end());
   }

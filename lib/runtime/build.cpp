@@ -1,0 +1,157 @@
+#include "runtime/build.hpp"
+
+#include <clocale>
+#include <locale>
+
+#include <ossicle/detail/rehearsal.hpp>
+#include <ossicle/error.hpp>
+
+#include "runtime/disk_cache.hpp"
+#include "runtime/hardware.hpp"
+#include "runtime/pocl_cache.hpp"
+#include "runtime/trace.hpp"
+#include "support/log.hpp"
+
+namespace ossicle::runtime {
+namespace {
+
+constexpr int most_builds = 3;
+
+/// PoCL writes its compiler's options through the global C++ locale, and cannot read them back if
+/// that groups digits. Such a locale is set aside for the length of a build.
+class UngroupedDigits {
+ public:
+  explicit UngroupedDigits(const Hardware& hardware) {
+    const std::locale global;
+    if (hardware.info().platform != pocl_platform ||
+        std::use_facet<std::numpunct<char>>(global).grouping().empty()) {
+      return;
+    }
+    c_locale_ = std::setlocale(LC_ALL, nullptr);
+    saved_ = std::locale::global(global.combine<std::numpunct<char>>(std::locale::classic()));
+  }
+  UngroupedDigits(const UngroupedDigits&) = delete;
+  UngroupedDigits& operator=(const UngroupedDigits&) = delete;
+  ~UngroupedDigits() {
+    if (!saved_) return;
+    std::locale::global(*saved_);
+    std::setlocale(LC_ALL, c_locale_.c_str());
+  }
+
+ private:
+  std::optional<std::locale> saved_;
+  std::string c_locale_;
+};
+
+/// A null kernel if the driver rejects the binary.
+cl::Kernel from_binary(Hardware& hardware, const KernelSource& source, const std::string& binary) {
+  cl_int status = CL_SUCCESS;
+  const cl::Program program(hardware.context(), {hardware.device()},
+                            cl::Program::Binaries{{binary.begin(), binary.end()}}, nullptr,
+                            &status);
+  if (status == CL_SUCCESS) status = program.build(hardware.device(), source.options.c_str());
+  if (status != CL_SUCCESS) return {};
+  return {program, source.name.c_str()};
+}
+
+std::string log_of(const cl::Program& program, const Hardware& hardware) {
+  return program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(hardware.device());
+}
+
+cl::Program compile(Hardware& hardware, const KernelSource& source, cl_int& status) {
+  for (int attempt = 1;; ++attempt) {
+    cl::Program program(hardware.context(), source.text, false, &status);
+    check(status, "create a program");
+    status = program.build(hardware.device(), source.options.c_str());
+    // Processes that build one program at once can trip over each other in PoCL's own cache.
+    const bool may_pass = status != CL_SUCCESS && hardware.info().platform == pocl_platform &&
+                          log_of(program, hardware).find("error") == std::string::npos;
+    if (!may_pass || attempt == most_builds) return program;
+  }
+}
+
+cl::Kernel from_source(Hardware& hardware, const KernelSource& source, const Digest& key) {
+  cl_int status = CL_SUCCESS;
+  const cl::Program program = compile(hardware, source, status);
+  if (status != CL_SUCCESS) {
+    const auto problem =
+        hardware.info().platform == pocl_platform ? pocl_cache_problem() : std::nullopt;
+    if (problem) throw DeviceError(text(problem->cause, ". ", problem->fix));
+    throw DeviceError(text(source.description, ": the driver of ", hardware.info().name,
+                           " cannot build the kernel with `", source.options, "` (",
+                           status_name(status), "):\n", log_of(program, hardware)));
+  }
+  cl::Kernel kernel(program, source.name.c_str(), &status);
+  check(status, "create a kernel");
+  // PoCL compiles again to produce a binary, so ask only if it will be kept.
+  if (disk_cache_enabled()) {
+    for (const auto& binary : program.getInfo<CL_PROGRAM_BINARIES>()) {
+      if (binary.empty()) continue;  // that of another device of the context
+      store_binary(key, {reinterpret_cast<const char*>(binary.data()), binary.size()});
+    }
+  }
+  return kernel;
+}
+
+void trace_build(const trace::HostSpan& span, const char* verb, const Hardware& hardware,
+                 const KernelSource& source) {
+  const std::string* subject = trace::Cause::subject();
+  span.end("build", text(verb, ' ', subject != nullptr ? *subject : source.description),
+           trace::Details().add("kernel", source.name).add("device", hardware.info().name));
+}
+
+void note_for_rehearsal(const KernelSource& source, bool rejected = false) {
+  if (detail::Rehearsal* rehearsal = detail::Rehearsal::current()) {
+    rehearsal->kernels.push_back(
+        {source.name, source.description, source.text, source.options, rejected});
+  }
+}
+
+KernelSource for_driver(const Hardware& hardware, KernelSource source, std::string_view suffix) {
+  source.text += suffix;
+  source.options += hardware.quirks().options;
+  return source;
+}
+
+}  // namespace
+
+std::string build_log(Device& device, const KernelSource& source) {
+  Hardware& hardware = device.hardware();
+  hardware.require_compiler();
+  const UngroupedDigits digits(hardware);
+  const trace::HostSpan span;
+  cl_int status = CL_SUCCESS;
+  const cl::Program program = compile(hardware, for_driver(hardware, source, ""), status);
+  if (span) trace_build(span, "build", hardware, source);
+  note_for_rehearsal(source, status != CL_SUCCESS);
+  ++device.stats()->builds;
+  return log_of(program, hardware);
+}
+
+Digest key_of(const Hardware& hardware, const KernelSource& source) {
+  return digest_of(
+      text(hardware.traits().compiler, '\0', source.options, '\0', source.name, '\0', source.text));
+}
+
+cl::Kernel build_kernel(Device& device, const KernelSource& source, std::string_view suffix) {
+  Hardware& hardware = device.hardware();
+  hardware.require_compiler();
+  const KernelSource given = for_driver(hardware, source, suffix);
+  const Digest key = key_of(hardware, given);
+  note_for_rehearsal(source);
+  if (log_level() == LogLevel::source) log("kernel of ", source.description, ":\n", source.text);
+  const UngroupedDigits digits(hardware);
+  const trace::HostSpan span;
+  cl::Kernel kernel;
+  if (const auto binary = load_binary(key)) kernel = from_binary(hardware, given, *binary);
+  const bool loaded = kernel() != nullptr;
+  if (!loaded) kernel = from_source(hardware, given, key);
+  if (span) trace_build(span, loaded ? "load" : "build", hardware, source);
+  ++(loaded ? device.stats()->binaries_loaded : device.stats()->builds);
+  log(loaded ? "loaded " : "built ", source.name, " for ", source.description, " on ",
+      hardware.info().name);
+  hardware.note_build();
+  return kernel;
+}
+
+}  // namespace ossicle::runtime

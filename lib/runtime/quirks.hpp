@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <ossicle/diagnosis.hpp>
+
+namespace ossicle::runtime {
+
+/// Where a driver departs from OpenCL, or has a fault to keep clear of. They go by the platform,
+/// since several drivers run one vendor's devices.
+struct Quirks {
+  /// NVIDIA's driver 580 crashes when one thread waits on a queue while another enqueues.
+  bool serial = false;
+  /// NVIDIA's driver runs a kernel with the size that it was built for, but reports less.
+  bool understates_groups = false;
+  /// PoCL before version 6, on a CPU; see `Turns`.
+  bool miscounts_kernel_users = false;
+  /// PoCL keeps the private memory of a whole group on one thread's stack, and does not check that
+  /// it fits.
+  bool groups_share_a_stack = false;
+  /// Intel's CPU runtime aborts if it is called after its own statics were destroyed.
+  bool dies_with_its_statics = false;
+  /// Follows the options of every build.
+  std::string options;
+};
+
+Quirks quirks_of(const DeviceInfo& device);
+
+/// Whether kernels that use an extension which the device lists can be built and run.
+bool has_working_functions(const DeviceInfo& device, const std::string& extension);
+
+/// Why the device must not be used, and what to do about it.
+std::optional<Diagnosis::Problem> refusal_of(const DeviceInfo& device);
+
+}  // namespace ossicle::runtime
