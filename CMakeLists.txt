@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Ossicle VERSION 0.1.0 DESCRIPTION "Algorithmic skeletons over OpenCL" LANGUAGES C CXX)
+project(Ossicle VERSION 0.2.0 DESCRIPTION "Algorithmic skeletons over OpenCL" LANGUAGES C CXX)
 
 option(OSSICLE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(OSSICLE_BUILD_SAMPLES "Build the samples" ${PROJECT_IS_TOP_LEVEL})

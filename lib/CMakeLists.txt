@@ -8,7 +8,7 @@ target_include_directories(ossicle_support SYSTEM PRIVATE ${OSSICLE_XXHASH_INCLU
 target_include_directories(ossicle_runtime SYSTEM PRIVATE ${OSSICLE_CLHPP_INCLUDE})
 target_link_libraries(ossicle_runtime PRIVATE OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS})
 target_precompile_headers(ossicle_runtime PRIVATE <runtime/opencl.hpp> <support/small_vector.hpp>)
-ossicle_embed(ossicle_graph graph/hooks.cl graph/work_item.cl)
+ossicle_embed(ossicle_graph graph/checks.cl graph/hooks.cl graph/work_item.cl)
 target_precompile_headers(ossicle_graph PRIVATE <graph/call.hpp>)
 
 set_target_properties(ossicle PROPERTIES

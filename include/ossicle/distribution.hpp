@@ -33,7 +33,7 @@ class OSSICLE_API Distribution {
 
   static Distribution single(std::size_t device = 0);
 
-  /// Every device sees all of it. A function can only read it.
+  /// Every device sees all of it. A call that several devices share can only read it.
   static Distribution copy();
 
   /// For a container that a function writes on every device: the first device starts from the

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <stdexcept>
 #include <string>
 
@@ -33,6 +34,30 @@ class OSSICLE_API SourceError : public Error {
 class OSSICLE_API ArgumentError : public Error {
  public:
   using Error::Error;
+};
+
+/// A function has made a mistake while it ran: most often a bad index, but also an integer division
+/// by zero or an end without a result. It is thrown when a result that depends on it is read, or by
+/// `Context::finish`.
+class OSSICLE_API IndexError : public Error {
+ public:
+  IndexError(const std::string& message, int line, int column, std::int64_t index, std::size_t size)
+      : Error(message), line_(line), column_(column), index_(index), size_(size) {}
+
+  /// The place in the source, counted from 1.
+  int line() const noexcept { return line_; }
+  int column() const noexcept { return column_; }
+
+  /// Counted in elements from the beginning of the container or array, along the axis that was
+  /// wrong. For a window they are the offset and the reach, and for other mistakes 0.
+  std::int64_t index() const noexcept { return index_; }
+  std::size_t size() const noexcept { return size_; }
+
+ private:
+  int line_;
+  int column_;
+  std::int64_t index_;
+  std::size_t size_;
 };
 
 /// A device is missing, lacks a feature, or failed.

@@ -33,6 +33,9 @@ class OSSICLE_API Snippet {
   /// Throws ArgumentError before anything runs if the table does not fit the parameters.
   void operator()(Bindings& bindings) const;
 
+  /// The paths of what the source has included so far, which may depend on tables and devices.
+  std::vector<std::string> included_files() const;
+
  private:
   class Versions;
 

@@ -2,6 +2,7 @@
 
 #include <iosfwd>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -55,6 +56,17 @@ class OSSICLE_API Source {
   /// Adds OpenCL build options, separated by spaces. `-D` and `-I` work too.
   Source& options(std::string_view options);
 
+  /// Leaves out the checks of indices and divisors, for a function whose author vouches for them.
+  Source& unchecked() {
+    checks_ = false;
+    return *this;
+  }
+  /// Gives a Program's kernels the checks that a skeleton's function has by default.
+  Source& checked() {
+    checks_ = true;
+    return *this;
+  }
+
   /// Makes an OSSICLE_STRUCT visible that is not in the skeleton's signature.
   template <class T>
   Source& uses() {
@@ -75,6 +87,8 @@ class OSSICLE_API Source {
   const std::vector<Define>& defines() const { return defines_; }
   const std::vector<std::string>& include_folders() const { return include_folders_; }
   const std::vector<std::string>& options() const { return options_; }
+  /// Empty unless `checked` or `unchecked` was called.
+  std::optional<bool> checks() const { return checks_; }
   const std::vector<const detail::Type*>& used_types() const { return types_; }
 
   /// For Ossicle's own use: the code that a skeleton puts around the text, or null.
@@ -87,6 +101,7 @@ class OSSICLE_API Source {
   std::string text_;
   std::string name_ = "<source>";
   bool to_be_found_ = false;
+  std::optional<bool> checks_;
   std::string entry_;
   std::vector<Define> defines_;
   std::vector<std::string> include_folders_;

@@ -17,7 +17,7 @@ class Vdb {
   /// From a `nanovdb::GridHandle`.
   template <class Handle>
     requires requires(const Handle& handle) { handle.gridMetaData(); }
-  Vdb(const Handle& handle) : Vdb(handle.data(), handle.size()) {}
+  Vdb(const Handle& handle) : Vdb(handle.data(), handle.buffer().size()) {}
 
  private:
   friend class Binding;

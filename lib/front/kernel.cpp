@@ -170,7 +170,8 @@ runtime::Grid checked_grid(const Call& call, const Items& items, const storage::
   const DeviceInfo& device = part.device->info();
   const auto needs =
       call.function->on(*part.device).module.kernel.value_or(rewriter::KernelNeeds{});
-  check_local_memory(call, needs.local_bytes, device);
+  const auto& checks = call.function->on(*part.device).module.checks;
+  check_local_memory(call, needs.local_bytes + (checks ? checks->local_spare_bytes : 0), device);
   const runtime::Grid grid = items.grid(part, needs.group_size);
   check_group(call, grid, device, device.max_work_group_size);
   check_extents(call, grid, *part.device);

@@ -54,6 +54,7 @@ void add_settings(Source& all, const Source& source) {
     if (std::ranges::count(all.options(), option) == 0) all.options(option);
   }
   for (const Type* type : source.used_types()) all.uses(*type);
+  if (source.checks().value_or(false)) all.checked();
 }
 
 /// One source that includes them all.

@@ -122,6 +122,7 @@ void ArrayAccess::replace(Array& array, std::shared_ptr<Value> contents, const S
   array.contents_ = std::move(contents);
   array.shape_ = shape;
   array.pitch_ = 0;
+  array.is_blank_ = false;
 }
 
 Array::Array(const Type& type, Shape shape) : type_(&type), shape_(shape) {

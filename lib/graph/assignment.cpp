@@ -1,11 +1,12 @@
 // How an Array's contents pass to another: moves, swaps, and assignments, which write borrowed
-// memory instead of replacing it.
+// memory, and what a mutable span shows, instead of replacing it.
 
 #include <utility>
 
 #include <ossicle/error.hpp>
 
 #include "graph/deferral.hpp"
+#include "graph/spans.hpp"
 #include "runtime/process.hpp"
 #include "support/text.hpp"
 
@@ -46,11 +47,30 @@ void write_loan(Array& array, const Array& elements) {
   target.return_loan(true);
 }
 
+/// Does the assignment if a mutable span shows elements of the same shape.
+bool write_shown(Array& array, const Array& elements) {
+  Value* target = ArrayAccess::value(array);
+  if (target == nullptr || array.is_slice() || !graph::is_open(*target) ||
+      array.shape() != elements.shape() || loan_of(elements) != nullptr) {
+    return false;
+  }
+  const Array own = elements;  // NOLINT(performance-*): it may be a slice of the target
+  const runtime::Lock lock;
+  Value& source = *ArrayAccess::value(own);
+  if (target->failure || target->share != source.share) return false;
+  graph::compute(source);
+  graph::compute_readers(*target);
+  target->storage.copy(source.storage, target->held(array.shape().size()));
+  target->close_host_access();
+  graph::return_to_spans(*target);
+  return true;
+}
+
 }  // namespace
 
 bool Array::writes_assigned(const Array& other, bool moved) const {
   const graph::Loan* loan = loan_of(*this);
-  if (loan == nullptr || other.shape_.size() == 0) return false;
+  if (loan == nullptr || (other.is_blank_ && other.shape_.size() == 0)) return false;
   // Nobody expects a result in const memory, or in what was exported for reading.
   if (loan->read_only && (!loan->shared || loan->shared->frozen)) return false;
   return !moved || loan_of(other) == nullptr;
@@ -62,7 +82,9 @@ Array::Array(Array&& other) noexcept : type_(other.type_), shape_(Shape::empty(o
 
 Array& Array::operator=(const Array& other) {
   if (this == &other) return *this;
-  if (!writes_assigned(other, false)) {
+  if (write_shown(*this, other)) {
+    placement_ = other.placement_;
+  } else if (!writes_assigned(other, false)) {
     Array(other).swap(*this);
   } else if (other.is_slice() || loan_of(other) != nullptr) {
     write_loan(*this, Array(other));  // the two may overlap
@@ -75,6 +97,10 @@ Array& Array::operator=(const Array& other) {
 Array& Array::operator=(Array&& other) {  // NOLINT(performance-noexcept-move-constructor)
   if (this == &other) return *this;
   if (writes_assigned(other, true)) return *this = std::as_const(other);
+  if (write_shown(*this, other)) {
+    placement_ = other.placement_;
+    return *this;
+  }
   Array old(other.type(), Shape::empty(other.shape_.rank));
   swap(old);
   take(other);
@@ -107,6 +133,7 @@ void Array::exchange(Array& other) noexcept {
   std::swap(placement_, other.placement_);
   std::swap(contents_, other.contents_);
   std::swap(origin_, other.origin_);
+  std::swap(is_blank_, other.is_blank_);
 }
 
 }  // namespace ossicle::detail

@@ -41,14 +41,6 @@ void bind_extras(Call& call, Arguments extras, std::size_t position) {
     const Argument& argument = extras[order[k]];
     Extra& extra = call.extras.emplace_back(
         bind_extra(*call.function, *wanted[k], argument, position + order[k]));
-    if (argument.target != nullptr && is_chosen(argument, Kind::copy) &&
-        combiner_of(argument.placement->distribution) == nullptr) {
-      refuse(*call.function,
-             text("the out(...) for `", wanted[k]->name,
-                  "` is distributed as copy(), so only one device's writes could be kept. Use "
-                  "copy(combine, identity) to merge the copies, Replicas to keep them apart, or "
-                  "single()"));
-    }
     if (has_several_devices(call) && is_chosen(argument, Kind::block) &&
         argument.placement->distribution.fits(call.devices->size())) {
       extra.parts =
@@ -178,6 +170,21 @@ void check_features(const Function& function, const runtime::Device& device) {
   require(module.effects.halves, device.traits().halves, "half arithmetic (cl_khr_fp16)");
 }
 
+/// For a call that several devices share, whatever its size.
+void check_written_copies(const Call& call) {
+  for (const Extra& extra : call.extras) {
+    if (extra.target == nullptr) continue;
+    const auto& [distribution, chosen] = extra.target->placement();
+    if (!chosen || distribution.kind() != Kind::copy || combiner_of(distribution) != nullptr)
+      continue;
+    refuse(*call.function,
+           text("the out(...) for `", extra.parameter->name,
+                "` is distributed as copy(), so only one device's writes could be kept. Use "
+                "copy(combine, identity) to merge the copies, Replicas to keep them apart, or "
+                "single()"));
+  }
+}
+
 void check_device(const Call& call, const runtime::Device& device) {
   const Function& function = *call.function;
   check_features(function, device);
@@ -190,7 +197,8 @@ void check_device(const Call& call, const runtime::Device& device) {
       refuse(function, text(what(), " is ", wanted, ", but ", info.name, " allows ", most));
   };
   limit(call.work_group_size, info.max_work_group_size, [] { return "the work-group size"; });
-  std::size_t local_bytes = 0;
+  const auto& checks = function.on(device).module.checks;
+  std::size_t local_bytes = checks ? checks->local_spare_bytes : 0;
   for (const Extra& extra : call.extras) {
     const Parameter* parameter = extra.parameter;
     const auto in_bytes = [&](const char* space) {
@@ -270,6 +278,8 @@ Call bind(const std::shared_ptr<const Function>& function, Arguments outputs, Ar
   const auto device = only_device(call, extras);
   call.on_first_rank = device.has_value();
   if (!device) {
+    if (has_several_devices(call) && call.distribution.kind() != Kind::single)
+      check_written_copies(call);
     call.partition = storage::partition(*call.devices, call.distribution, call.shape);
   } else if (call.shape.size() > 0 && (call.ranks == nullptr || call.ranks->rank() == 0)) {
     call.partition.push_back({&(*call.devices)[*device], {0, call.shape.size()}});

@@ -49,6 +49,10 @@ struct Extra {
   std::vector<Value*> copies;
   /// The container's own contents, if the ranks write a copy that is spread differently.
   std::shared_ptr<Value> origin;
+
+  Range seen_by(const runtime::Device& device) const {
+    return parts ? range_of(*parts, device) : Range{0, shape.size()};
+  }
 };
 
 /// A value of a parameter's own type as an extra argument.

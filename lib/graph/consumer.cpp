@@ -64,15 +64,17 @@ class Consumer {
   std::string functions() {
     const Call& call = *spec_.call;
     std::span<const Extra> extras(call.extras.data(), call.extras.size());
-    std::string code;
+    const bool may_repeat = function_.on(device_).explainer != nullptr && function_.is_pure();
+    std::string code = text("#define OSC_CHECKS_QUIETLY ", may_repeat ? 1 : 0, '\n');
     if (call.second) {
       const std::size_t count = call.second->extra_parameters().size();
       code += alias(interface_.return_type(*call.second), "osc_second_result");
-      code += function(*call.second, extras.first(count), "osc_second");
+      code += function(*call.second, extras.first(count), "osc_second", spec_.own_record() + 1);
       extras = extras.subspan(count);
     }
     if (spec_.burst > 0) return code + burst(extras);
-    if (!function_.signature().inputs.empty()) code += function(function_, extras, "osc_function");
+    if (!function_.signature().inputs.empty())
+      code += function(function_, extras, "osc_function", spec_.own_record());
     return code;
   }
 
@@ -100,21 +102,22 @@ class Consumer {
   }
 
   std::string function(const Function& called, std::span<const Extra> extras,
-                       const std::string& name) {
+                       const std::string& name, std::size_t record) {
     // An array of windows is one argument.
     const std::size_t joined = std::max<std::size_t>(count_fields(called.common()), 1) - 1;
     std::vector<std::string> inputs(called.signature().inputs.size() - joined);
     for (std::size_t k = 0; k < inputs.size(); ++k) inputs[k] = text("osc_argument", k);
     const std::string list = join(inputs, ", ");
     return text("#define ", name, '(', list, ") ",
-                interface_.invocation(called, extras, name + "_extra", list), '\n');
+                interface_.invocation(called, extras, name + "_extra", list, record), '\n');
   }
 
   std::string burst(std::span<const Extra> extras) {
     const std::size_t count = extras.size() / spec_.burst;
     std::string code = each("OSC_EACH_FRAME", spec_.burst);
     for (std::size_t k = 0; k < spec_.burst; ++k) {
-      code += function(function_, extras.subspan(k * count, count), text("osc_function", k));
+      code += function(function_, extras.subspan(k * count, count), text("osc_function", k),
+                       spec_.own_record());
     }
     return code;
   }

@@ -68,8 +68,11 @@ void Context::finish() const {
     {
       const runtime::Lock lock;
       graph::compute_all(devices_.get());
+      runtime::FaultLog::ask_all(devices_.get());
     }
     runtime::wait_for(devices_->pending_work());
+    const runtime::Lock lock;
+    runtime::FaultLog::throw_unreported(*devices_);
   };
   const Scope use(*this);
   graph::together(graph::Talks::always, finish);

@@ -82,9 +82,9 @@ void compute_for_host(Value& value) {
     compute_for_host(*input.value);
     inputs.push_back(input.value->on_host({0, 1}, Access::read));
   }
-  value.recipe->host_twin(call, {inputs.data(), inputs.size()},
-                          value.on_host({0, 1}, Access::overwrite));
-  value.drop_recipe();
+  std::byte* result = value.on_host({0, 1}, Access::overwrite);
+  value.recipe->host_twin(call, {inputs.data(), inputs.size()}, result) ? value.drop_recipe()
+                                                                        : compute(value);
 }
 
 void compute_readers(Value& value) {

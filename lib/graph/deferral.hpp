@@ -9,8 +9,8 @@ class Pipeline;
 /// A skeleton's way of running a call whose elements come from, and go to, a pipeline.
 using Planner = void (*)(const Call& call, const Pipeline& pipeline);
 
-/// Computes one element on the host, from those of a call's inputs.
-using HostTwin = void (*)(const Call& call, std::span<const std::byte* const> inputs,
+/// Computes one element on the host, from those of a call's inputs. False leaves it to a device.
+using HostTwin = bool (*)(const Call& call, std::span<const std::byte* const> inputs,
                           std::byte* result);
 
 /// A deferred call. It lives as long as one of its results is deferred.

@@ -158,7 +158,7 @@ void Execution::make_copies(Extra& extra) {
     detail::Array& total = totals_.emplace_back(*extra.type, Shape::empty(extra.shape.rank));
     ArrayAccess::replace(total, extra.value, extra.shape);
     total.distribute(extra.target->placement().distribution);
-    if (call_.ranks->rank() > 0) total.fill(0, combiner->identity());
+    if (combiner != nullptr && call_.ranks->rank() > 0) total.fill(0, combiner->identity());
     extra.target = &total;
   }
   extra.copies.resize(call_.devices->size());
@@ -190,7 +190,7 @@ void Execution::return_to_ranks() {
     if (!extra.value->is_spread()) {
       extra.value = ArrayAccess::share(*extra.target);
       compute(*extra.value);
-      combine_ranks(call_, extra, *combiner_of(extra.target->placement().distribution));
+      combine_ranks(call_, extra, combiner_of(extra.target->placement().distribution));
     }
     extra.value = elements_for(call_, *extra.origin, *extra.value, *extra.type);
   }

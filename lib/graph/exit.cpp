@@ -48,6 +48,10 @@ void finish_everything() {
   if (has_interrupted_work()) return runtime::abandon_drivers();
   const runtime::Lock lock;
   attempt([] { compute_all(nullptr); });
+  attempt([] {
+    runtime::wait_for(runtime::FaultLog::ask_all(nullptr));
+    runtime::FaultLog::read_all_answers();
+  });
   for (Value& value : Value::all()) {
     const runtime::trace::Cause cause("exit");
     if (!value.owned || value.recipe || value.failure || value.is_shared()) continue;

@@ -2,6 +2,7 @@
 
 #include <ossicle/error.hpp>
 
+#include "graph/faults.hpp"
 #include "graph/fields.hpp"
 #include "rewriter/wrapping.hpp"
 #include "runtime/trace_file.hpp"
@@ -148,9 +149,6 @@ void Function::parse_first() {
   options_ = driver_options(source_);
   common_ = add_variant(table_.typical()).module;
   common_.code.clear();
-  const rewriter::Wrapping* wrapping = source_.wrapping();
-  description_ =
-      text(skeleton_, " \"", wrapping != nullptr ? wrapping->wrapped : common_.entry, '"');
   identity_ = digest_of(text(description_, source_.text())).low;
 }
 
@@ -167,6 +165,10 @@ const Function::Variant& Function::add_variant(const rewriter::Macros& device) c
     // A program that opens no device has no clean-up at its exit.
     runtime::trace::File::get()->flush();
   }
+  const rewriter::Wrapping* wrapping = source_.wrapping();
+  if (variants_.empty())
+    description_ =
+        text(skeleton_, " \"", wrapping != nullptr ? wrapping->wrapped : module.entry, '"');
   spread_fields(module, signature_.tuple);
   check_signature(module);
   if (!variants_.empty()) merge(module);
@@ -175,7 +177,9 @@ const Function::Variant& Function::add_variant(const rewriter::Macros& device) c
                                        signature_.inputs.size(), '\0', signature_.results.size(),
                                        '\0', parameter_facts(module), '\0', module.code));
   rewriter::Macros macros = tested_by(module, device);
-  return variants_.emplace_back(Variant{std::move(macros), std::move(module), digest});
+  auto explainer = module.checks ? explainer_for(description_, *module.checks) : nullptr;
+  return variants_.emplace_back(
+      Variant{std::move(macros), std::move(module), digest, std::move(explainer)});
 }
 
 void Function::check_signature(const Module& module) const {
@@ -220,6 +224,7 @@ void Function::merge(const Module& module) const {
   effects.loops |= module.effects.loops;
   effects.indexes |= module.effects.indexes;
   effects.cost = std::max(effects.cost, module.effects.cost);
+  if (!common_.checks) common_.checks = module.checks;
   merge_reads(common_.reads, module.reads);
   common_.commutative &= module.commutative;
 }

@@ -8,6 +8,7 @@
 #include <ossicle/source.hpp>
 
 #include "graph/macros.hpp"
+#include "runtime/fault_log.hpp"
 #include "support/digest.hpp"
 
 namespace ossicle::graph {
@@ -24,6 +25,8 @@ class Function {
     Module module;
     /// Stands for the module and the build options in a kernel's key.
     Digest digest;
+    /// Null if the module has no checks.
+    std::shared_ptr<const runtime::FaultLog::Explainer> explainer = nullptr;
   };
 
   /// Throws SourceError. Touches no device.
@@ -63,7 +66,7 @@ class Function {
   const char* skeleton_;
   Source source_;
   detail::Signature signature_;
-  std::string description_;
+  mutable std::string description_;
   std::string options_;
   std::uint64_t identity_ = 0;
   rewriter::Entry kind_ = rewriter::Entry::function;

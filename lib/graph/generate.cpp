@@ -2,9 +2,11 @@
 
 #include <map>
 
+#include "embedded/checks_cl.hpp"
 #include "embedded/hooks_cl.hpp"
 #include "embedded/work_item_cl.hpp"
 #include "graph/consumer.hpp"
+#include "graph/premises.hpp"
 #include "graph/private_memory.hpp"
 #include "support/text.hpp"
 
@@ -15,7 +17,7 @@ using Port = Pipeline::Port;
 
 /// Writes the hooks. For a Zip of two floats that feeds a Reduce, the heart of them is
 ///
-///   void osc_compute(OSC_PARAMETERS, ulong i, float leaf0, float leaf1, osc_inputs* result) {
+///   void osc_compute(OSC_PARAMETERS, ..., float leaf0, float leaf1, osc_inputs* result) {
 ///     const float stage0 = osc_f0_multiply(leaf0, leaf1);
 ///     OSC_PASS(passed0, float, float, uint, stage0, 1)
 ///     OSC_INPUT(*result, 0) = passed0.to;
@@ -43,17 +45,24 @@ class Hooks {
     const bool is_chain = pipeline_.stages().size() > 1;
     std::string code = text("#define OSC_OFFSETS (0", offsets_, ")\n");
     code += text("#define OSC_PREFETCH_INPUTS(i, ahead)", prefetches_, "\n\n");
-    code += text("void osc_compute(OSC_PARAMETERS, ulong i", compute_parameters_,
+    if (is_quiet()) code += "#undef OSC_QUIET\n#define OSC_QUIET quiet\n";
+    code += text(is_quiet() ? "OSC_INLINE " : "",
+                 "void osc_compute(OSC_PARAMETERS, ulong i, uint* quiet", compute_parameters_,
                  result ? ", osc_inputs* result" : "", ") {\n", body_, "}\n\n");
-    code += text(result ? "osc_inputs" : "void", " osc_load_one(OSC_PARAMETERS, ulong i) {\n",
-                 result ? "  osc_inputs result;\n" : "", one_.before,
-                 "  osc_compute(OSC_ARGUMENTS, i", one_.arguments, result ? ", &result" : "",
-                 ");\n", one_.after, result ? "  return result;\n" : "", "}\n\n");
+    if (is_quiet()) code += "#undef OSC_QUIET\n#define OSC_QUIET 0\n\n";
+    const std::string one = text(
+        "(OSC_PARAMETERS, ulong i) {\n", result ? "  osc_inputs result;\n" : "", one_.before,
+        "  osc_compute(OSC_ARGUMENTS, i, 0", one_.arguments, result ? ", &result" : "", ");\n");
+    if (is_quiet()) code += text("void osc_explain", one, "}\n\n");
+    code += text(result ? "osc_inputs" : "void", " osc_load_one", one, one_.after,
+                 result ? "  return result;\n" : "", "}\n\n");
     code += text("void osc_load_many(OSC_PARAMETERS, ulong i, ", result ? "osc_inputs" : "void",
                  "* results) {\n", is_chain ? "  OSC_PREFETCH_INPUTS(i, OSC_AHEAD_IN_CHAIN)\n" : "",
-                 pack_.before, has_positions_ ? "  OSC_FOR_POSITIONS(" : "  OSC_FOR_PACK(k) (",
-                 "osc_compute(OSC_ARGUMENTS, i + k", pack_.arguments, result ? ", results + k" : "",
-                 "));\n", pack_.after, "}\n");
+                 is_quiet() ? "  uint failed = 0;\n" : "", pack_.before,
+                 has_positions_ ? "  OSC_FOR_POSITIONS(" : "  OSC_FOR_PACK(k) (",
+                 "osc_compute(OSC_ARGUMENTS, i + k, ", is_quiet() ? "&failed" : "0",
+                 pack_.arguments, result ? ", results + k" : "", "));\n",
+                 is_quiet() ? "  OSC_EXPLAIN_PACK(failed, i)\n" : "", pack_.after, "}\n");
     return code;
   }
 
@@ -64,6 +73,16 @@ class Hooks {
     std::string arguments;
     std::string after;
   };
+
+  /// Whether the stages only say that a check has failed, and run again to say which.
+  bool is_quiet() const {
+    const auto& stages = pipeline_.stages();
+    return std::ranges::all_of(stages,
+                               [](const auto& stage) { return stage.call->function->is_pure(); }) &&
+           std::ranges::any_of(stages, [&](const auto& stage) {
+             return stage.call->function->on(device_).explainer != nullptr;
+           });
+  }
 
   /// A leaf has the type of the first parameter that takes it.
   CodeType leaf_type(const Port& leaf) {
@@ -170,7 +189,7 @@ class Hooks {
     const std::string result = interface_.return_type(*call.function);
     body_ += text("  ", result == "void" ? "" : text("const ", result, " stage", k, " = "),
                   interface_.invocation(*call.function, {call.extras.data(), call.extras.size()},
-                                        text("osc_stage", k), join(arguments, ", ")),
+                                        text("osc_stage", k), join(arguments, ", "), k),
                   ";\n");
   }
 
@@ -189,13 +208,15 @@ class Hooks {
   bool has_positions_ = false;
 };
 
-std::string declare_given(const Call& call, Interface& interface) {
+std::string declare_given(const Call& call, const runtime::Device& device, Interface& interface) {
   std::string code = interface.spell(*call.function, "");  // adds the module
   for (std::size_t k = 0; k < call.extras.size(); ++k) {
+    code += text("#define OSC_GIVEN_BYTES", k, " osc_given", k, "_bytes\n");
     code += text("#define OSC_GIVEN", k, ' ',
                  interface.extra(*call.function, k, call.extras[k], text("osc_given", k)), '\n');
   }
-  return code;
+  if (!call.function->on(device).module.checks) return code;
+  return text(code, "#define OSC_GIVEN_CHANNEL ", interface.channel(*call.function, 0), '\n');
 }
 
 }  // namespace
@@ -207,7 +228,7 @@ runtime::KernelSource generate(const KernelSpec& spec, const runtime::Device& de
   const std::string hooks = spec.pipeline != nullptr ? Hooks(spec, device, interface).code() : "";
   const Function& function = *spec.call->function;
   const bool hand_written = function.common().kernel.has_value();
-  const std::string consumer = hand_written         ? declare_given(*spec.call, interface)
+  const std::string consumer = hand_written         ? declare_given(*spec.call, device, interface)
                                : spec.is_consumer() ? declare_consumer(spec, device, interface)
                                                     : "";
   interface.close();
@@ -218,7 +239,8 @@ runtime::KernelSource generate(const KernelSpec& spec, const runtime::Device& de
   // The users' code comes before any macro of ours, up to a hand-written kernel.
   const std::string_view modules = interface.modules();
   const std::size_t mark = std::min(modules.find(rewriter::interface_mark), modules.size());
-  program += text(embedded::work_item_cl, modules.substr(0, mark), "\n#line 1 \"ossicle\"\n");
+  program += text(embedded::work_item_cl, interface.has_checks() ? embedded::checks_cl : "",
+                  modules.substr(0, mark), "\n#line 1 \"ossicle\"\n");
   const auto define = [&](const char* name, std::size_t value) {
     program += text("#define ", name, ' ', value, '\n');
   };
@@ -226,6 +248,10 @@ runtime::KernelSource generate(const KernelSpec& spec, const runtime::Device& de
   define("OSC_PTX", device.traits().inline_ptx ? 1 : 0);
   define("OSC_PACK", spec.pack);
   for (const Define& given : spec.defines) define(given.name, given.value);
+  if (interface.has_checks()) {
+    for (std::size_t k = 0; const std::uint8_t groups : premises_held(spec, device))
+      define(text("OSC_PREMISES", k++).c_str(), groups);
+  }
   program += text('\n', embedded::hooks_cl, '\n', interface.declarations(), consumer,
                   spec.glue != nullptr ? *spec.glue : "", '\n', hooks);
   for (const std::string_view* part : spec.file->texts) {

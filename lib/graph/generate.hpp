@@ -30,6 +30,7 @@ namespace ossicle::graph {
 /// - osc_parameterK: the type that the function declares, which may be a window or a line.
 /// - OSC_EACH_INPUT(X), OSC_EACH_OUTPUT(X): X(0) X(1) and so on.
 /// - In a burst, osc_functionK(...) has the Kth set of extras, and OSC_EACH_FRAME(X) lists them.
+/// - OSC_HAS_CHECKS: whether the function may fail. It must then only get real elements.
 /// - osc_start, if OSC_HAS_START, and osc_fillK: the spec's values.
 ///
 /// The spec's glue comes after these declarations and before the load hooks.

@@ -10,6 +10,15 @@
 #define OSC_ITEM \
   (osc_item) { (ulong3)(i, 0, 0), (ulong3)(osc_count, 1, 1), (ulong3)(OSC_GROUP, 1, 1) }
 
+// For a function with checks. A kernel may redefine OSC_QUIET; see osc_check_channel.
+#define OSC_QUIET 0
+#define OSC_CHANNEL(record, local_spare)                                    \
+  ((osc_check_channel){OSC_AT(osc_check_record, osc_log) + record, osc_log, \
+                       osc_log + osc_log_sink, local_spare, OSC_QUIET, OSC_PREMISES##record})
+
+#define OSC_EXPLAIN_PACK(failed, i) \
+  if (failed) OSC_SCALAR_LOOP for (uint k = 0; k < OSC_PACK; ++k) osc_explain(OSC_ARGUMENTS, i + k);
+
 // A group of one needs no barrier, and PoCL 5 fails on some kernels that have both.
 #if defined(OSC_GROUP) && OSC_GROUP == 1
 #undef barrier
@@ -25,7 +34,12 @@
 #define OSC_INLINE __attribute__((always_inline))
 #define OSC_UNROLL _Pragma("unroll")
 // For the few elements that are left over, where a shorter build matters more than speed.
+// Intel's CPU runtime would vectorise some of these wrongly, and crashes on others.
+#ifdef cl_intel_vec_len_hint
+#define OSC_SCALAR_LOOP _Pragma("clang loop unroll(disable) vectorize(disable)")
+#else
 #define OSC_SCALAR_LOOP _Pragma("unroll 1")
+#endif
 
 // A pack is moved as words: narrower accesses leave a third of a GPU's bandwidth unused.
 #define OSC_WORDS(type, word) (OSC_PACK * sizeof(type) / sizeof(word))

@@ -92,6 +92,8 @@ std::string Interface::extra(const Function& function, std::size_t index, const 
     add(type, name, 8);
     return name;
   }
+  const bool is_measured = parameter.is_pointer() && function.on(device_).module.checks;
+  if (is_measured) number(name + "_bytes");
   if (extra.kind == Extra::Kind::local) {
     add("local ulong16*", name, 8);  // the type sets the alignment
     return "(local void*)" + name;
@@ -129,18 +131,39 @@ std::string Interface::extra(const Function& function, std::size_t index, const 
 }
 
 std::string Interface::invocation(const Function& function, std::span<const Extra> extras,
-                                  const std::string& name, const std::string& inputs) {
+                                  const std::string& name, const std::string& inputs,
+                                  std::size_t record) {
   const Module& module = function.on(device_).module;
-  std::string code = text(spell(function, rewriter::prefix_mark + module.entry), '(', inputs);
+  const std::string entry =
+      module.checks && module.checks->runs_twice ? "osc_check_twice" : module.entry;
+  std::string code = text(spell(function, rewriter::prefix_mark + entry), '(', inputs);
   std::size_t parameter = function.signature().inputs.size();
+  std::string sizes;
   for (const Extra& given : extras) {
     code += ", " + extra(function, parameter, given, text(name, '_', parameter));
+    if (module.parameters[parameter].is_pointer())
+      sizes += text(", ", name, '_', parameter, "_bytes");
     ++parameter;
   }
-  return code + (module.takes_item ? ", OSC_ITEM)" : ")");
+  if (module.takes_item) code += ", OSC_ITEM";
+  if (module.checks) code += text(sizes, ", ", channel(function, record));
+  return code + ')';
+}
+
+std::string Interface::channel(const Function& function, std::size_t record) {
+  const bool has_local_spare = function.on(device_).module.checks->local_spare_bytes > 0;
+  has_checks_ = true;
+  needs_local_spare_ |= has_local_spare;
+  return text("OSC_CHANNEL(", record,
+              has_local_spare ? ", (local uchar*)osc_local_spare)" : ", 0)");
 }
 
 void Interface::close() {
+  if (needs_local_spare_) add("local ulong16*", "osc_local_spare", 8);
+  if (has_checks_) {
+    buffer("osc_log");
+    number("osc_log_sink");
+  }
   helpers_ += text("typedef struct { ulong at[", numbers_, "]; } osc_number_list;\n");
   bytes_ += 8 * (numbers_ - 1);
   add("osc_number_list", "osc_numbers", 8);

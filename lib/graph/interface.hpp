@@ -29,7 +29,7 @@ class Interface {
   void number(const std::string& name);
   void buffer(const std::string& name, const char* space = "global", bool restricted = false);
 
-  /// Adds that one, last.
+  /// Adds what checks need, and that one last.
   void close();
 
   /// For a window or line, that of its elements.
@@ -45,9 +45,13 @@ class Interface {
   /// Adds the parameters for one extra, and returns the expression that forwards it.
   std::string extra(const Function& function, std::size_t index, const Extra& extra,
                     const std::string& name);
-  /// The same for all of a function's extras, as a call of it with `inputs` before them.
+  /// The same for all of a function's extras, as a call of it with `inputs` before them. If it has
+  /// checks, it reports to the launch's record with this number.
   std::string invocation(const Function& function, std::span<const Extra> extras,
-                         const std::string& name, const std::string& inputs);
+                         const std::string& name, const std::string& inputs, std::size_t record);
+  /// The last argument of a function with checks.
+  std::string channel(const Function& function, std::size_t record);
+  bool has_checks() const { return has_checks_; }
 
   /// The code of every function so far, each once.
   const std::string& modules() const { return modules_; }
@@ -69,6 +73,8 @@ class Interface {
   std::vector<std::string> names_;
   std::size_t numbers_ = 0;
   std::size_t bytes_ = 0;
+  bool has_checks_ = false;
+  bool needs_local_spare_ = false;
 };
 
 }  // namespace ossicle::graph

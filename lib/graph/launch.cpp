@@ -8,6 +8,7 @@
 
 #include "graph/generate.hpp"
 #include "graph/limits.hpp"
+#include "graph/premises.hpp"
 #include "runtime/image.hpp"
 #include "runtime/trace.hpp"
 #include "support/text.hpp"
@@ -17,6 +18,7 @@ namespace {
 
 // An output that is larger than this has left the caches before it is read again.
 constexpr std::size_t bytes_worth_streaming = std::size_t{16} << 20;
+constexpr std::size_t most_loose_doubts = 8;
 
 /// A few words that differ whenever two kernels' texts would, so a warm call generates no text.
 class Key {
@@ -29,13 +31,9 @@ class Key {
 
     add(spec.glue, spec.pipeline != nullptr);
     if (spec.pipeline != nullptr) add_pipeline(*spec.pipeline);
-    if (!spec.is_consumer()) return;
-    for (const Pipeline::Result& input : spec.inputs()) {
-      add_port(input.from);
-      input.parameter ? add(*input.parameter) : add(input.type);
-    }
-    add_call(*spec.call);
-    add(spec.start != nullptr, spec.fills.size(), spec.burst);
+    if (spec.is_consumer()) add_consumer(spec);
+    if (!has_premises_) return;
+    for (const std::uint8_t groups : premises_held(spec, device)) add(groups);
   }
 
   std::string_view bytes() const {
@@ -70,11 +68,21 @@ class Key {
     for (const Pipeline::Sink& sink : pipeline.sinks()) add_port(sink.from);
   }
 
+  void add_consumer(const KernelSpec& spec) {
+    for (const Pipeline::Result& input : spec.inputs()) {
+      add_port(input.from);
+      input.parameter ? add(*input.parameter) : add(input.type);
+    }
+    add_call(*spec.call);
+    add(spec.start != nullptr, spec.fills.size(), spec.burst);
+  }
+
   void add_call(const Call& call) {
     for (const Function* function : {call.function.get(), call.second.get()}) {
       if (function == nullptr) continue;
-      const Digest& digest = function->on(device_).digest;
-      add(digest.low, digest.high);
+      const Function::Variant& variant = function->on(device_);
+      add(variant.digest.low, variant.digest.high);
+      has_premises_ |= variant.module.checks && !variant.module.checks->premises.empty();
     }
     for (const Extra& extra : call.extras) {
       add(extra.kind == Extra::Kind::stored ? 1 + static_cast<std::uint64_t>(extra.type->number)
@@ -84,6 +92,7 @@ class Key {
 
   const runtime::Device& device_;
   SmallVector<std::uint64_t, 96> words_;
+  bool has_premises_ = false;
 };
 
 struct TextHash : std::hash<std::string_view> {
@@ -166,26 +175,69 @@ Launch::Launch(const storage::Part& part, const KernelSpec& spec)
                       should_stream(*pipeline, *pipeline->sinks().back().value, part.range);
   number(part.range.begin).number(part.range.size()).number(0).number(stream ? 1 : 0);
   if (pipeline != nullptr) bind_pipeline(*pipeline, part.range);
-  if (spec.is_consumer()) {
-    for (const Extra& extra : spec.call->extras) bind_extra(extra);
-  }
+  if (spec.is_consumer()) bind_extras(*spec.call, own_step);
   if (spec.start != nullptr) bind_extra(*spec.start);
   for (const Extra& fill : spec.fills) bind_extra(fill);
+  bind_log(spec);
   bindings_.push_back({.kind = Binding::Kind::end_of_generated});
 }
 
 void Launch::bind_pipeline(const Pipeline& pipeline, Range part) {
-  for (const Pipeline::Leaf& leaf : pipeline.leaves()) {
+  const auto& stages = pipeline.stages();
+  SmallVector<Steps, 16> readers(pipeline.leaves().size(), own_step), sources;
+  for (const Pipeline::Stage& stage : stages) {
+    const Steps step = Steps{1} << sources.size();
+    sources.push_back(step);
+    for (const Pipeline::Port& input : stage.inputs) {
+      input.is_stage ? sources.back() |= sources[input.index] : readers[input.index] |= step;
+    }
+  }
+  for (std::size_t k = 0; const Pipeline::Leaf& leaf : pipeline.leaves()) {
+    const Steps steps = readers[k++];
     if (leaf.value != nullptr) {
-      buffer(leaf.value, part, Access::read);
+      buffer(leaf.value, part, Access::read).bindings_.back().read_by = steps;
     } else if (pipeline.shape().rank > 1) {
       number(pipeline.shape().rows).number(pipeline.shape().columns);
     }
   }
-  for (const Pipeline::Sink& sink : pipeline.sinks()) buffer(sink.value, part, Access::overwrite);
-  for (const Pipeline::Stage& stage : pipeline.stages()) {
-    for (const Extra& extra : stage.call->extras) bind_extra(extra);
+  for (const Pipeline::Sink& sink : pipeline.sinks()) {
+    buffer(sink.value, part, Access::overwrite).bindings_.back().depends_on =
+        sources[sink.from.index];
   }
+  for (std::size_t k = 0; k < stages.size(); ++k) bind_extras(*stages[k].call, Steps{1} << k);
+}
+
+void Launch::bind_extras(const Call& call, Steps step) {
+  const std::size_t first = bindings_.size();
+  std::size_t of_second = call.second ? call.second->extra_parameters().size() : 0;
+  for (const Extra& extra : call.extras) {
+    const Function& function = of_second > 0 ? *call.second : *call.function;
+    of_second -= of_second > 0 ? 1 : 0;
+    if (extra.parameter->is_pointer() && function.on(*device_).explainer) {
+      number(extra.kind == Extra::Kind::local ? extra.local_bytes
+                                              : extra.seen_by(*device_).size() * extra.type->size);
+    }
+    bind_extra(extra);
+  }
+  for (std::size_t k = first; k < bindings_.size(); ++k) bindings_[k].read_by = step;
+}
+
+void Launch::bind_log(const KernelSpec& spec) {
+  std::size_t global_spare = 0, local_spare = 0;
+  const auto add = [&](const Function& function, std::size_t record, Steps step) {
+    const Function::Variant& variant = function.on(*device_);
+    if (!variant.module.checks) return;
+    checked_.push_back({record, step, variant.explainer});
+    global_spare = std::max(global_spare, variant.module.checks->global_spare_bytes);
+    local_spare = std::max(local_spare, variant.module.checks->local_spare_bytes);
+  };
+  const std::size_t own = spec.own_record();
+  for (std::size_t k = 0; k < own; ++k)
+    add(*spec.pipeline->stages()[k].call->function, k, Steps{1} << k);
+  if (spec.is_consumer()) add(*spec.call->function, own, own_step);
+  if (spec.is_consumer() && spec.call->second) add(*spec.call->second, own + 1, own_step);
+  if (local_spare > 0) bindings_.push_back({.kind = Binding::Kind::local, .number = local_spare});
+  if (!checked_.empty()) bindings_.push_back({.kind = Binding::Kind::log, .number = global_spare});
 }
 
 void Launch::bind_extra(const Extra& extra) {
@@ -208,8 +260,7 @@ void Launch::bind_extra(const Extra& extra) {
   } else if (extra.kind == Extra::Kind::stored) {
     buffer(extra.value.get(), {0, 1}, Access::read);
   } else {
-    const Range seen =
-        extra.parts ? range_of(*extra.parts, *device_) : Range{0, extra.shape.size()};
+    const Range seen = extra.seen_by(*device_);
     buffer(contents, seen, access);
     if (extra.parameter->kind != Parameter::Kind::view) return;
     const Shape& shape = extra.shape;
@@ -284,6 +335,14 @@ void Launch::enqueue() {
       case Binding::Kind::image:
         kernel_->add_region(*device_, binding.region, storage::use_for(binding.access));
         break;
+      case Binding::Kind::log: {
+        const auto place = runtime::FaultLog::of(*device_).reserve(
+            *device_, checked_.back().record + 1, binding.number);
+        kernel_->add_region(*device_, place.buffer, runtime::Use::read);
+        add_number(place.first_record);
+        add_number(place.sink);
+        break;
+      }
       case Binding::Kind::end_of_generated:
         kernel_->add_value(numbers.data(), numbers.size() * sizeof(std::uint64_t));
         generated = false;
@@ -296,10 +355,35 @@ void Launch::enqueue() {
     blame_arguments(*call_, *device_, error);
     throw;
   }
+  weigh_doubts();
   for_each_buffer([](const Binding& binding, Value& value) {
     if (binding.access == Access::read) return;
     value.storage.wrote(binding.region, binding.range);
+    value.storage.trust(binding.range);
+    value.storage.doubt(binding.range, binding.doubts);
     value.close_host_access();
+  });
+}
+
+/// Gives each buffer that is written the doubts of all that it depends on.
+void Launch::weigh_doubts() {
+  SmallVector<std::pair<Steps, runtime::Doubts>, 2> sources;
+  for (const Checked& function : checked_) {
+    sources.emplace_back(function.step, runtime::FaultLog::of(*device_).watch(
+                                            *device_, function.record, function.explainer));
+  }
+  for_each_buffer([&](const Binding& binding, const Value& value) {
+    if (binding.access == Access::overwrite) return;
+    runtime::Doubts doubts = value.storage.doubts(binding.range);
+    if (!doubts.empty()) sources.emplace_back(binding.read_by, std::move(doubts));
+  });
+  if (sources.empty()) return;
+  for_each_buffer([&](Binding& binding, const Value& /*value*/) {
+    if (binding.access == Access::read) return;
+    for (const auto& [steps, doubts] : sources) {
+      if ((steps & binding.depends_on) != 0) binding.doubts.add(doubts);
+    }
+    if (binding.doubts.size() > most_loose_doubts) binding.doubts.bundle();
   });
 }
 
@@ -329,6 +413,11 @@ void run(std::span<Launch> launches) {
           value.storage.prepare(launch.device_, binding.range, binding.access, binding.extent);
     });
     for (; enqueued < launches.size(); ++enqueued) launches[enqueued].enqueue();
+    // Which device had the bad element must not decide which elements can be read.
+    for_each_buffer([](Launch& /*launch*/, Binding& binding, Value& value) {
+      if (binding.doubts.empty()) return;
+      value.storage.doubt({0, value.storage.capacity()}, binding.doubts);
+    });
   } catch (const Error&) {
     // What is half written is lost, unless it can be computed again.
     for_each_buffer([&](Launch& launch, Binding& binding, Value& value) {

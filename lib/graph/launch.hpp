@@ -41,6 +41,9 @@ struct KernelSpec {
 
   /// Whether the kernel calls the function itself; otherwise that is the pipeline's last stage.
   bool is_consumer() const { return pipeline == nullptr || !pipeline->results().empty(); }
+  /// Each stage has a record for failed checks. This one follows them, for the kernel's own
+  /// function.
+  std::size_t own_record() const { return pipeline != nullptr ? pipeline->stages().size() : 0; }
   /// The types of what the kernel reads: the pipeline's results, or else the call's inputs.
   SmallVector<Pipeline::Result, 2> inputs() const;
 };
@@ -72,8 +75,13 @@ class Launch {
   friend void run(std::span<Launch> launches);
 
  private:
+  /// The stages of the pipeline, one bit each, and last the kernel's own work. A result that is
+  /// stored on the way is not to blame for a check that fails after it.
+  using Steps = std::uint64_t;
+  static constexpr Steps own_step = Steps{1} << 63, all_steps = ~Steps{0};
+
   struct Binding {
-    enum class Kind : std::uint8_t { number, bytes, local, buffer, image, end_of_generated };
+    enum class Kind : std::uint8_t { number, bytes, local, buffer, image, log, end_of_generated };
 
     Kind kind;
     Access access = Access::read;
@@ -83,11 +91,23 @@ class Launch {
     Range range = {};
     Range extent = {};
     runtime::Region region = {};
+    /// The steps that read it, and those that what is written to it depends on.
+    Steps read_by = own_step;
+    Steps depends_on = all_steps;
+    runtime::Doubts doubts = {};
+  };
+  struct Checked {
+    std::size_t record;
+    Steps step;
+    std::shared_ptr<const runtime::FaultLog::Explainer> explainer;
   };
 
   void bind_pipeline(const Pipeline& pipeline, Range part);
+  void bind_extras(const Call& call, Steps step);
   void bind_extra(const Extra& extra);
+  void bind_log(const KernelSpec& spec);
   void enqueue();
+  void weigh_doubts();
   template <class Visit>
   void for_each_buffer(const Visit& visit);
 
@@ -96,6 +116,7 @@ class Launch {
   runtime::Kernel* kernel_;
   runtime::Grid grid_;
   SmallVector<Binding, 16> bindings_;
+  SmallVector<Checked, 1> checked_;
 };
 
 void run(std::span<Launch> launches);

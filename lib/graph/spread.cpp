@@ -115,7 +115,7 @@ std::shared_ptr<Value> whole_copy(runtime::Ranks* ranks, Value& value, const Typ
 }
 
 // Each rank combines one block of all copies.
-void combine_ranks(const Call& call, Extra& extra, const detail::Combiner& combiner) {
+void combine_ranks(const Call& call, Extra& extra, const detail::Combiner* combiner) {
   const Share share = *call.share_of(extra.shape);
   const std::size_t size = extra.shape.size();
   if (call.shape.size() == 0) {
@@ -138,7 +138,9 @@ void combine_ranks(const Call& call, Extra& extra, const detail::Combiner& combi
     return array;
   };
   detail::Array total = block(0);
-  for (std::size_t r = 1; r < blocks.count; ++r) combiner.combine(total, block(r));
+  for (std::size_t r = 1; combiner != nullptr && r < blocks.count; ++r) {
+    combiner->combine(total, block(r));
+  }
   extra.value->storage.copy(ArrayAccess::value(total)->storage, {0, width}, share.own.begin);
 }
 

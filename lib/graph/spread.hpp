@@ -21,7 +21,7 @@ std::shared_ptr<Value> whole_copy(runtime::Ranks* ranks, Value& value, const Typ
                                   std::size_t size);
 
 /// Joins the ranks' copies of a copy-distributed `out(...)`, and gives the extra the result.
-void combine_ranks(const Call& call, Extra& extra, const detail::Combiner& combiner);
+void combine_ranks(const Call& call, Extra& extra, const detail::Combiner* combiner);
 
 /// The elements of a spread value that this rank holds of `target`.
 std::shared_ptr<Value> elements_for(const Call& call, const Value& target, Value& spread,

@@ -138,6 +138,7 @@ std::byte* Value::on_host(Range range, Access access) {
   runtime::wait_for(region.memory->conflicts(region.bytes, storage::use_for(access)));
   if (access != Access::read) {
     storage.wrote(region, range);
+    storage.trust(range);
     storage.tidy();
   }
   return region.memory->host() + region.bytes.begin;

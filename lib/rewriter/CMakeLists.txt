@@ -1,6 +1,7 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp checks/*.cpp)
 ossicle_layer(rewriter ${sources})
-ossicle_embed(ossicle_rewriter intel_subgroups.cl random.cl window.cl ${OSSICLE_OPENCL_BASE_HEADER})
+ossicle_embed(ossicle_rewriter checked.cl intel_subgroups.cl random.cl window.cl
+  ${OSSICLE_OPENCL_BASE_HEADER})
 target_link_libraries(ossicle_rewriter PRIVATE ossicle_clang)
 # In a precompiled header, later Clangs take two of LLVM 15's operators for conflicting definitions.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU OR llvm_version VERSION_GREATER_EQUAL 16)

@@ -34,6 +34,12 @@ class Trial {
     if (formula_.uses_of_each_operand({">>", "&", "/", "%", "wrap", "floor", "fmod"}) > 1)
       return std::nullopt;
     if (type_ == Number::boolean) return search({0, 1});
+    // Such as `abs(a - b)`. A mean also acts like `and` or `or` on flags, so those prove nothing.
+    const auto tells_flags_apart = [&](Amount alike) {
+      return formula_(0, 0) == alike && formula_(1, 1) == alike && formula_(0, 1) == 1 - alike &&
+             formula_(1, 0) == 1 - alike;
+    };
+    if (tells_flags_apart(0) || tells_flags_apart(1)) return std::nullopt;
 
     std::vector<Domain> domains = plausible_domains();
     const Domain results = results_on(domains);

@@ -87,7 +87,9 @@ Effects find_effects(const Unit& unit, const Functions& functions, const Loops& 
       }
     });
     // Nearly all of a window's read is worked out when the kernel is built.
-    effects.cost = costs[function] = reads_window ? 0 : std::min(cost, highest_cost);
+    const bool is_free =
+        reads_window || std::string_view(function->getName()).starts_with("osc_check");
+    effects.cost = costs[function] = is_free ? 0 : std::min(cost, highest_cost);
   }
   return effects;
 }

@@ -9,6 +9,7 @@
 #include <ossicle/prototype.hpp>
 #include <ossicle/source.hpp>
 
+#include "rewriter/fault.hpp"
 #include "support/types.hpp"
 
 namespace ossicle::rewriter {
@@ -63,6 +64,10 @@ struct Parameter : Declared {
   std::vector<std::string> accessors;
   /// It is a hand-written kernel's `restrict` pointer.
   bool restricted = false;
+
+  bool is_pointer() const {
+    return kind == Kind::global || kind == Kind::constant || kind == Kind::local;
+  }
 };
 
 /// What running the entry function may involve, its helpers included.
@@ -118,6 +123,49 @@ struct KernelNeeds {
   std::size_t local_bytes = 0;
 };
 
+/// A place where a function may fail while it runs.
+struct Site {
+  Place place;
+  /// What is indexed there, or the function that ends there. It may have no name.
+  std::string subject;
+};
+
+enum class Axis : std::uint8_t { flat, columns, rows, planes };
+
+/// That a container is long enough for some accesses, which then need no checks.
+struct Premise {
+  /// Positions must stay this far below the largest `int`.
+  static constexpr std::int64_t margin = 1 << 20;
+
+  /// A parameter of the entry. Its length is that along the axis, or for a pointer in elements of
+  /// so many bytes.
+  std::size_t container = 0;
+  Axis axis = Axis::flat;
+  std::size_t element_bytes = 0;
+  /// It must be at least `more`, plus the number of positions along an axis if there is this
+  /// parameter. That must then be given positions.
+  std::int64_t more = 0;
+  std::optional<std::size_t> position = {};
+  Axis position_axis = Axis::flat;
+  /// Those of one group count only together.
+  unsigned group = 0;
+
+  bool operator==(const Premise&) const = default;
+};
+
+/// What a function with checks needs from its kernel. Its entry takes further arguments: the bytes
+/// behind each of its pointers, and then an `osc_check_channel`.
+struct Checks {
+  /// A failure names one by its number, counted from 1.
+  std::vector<Site> sites;
+  /// The memory that takes bad accesses.
+  std::size_t global_spare_bytes = 0;
+  std::size_t local_spare_bytes = 0;
+  std::vector<Premise> premises = {};
+  /// There is an `osc_check_twice` to call in place of the entry; see `Channel`.
+  bool runs_twice = false;
+};
+
 /// All that Ossicle knows of a source. No Clang object outlives the parse.
 struct Module {
   /// The source with macros and includes expanded and a prefix mark before each of its symbols.
@@ -138,6 +186,8 @@ struct Module {
   std::string counterexample;
   /// The entry takes a last argument of type `osc_item`; see `transfer_work_item`.
   bool takes_item = false;
+  /// Empty if no check is left in the code.
+  std::optional<Checks> checks;
   /// The device macros that the source names. If there are any, it depends on the device.
   std::vector<std::string> tested_macros;
   /// Set if the entry is a hand-written kernel.

@@ -111,13 +111,16 @@ std::vector<Outline> outline(const Source& source, const std::string& further, b
                              const Macros& device, Files& files) {
   std::vector<Outline> outlines;
   Prelude prelude(source.used_types(), device);
-  parse(source, prelude, files, [&](const Unit& unit) {
-    check_names(unit);
-    outlines.push_back(outline_of(unit, find_entry(unit, source.entry())));
-    if (further != outlines[0].result.name && (required || declares_function(unit, further))) {
-      outlines.push_back(outline_of(unit, find_entry(unit, further)));
-    }
-  });
+  parse(
+      source, prelude, files,
+      [&](const Unit& unit) {
+        check_names(unit);
+        outlines.push_back(outline_of(unit, find_entry(unit, source.entry())));
+        if (further != outlines[0].result.name && (required || declares_function(unit, further))) {
+          outlines.push_back(outline_of(unit, find_entry(unit, further)));
+        }
+      },
+      Entry::function);
   for (Outline& found : outlines) found.depends_on_device = !prelude.tested_macros().empty();
   return outlines;
 }

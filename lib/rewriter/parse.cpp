@@ -235,12 +235,20 @@ class Compiler final : public clang::tooling::FrontendActionFactory {
   Attempt& attempt_;
 };
 
-std::vector<std::string> command_line(const Source& source, const std::string& main_path) {
+std::vector<std::string> command_line(const Source& source, std::optional<Entry> kind,
+                                      const std::string& main_path) {
   std::vector<std::string> line = split(
       "-fsyntax-only -triple spir64-unknown-unknown -x cl -cl-std=CL1.2 -fdeclare-opencl-builtins "
       "-nostdsysteminc -nobuiltininc -fno-caret-diagnostics "
-      "-Werror=return-type -Werror=implicit-int -Werror=int-conversion",
+      "-Werror=implicit-int -Werror=int-conversion",
       " ");
+  // Clang finds what is sure to go wrong, and `make_safe` deals with what might.
+  if (kind.value_or(Entry::kernel) != Entry::kernel || source.checks().value_or(false)) {
+    line.insert(line.end(), {"-Werror=uninitialized", "-Wno-sometimes-uninitialized",
+                             "-Werror=array-bounds", "-Werror=return-stack-address"});
+  } else if (kind == Entry::kernel) {
+    line.emplace_back("-Werror=return-type");
+  }
   for (const char* path : {system_path, prelude_path, defines_path}) {
     line.insert(line.end(), {"-include", path});
   }
@@ -260,7 +268,7 @@ std::vector<std::string> command_line(const Source& source, const std::string& m
 }  // namespace
 
 std::string parse(const Source& source, Prelude& prelude, Files& files,
-                  const std::function<void(const Unit&)>& use) {
+                  const std::function<void(const Unit&)>& use, std::optional<Entry> kind) {
   if (source.text().size() > limits::source_bytes) refuse({source.name()}, limits::too_large);
   const std::string main_path =
       source.name().starts_with('-') ? "./" + source.name() : source.name();
@@ -286,7 +294,7 @@ std::string parse(const Source& source, Prelude& prelude, Files& files,
     Attempt attempt{prelude, prelude_text, diagnostics, use};
     const auto manager = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(),
                                                                        file_system(given, files));
-    Compiler(attempt).run(command_line(source, main_path), *manager, diagnostics);
+    Compiler(attempt).run(command_line(source, kind, main_path), *manager, diagnostics);
 
     if (attempt.failure) std::rethrow_exception(attempt.failure);
     if (attempt.used) return join(diagnostics.warnings(), "\n");

@@ -26,6 +26,9 @@ std::string spelling_of(const Unit& unit, clang::QualType type);
 /// The prelude's only structs that begin with a pointer are the views, windows and lines.
 const clang::RecordDecl* as_view(const Unit& unit, clang::QualType type);
 
+/// Whether it is a pointer, or has one among its elements or members.
+bool holds_pointers(clang::QualType type);
+
 /// Fills in the module's entry, result and parameters.
 void read_signature(const Unit& unit, const clang::FunctionDecl& entry, Module& module);
 
@@ -58,14 +61,6 @@ bool is_commutative(const Unit& unit, const clang::FunctionDecl& entry);
 /// gives "func(func(1, 2), 3) is -4, but func(1, func(2, 3)) is 2".
 std::string refute_associativity(const Unit& unit, const clang::FunctionDecl& entry);
 
-/// Gives the entry a first parameter `int*`, which it sets if it uses the result of converting a
-/// float that the integer cannot hold. Returns the helpers that the edited code calls.
-///
-///   uchar func(float v) { return v * 10; }
-/// becomes
-///   uchar func(int* misfit, float v) { return fit(misfit, 0, 256, v * 10); }
-std::string flag_misfits(const Unit& unit, const Functions& functions, Edits& edits);
-
 /// Whether it is the `at` that reads a window.
 bool is_window_read(const Unit& unit, const clang::FunctionDecl& function);
 
@@ -86,6 +81,11 @@ void check_names(const Unit& unit);
 ///   float osc_f0_twice(float x) { return 2 * x; }   ... osc_f0_twice(v) ...
 void rename_symbols(const Unit& unit, Edits& edits);
 
+/// Append to the lists of a function's declarations, and of a call.
+void add_parameter(const Unit& unit, const clang::FunctionDecl& function,
+                   const std::string& declaration, Edits& edits);
+void add_argument(const clang::CallExpr& call, const std::string& argument, Edits& edits);
+
 /// Passes the work-item's place to the functions that ask for it, and returns whether the entry is
 /// one of them. OpenCL 1.2 needs a second launch for a last, smaller group, and in that launch its
 /// own functions would count from 0 again.
@@ -103,6 +103,12 @@ bool transfer_work_item(const Unit& unit, const Functions& functions, Edits& edi
 ///   kernel void osc_kernel_scale(OSC_PARAMETERS) {
 ///     global float (*x) = OSC_GIVEN0; float gain = OSC_GIVEN1; ...
 void open_kernel(const Unit& unit, const Functions& functions, Edits& edits, Module& module);
+
+/// Leaves nothing undefined: variables start at zero and signed arithmetic wraps. If `checked`, a
+/// bad index or divisor and a missing result are reported too. checks/checks.hpp has the steps.
+/// Returns definitions that must come before the module's code.
+std::string make_safe(const Unit& unit, const Functions& functions, const Loops& unrolled,
+                      Entry kind, bool checked, Edits& edits, Module& module);
 
 /// Makes the code portable and short: drops the bodies of functions that are never called, and
 /// `inline`, with which C99 emits no definition; restates `#pragma unroll` without macros.

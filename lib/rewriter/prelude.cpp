@@ -5,6 +5,7 @@
 #include <ossicle/error.hpp>
 #include <ossicle/index.hpp>
 
+#include "embedded/checked_cl.hpp"
 #include "embedded/random_cl.hpp"
 #include "embedded/window_cl.hpp"
 #include "support/text.hpp"
@@ -42,13 +43,18 @@ struct ViewKind {
   const char* sizes;
   const char* indices;
   const char* offset;
+  const char* check;
 };
 
+// The numbers in these checks and in those of `at` are `Fault`s.
 constexpr ViewKind view_kinds[] = {
-    {"_vector_t", "size", "long index", "index"},
-    {"_matrix_t", "size, rows, columns", "long row, long column", "row * view.columns + column"},
+    {"_vector_t", "size", "long index", "index", "osc_check_index(index, view.size, 0)"},
+    {"_matrix_t", "size, rows, columns", "long row, long column", "row * view.columns + column",
+     "osc_check_index(row, view.rows, 2) & osc_check_index(column, view.columns, 1)"},
     {"_volume_t", "size, planes, rows, columns", "long plane, long row, long column",
-     "(plane * view.rows + row) * view.columns + column"}};
+     "(plane * view.rows + row) * view.columns + column",
+     "osc_check_index(plane, view.planes, 3) & osc_check_index(row, view.rows, 2) & "
+     "osc_check_index(column, view.columns, 1)"}};
 
 /// What a Stencil or AllPairs function reads its inputs with. `@` stands for the element type, and
 /// `$` for the type that it is stored as.
@@ -62,8 +68,12 @@ constexpr Accessor accessors[] = {
     {"@_window", "osc_frame",
      "typedef struct { const $* osc_private; local const $* osc_local; global const $* osc_global; "
      "osc_frame osc_frame; } @_window;"},
-    {"at", "@_window osc_cell",
+    {"at", "@_window osc_cell osc_check_offset",
      "__attribute__((overloadable)) @ at(@_window w, int dx, int dy, int dz) { "
+     "if (w.osc_frame.checked) { "
+     "osc_check_offset(dx, w.osc_frame.left, w.osc_frame.right, 4); "
+     "osc_check_offset(dy, w.osc_frame.up, w.osc_frame.down, 5); "
+     "osc_check_offset(dz, w.osc_frame.front, w.osc_frame.back, 6); } "
      "const long i = osc_cell(w.osc_frame, dx, dy, dz); "
      "if (w.osc_frame.space == osc_in_local) return w.osc_local[i]; "
      "if (w.osc_frame.space == osc_in_private) return w.osc_private[i]; "
@@ -76,9 +86,10 @@ constexpr Accessor accessors[] = {
      "__attribute__((overloadable)) IndexPoint position(@_window w) { "
      "return (IndexPoint){w.osc_frame.x, w.osc_frame.y, w.osc_frame.z}; }"},
     {"@_line", "", "typedef struct { global const $* data; long size, stride; } @_line;"},
-    {"get", "@_line",
+    {"get", "@_line osc_check_index",
      "__attribute__((overloadable)) @ get(@_line line, long index) { "
-     "return line.data[index * line.stride]; }"}};
+     "const @ none[1] = {}; "
+     "return osc_check_index(index, line.size, 0) ? line.data[index * line.stride] : none[0]; }"}};
 
 constexpr const char* element_macro = "OSSICLE_ELEMENT";
 
@@ -117,12 +128,14 @@ const Macros& typical_device() {
 
 Prelude::Prelude(const std::vector<const Type*>& visible, const Macros& device) : device_(&device) {
   items_.push_back({"Index", "typedef long Index;\n", {}});
+  add_library(embedded::checked_cl);
   for (const Type* type : visible) add_struct(innermost(*type));
   for (const auto& [name, type] : structs_) mentioned_.insert(name);
   if (!structs_.contains("IndexPoint")) add_struct(detail::type_of<IndexPoint>());
   add_library(embedded::random_cl);
   add_library(embedded::window_cl);
-  items_.push_back({element_macro, "", {"osc_cell", "IndexPoint"}});
+  items_.push_back(
+      {element_macro, "", {"osc_cell", "IndexPoint", "osc_check_index", "osc_check_offset"}});
 }
 
 void Prelude::add_struct(const Type& type) {
@@ -177,12 +190,14 @@ void Prelude::add_view(const std::string& name) {
                       text("typedef struct { global ", element, "* data; long ", kind.sizes, "; } ",
                            name, ";\n"),
                       is_struct ? std::vector{element} : std::vector<std::string>{}});
-    items_.push_back(
-        {"get", text(overloaded, element, " get(", head, ") { return ", place, "; }\n"), {name}});
-    items_.push_back(
-        {"set",
-         text(overloaded, "void set(", head, ", ", element, " value) { ", place, " = value; }\n"),
-         {name}});
+    items_.push_back({"get",
+                      text(overloaded, element, " get(", head, ") { const ", element,
+                           " none[1] = {}; return (", kind.check, ") ? ", place, " : none[0]; }\n"),
+                      {name, "osc_check_index"}});
+    items_.push_back({"set",
+                      text(overloaded, "void set(", head, ", ", element, " value) { if (",
+                           kind.check, " && osc_check_passed()) ", place, " = value; }\n"),
+                      {name, "osc_check_index", "osc_check_passed"}});
   }
 }
 

@@ -112,17 +112,20 @@ void print(const Unit& unit, const Edits& edits, Module& module) {
     module.doubles |= names_double(token);
     const Place place = unit.place(token.location);
     std::optional<std::string> word = folded(unit, token);
-    if (const auto found = edits.find(token.location); found != edits.end()) {
+    const auto found = edits.find(token.location);
+    if (found != edits.end()) {
       const Edit& edit = found->second;
       if (edit.before.starts_with('\n')) {
         printer.write_lines(edit.before);
       } else {
         printer.write(place, edit.before);
       }
+      printer.write(place, edit.opens);
       if (edit.replacement) word = edit.replacement;
       skip_through = edit.through;
     }
     printer.write(place, word ? *word : with_prefix(token.text, "\\001"));
+    if (found != edits.end()) printer.write(place, found->second.closes);
   }
   module.code =
       printer.code() + (sets_contraction ? "\n#pragma OPENCL FP_CONTRACT DEFAULT\n" : "\n");

@@ -20,25 +20,6 @@ constexpr std::size_t most_unrolled_reads = 256;
 using Exits = unsigned;
 constexpr Exits goes_on = 1, breaks = 2, continues = 4, returns = 8;
 
-/// Whether control may enter a statement other than at its top or at a switch's own level.
-bool has_jumps(const Stmt& body) {
-  std::set<const Stmt*> plain_cases;
-  bool jumps = false;
-  for_each_node(&body, [&](const Stmt& node) {
-    jumps |= isa<clang::LabelStmt, clang::StmtExpr>(node) ||
-             (isa<clang::SwitchCase>(node) && !plain_cases.contains(&node));
-    const auto* choice = dyn_cast<clang::SwitchStmt>(&node);
-    const Stmt* cases = choice != nullptr              ? choice->getBody()
-                        : isa<clang::SwitchCase>(node) ? &node
-                                                       : nullptr;
-    if (cases == nullptr) return;
-    if (isa<clang::CompoundStmt, clang::SwitchCase>(cases))
-      plain_cases.insert(cases->child_begin(), cases->child_end());
-    plain_cases.insert(cases);
-  });
-  return jumps;
-}
-
 /// Runs the entry function on intervals. It knows the variables that never change and the counters
 /// of `for` loops, whose rounds it goes through one by one. It skips only what cannot be reached.
 class Walker {

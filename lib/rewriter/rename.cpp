@@ -97,11 +97,12 @@ class Renamer : public clang::RecursiveASTVisitor<Renamer> {
 }  // namespace
 
 void check_names(const Unit& unit) {
-  static const llvm::Regex reserved("^osc_(self$|item$|philox$|get_|random_|f[0-9]+_)");
+  static const llvm::Regex reserved("^osc_(self$|item$|philox$|check|get_|random_|f[0-9]+_)");
   const clang::SourceManager& sources = unit.ast.getSourceManager();
   for (const Token& token : unit.tokens) {
     if (token.text.starts_with("osc_") && reserved.match(token.text) &&
-        sources.getFileID(sources.getExpansionLoc(token.location)) != unit.prelude) {
+        sources.getFileID(sources.getExpansionLoc(token.location)) != unit.prelude &&
+        sources.getFileID(sources.getSpellingLoc(token.location)) != unit.prelude) {
       refuse(unit.place(token.location),
              text("Ossicle needs the name `", token.text, "` for itself"));
     }

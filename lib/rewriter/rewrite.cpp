@@ -34,16 +34,21 @@ void run_passes(const Unit& unit, const Source& source, const std::vector<const 
       !module.effects.side_effects && !module.effects.work_items && is_commutative(unit, entry);
   module.counterexample = refute_associativity(unit, entry);
 
-  const std::string fit_helpers = kind == Entry::bin ? flag_misfits(unit, functions, edits) : "";
   rename_symbols(unit, edits);
   if (kind == Entry::kernel) {
     open_kernel(unit, functions, edits, module);
   } else {
     module.takes_item = transfer_work_item(unit, functions, edits);
   }
+  // A hand-written kernel means what it does in OpenCL, unless it asks for more.
+  const bool checked = source.checks().value_or(kind != Entry::kernel);
+  const std::string definitions =
+      checked || kind != Entry::kernel
+          ? make_safe(unit, functions, unrolled, kind, checked, edits, module)
+          : "";
   simplify(unit, functions, edits);
   print(unit, edits, module);
-  module.code.insert(0, fit_helpers);
+  if (!definitions.empty()) module.code.insert(0, '\n' + definitions);
 }
 
 }  // namespace
@@ -52,8 +57,9 @@ Module rewrite(const Source& source, const std::vector<const Type*>& visible, co
                Files& files, Entry kind) {
   Module module;
   Prelude prelude(visible, device);
-  parse(source, prelude, files,
-        [&](const Unit& unit) { run_passes(unit, source, visible, kind, module); });
+  parse(
+      source, prelude, files,
+      [&](const Unit& unit) { run_passes(unit, source, visible, kind, module); }, kind);
   if (const Wrapping* wrapping = source.wrapping()) {
     for (const std::size_t k : wrapping->read_only) module.parameters[k].written = false;
   }
@@ -64,8 +70,9 @@ Module rewrite(const Source& source, const std::vector<const Type*>& visible, co
 Survey survey(const Source& source, const Macros& device, Files& files) {
   Survey found;
   Prelude prelude(source.used_types(), device);
-  found.warnings =
-      parse(source, prelude, files, [&](const Unit& unit) { found.kernels = kernel_names(unit); });
+  found.warnings = parse(
+      source, prelude, files, [&](const Unit& unit) { found.kernels = kernel_names(unit); },
+      Entry::kernel);
   return found;
 }
 

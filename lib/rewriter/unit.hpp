@@ -35,6 +35,9 @@ struct Edit {
   std::optional<std::string> replacement;
   /// The token, and all up to and including this one, give way to the replacement.
   clang::SourceLocation through;
+  /// What begins and ends with the token, such as a call around the expression that it is part of.
+  std::string opens = {};
+  std::string closes = {};
 };
 using Edits = std::map<clang::SourceLocation, Edit>;
 

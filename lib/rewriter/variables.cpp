@@ -100,6 +100,24 @@ Changes::Changes(std::initializer_list<const clang::Stmt*> statements) {
   escaped.erase(nullptr);
 }
 
+bool has_jumps(const clang::Stmt& body) {
+  std::set<const clang::Stmt*> plain_cases;
+  bool jumps = false;
+  for_each_node(&body, [&](const clang::Stmt& node) {
+    jumps |= llvm::isa<clang::LabelStmt, clang::StmtExpr>(node) ||
+             (llvm::isa<clang::SwitchCase>(node) && !plain_cases.contains(&node));
+    const auto* choice = dyn_cast<clang::SwitchStmt>(&node);
+    const clang::Stmt* cases = choice != nullptr                    ? choice->getBody()
+                               : llvm::isa<clang::SwitchCase>(node) ? &node
+                                                                    : nullptr;
+    if (cases == nullptr) return;
+    if (llvm::isa<clang::CompoundStmt, clang::SwitchCase>(cases))
+      plain_cases.insert(cases->child_begin(), cases->child_end());
+    plain_cases.insert(cases);
+  });
+  return jumps;
+}
+
 const clang::VarDecl* named_variable(const Expr& expression) {
   const auto* name = dyn_cast<clang::DeclRefExpr>(expression.IgnoreParens());
   return name != nullptr ? dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;

@@ -22,6 +22,9 @@ struct Changes {
   Variables escaped;
 };
 
+/// Whether control may enter a statement other than at its top or at a switch's own level.
+bool has_jumps(const clang::Stmt& body);
+
 /// The variable that an expression names, if it is just a name.
 const clang::VarDecl* named_variable(const clang::Expr& expression);
 

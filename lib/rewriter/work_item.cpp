@@ -9,19 +9,28 @@ bool depends_on_launch(const clang::FunctionDecl& built_in) {
          name == "get_num_groups";
 }
 
-void add_parameter(const clang::FunctionDecl& function, Edits& edits) {
-  for (const clang::FunctionDecl* declaration : function.redecls()) {
-    const clang::FunctionTypeLoc type = declaration->getFunctionTypeLoc();
+}  // namespace
+
+void add_parameter(const Unit& unit, const clang::FunctionDecl& function,
+                   const std::string& declaration, Edits& edits) {
+  for (const clang::FunctionDecl* each : function.redecls()) {
+    const clang::FunctionTypeLoc type = each->getFunctionTypeLoc();
     if (type.isNull()) continue;
-    if (function.getNumParams() > 0) {
-      edits[type.getRParenLoc()].before += ", osc_item osc_self";
-    } else {
-      edits[type.getLParenLoc()] = {"", "(osc_item osc_self)", type.getRParenLoc()};
+    std::string& list = edits[type.getRParenLoc()].before;
+    if (function.getNumParams() > 0 || !list.empty()) {
+      list += ", " + declaration;
+      continue;
     }
+    list = declaration;
+    const auto open = std::ranges::find(unit.tokens, type.getLParenLoc(), &Token::location);
+    if (open[1].location != type.getRParenLoc()) edits[open[1].location].replacement = "";  // void
   }
 }
 
-}  // namespace
+void add_argument(const clang::CallExpr& call, const std::string& argument, Edits& edits) {
+  std::string& list = edits[call.getRParenLoc()].before;
+  list += (call.getNumArgs() > 0 || !list.empty() ? ", " : "") + argument;
+}
 
 bool transfer_work_item(const Unit& unit, const Functions& functions, Edits& edits) {
   std::set<const clang::FunctionDecl*> takers;
@@ -36,10 +45,10 @@ bool transfer_work_item(const Unit& unit, const Functions& functions, Edits& edi
       } else if (!takers.contains(callee->getDefinition())) {
         return;
       }
-      edits[call->getRParenLoc()].before += call->getNumArgs() > 0 ? ", osc_self" : "osc_self";
+      add_argument(*call, "osc_self", edits);
       takers.insert(function);
     });
-    if (takers.contains(function)) add_parameter(*function, edits);
+    if (takers.contains(function)) add_parameter(unit, *function, "osc_item osc_self", edits);
   }
   return takers.contains(functions.back());
 }

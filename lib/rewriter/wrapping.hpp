@@ -16,6 +16,8 @@ struct Wrapping {
 
   /// Follows the source, and defines an entry that calls the user's function.
   std::string epilogue = {};
+  /// The file name that it must give itself with `#line`.
+  static constexpr const char* epilogue_name = "<bindings>";
   /// That function's name, for messages.
   std::string wrapped = {};
   /// The entry's parameters that nothing writes through, even if the proof cannot show it.

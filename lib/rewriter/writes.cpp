@@ -15,15 +15,6 @@ constexpr Origins anywhere = ~Origins{0};
 
 Origins origin(std::size_t parameter) { return Origins{1} << std::min<std::size_t>(parameter, 63); }
 
-bool holds_pointers(QualType type) {
-  const clang::Type* element = type->getBaseElementTypeUnsafe();
-  const clang::RecordDecl* record = element->getAsRecordDecl();
-  if (record == nullptr) return element->isPointerType();
-  return llvm::any_of(record->fields(), [](const clang::FieldDecl* field) {
-    return holds_pointers(field->getType());
-  });
-}
-
 /// Follows pointers through variables and calls, ignoring the order of statements. Each call is
 /// followed with its own arguments, so a helper can serve an input and an output alike.
 class Tracker {
@@ -214,6 +205,15 @@ class Tracker {
 };
 
 }  // namespace
+
+bool holds_pointers(QualType type) {
+  const clang::Type* element = type->getBaseElementTypeUnsafe();
+  const clang::RecordDecl* record = element->getAsRecordDecl();
+  if (record == nullptr) return element->isPointerType();
+  return llvm::any_of(record->fields(), [](const clang::FieldDecl* field) {
+    return holds_pointers(field->getType());
+  });
+}
 
 std::vector<bool> find_writes(const Unit& unit, const clang::FunctionDecl& entry) {
   const Origins written = Tracker(unit).written_by(entry);

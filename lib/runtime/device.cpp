@@ -52,7 +52,7 @@ Device::Device(Hardware& hardware, const ContextOptions& options, std::size_t in
       info_(hardware.info()),
       traits_(hardware.traits()),
       stats_(std::move(stats)) {
-  info_.treated_as = kind_to_treat_as(options, info_.kind);
+  info_.treated_as = kind_to_treat_as(options, info_.treated_as);
   info_.shares_host_memory = !wants_gpu_shapes() && hardware.shares_host_memory();
   limit(info_.max_work_group_size, options.max_work_group_size);
   limit(info_.memory, options.max_memory);

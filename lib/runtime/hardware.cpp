@@ -114,6 +114,7 @@ Hardware::Hardware(cl::Device device, std::size_t platform_index, std::size_t de
   info_.extensions = split(trimmed(device_.getInfo<CL_DEVICE_EXTENSIONS>()), " ");
 
   quirks_ = quirks_of(info_);
+  if (quirks_.is_like_a_gpu) info_.treated_as = DeviceKind::gpu;
   traits_.vendor = vendor_of(info_.vendor);
   traits_.max_parameter_bytes = device_.getInfo<CL_DEVICE_MAX_PARAMETER_SIZE>();
   traits_.max_constant_bytes = device_.getInfo<CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE>();

@@ -49,11 +49,9 @@ Kernel& Kernel::get(Device& device, const KernelSource& source) {
 Kernel::Kernel(Device& device, const KernelSource& source)
     : hardware_(device.hardware()),
       description_(source.description),
-      items_with_room_(hardware_.info().max_work_group_size) {
+      items_with_room_(
+          items_with_room(source, hardware_.info(), hardware_.quirks().groups_share_a_stack)) {
   const Quirks& quirks = hardware_.quirks();
-  if (quirks.groups_share_a_stack) {
-    items_with_room_ = std::min(items_with_room_, items_on_a_stack(source, hardware_.info()));
-  }
   if (quirks.miscounts_kernel_users) turns_ = std::make_unique<Turns>(device, source);
   const cl::Kernel built = turns_ ? turns_->first() : build_kernel(device, source);
   max_work_group_size_ = items_with_room_;

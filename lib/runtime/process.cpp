@@ -1,8 +1,13 @@
 #include "runtime/process.hpp"
 
 #include <pthread.h>
+#include <unistd.h>
 
 #include <atomic>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <ctime>
 #include <memory>
 
 #include <ossicle/error.hpp>
@@ -30,6 +35,30 @@ void begin_as_child() {
   is_forked = exit_began = true;
 }
 
+// An exit that has interrupted a driver may never get through that driver's own clean-up. So the
+// process ends with the caller's status once the program's destructors have run, or after this.
+constexpr std::time_t seconds_to_exit = 10;
+constexpr int no_status = -1;
+std::atomic<int> interrupting_status{no_status};
+
+void limit_exit(int status, void* /*argument*/) {
+  interrupting_status = status & 0xFF;
+  std::signal(SIGRTMAX, [](int) { _exit(interrupting_status); });
+  sigevent event{};
+  event.sigev_notify = SIGEV_SIGNAL;
+  event.sigev_signo = SIGRTMAX;
+  timer_t timer{};
+  const itimerspec once{{}, {seconds_to_exit, 0}};
+  if (timer_create(CLOCK_MONOTONIC, &event, &timer) == 0) timer_settime(timer, 0, &once, nullptr);
+  std::fflush(nullptr);
+}
+
+__attribute__((destructor)) void skip_drivers_clean_up() {
+  if (interrupting_status == no_status) return;
+  std::fflush(nullptr);
+  _exit(interrupting_status);
+}
+
 }  // namespace
 
 Busy::Busy() { depth.store(depth.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed); }
@@ -49,7 +78,10 @@ void watch_forks() {
   [[maybe_unused]] static const int once = pthread_atfork(nullptr, nullptr, begin_as_child);
 }
 
-void abandon_drivers() { exit_began = has_abandoned = true; }
+void abandon_drivers() {
+  exit_began = has_abandoned = true;
+  on_exit(limit_exit, nullptr);
+}
 
 void require_drivers() {
   if (!exiting()) return;

@@ -5,6 +5,7 @@
 
 #include <ossicle/error.hpp>
 
+#include "runtime/fault_log.hpp"
 #include "runtime/hardware.hpp"
 #include "runtime/trace.hpp"
 #include "support/log.hpp"
@@ -33,6 +34,7 @@ const cl::CommandQueue& Queue::commands() const {
 
 void Queue::close() {
   if (commands_() == nullptr) return;
+  FaultLog::close(*this);
   if (const cl_int status = commands_.finish(); status != CL_SUCCESS) {
     log("while closing a queue: ", status_name(status));
   }

@@ -4,6 +4,7 @@
 
 #include <ossicle/error.hpp>
 
+#include "runtime/fault_log.hpp"
 #include "runtime/trace.hpp"
 #include "support/digest.hpp"
 #include "support/text.hpp"
@@ -15,20 +16,23 @@ using detail::Transport;
 
 /// An exception as it travels.
 struct Failure {
-  enum Kind : std::uint8_t { other, source, argument, device, memory };
+  enum Kind : std::uint8_t { other, source, argument, device, memory, index };
 
-  /// The kind, its two numbers, and the message's length.
-  std::array<std::uint64_t, 4> head{};
+  /// The kind, its numbers, and the message's length.
+  std::array<std::uint64_t, 6> head{};
   std::string message;
 
   static Failure of(const std::exception_ptr& exception) {
-    const auto made = [](const char* what, Kind kind, std::uint64_t a = 0, std::uint64_t b = 0) {
-      return Failure{{kind, a, b, std::string_view(what).size()}, what};
+    const auto made = [](const char* what, Kind kind, std::uint64_t a = 0, std::uint64_t b = 0,
+                         std::uint64_t c = 0, std::uint64_t d = 0) {
+      return Failure{{kind, a, b, c, d, std::string_view(what).size()}, what};
     };
     try {
       std::rethrow_exception(exception);
     } catch (const SourceError& error) {
       return made(error.what(), source, error.line(), error.column());
+    } catch (const IndexError& error) {
+      return made(error.what(), index, error.line(), error.column(), error.index(), error.size());
     } catch (const ArgumentError& error) {
       return made(error.what(), argument);
     } catch (const DeviceError& error) {
@@ -44,9 +48,13 @@ struct Failure {
 
   std::exception_ptr exception(std::size_t rank) const {
     const std::string what = text("on rank ", rank, ": ", message);
-    const auto [kind, a, b, length] = head;
+    const auto [kind, a, b, c, d, length] = head;
     if (kind == source)
       return std::make_exception_ptr(SourceError(what, static_cast<int>(a), static_cast<int>(b)));
+    if (kind == index) {
+      return std::make_exception_ptr(IndexError(what, static_cast<int>(a), static_cast<int>(b),
+                                                static_cast<std::int64_t>(c), d));
+    }
     if (kind == argument) return std::make_exception_ptr(ArgumentError(what));
     if (kind == device) return std::make_exception_ptr(DeviceError(what));
     if (kind == memory) return std::make_exception_ptr(OutOfMemory(what, a, b));
@@ -93,10 +101,13 @@ void Ranks::run(Talks talks, const std::function<void()>& call) {
     ~Nesting() { --depth; }
   };
   const Nesting nesting{++depth_};
+  const std::uint64_t first_verdict = FaultLog::next_number();
   try {
     call();
     conclude();
   } catch (...) {
+    // After a failure on one rank, the others have gone on with whatever they received.
+    FaultLog::excuse_since(first_verdict);
     if (depth_ > 1 || state_ == State::over) throw;
     if (state_ == State::talking) {
       postpone_failure();

@@ -124,10 +124,26 @@ void Storage::fetch(Copy& to, Range range, runtime::Route route) {
   });
 }
 
+// Asking before a download that blocks brings the answers in the same trip.
+runtime::Fences Storage::ask(Range range) const {
+  return doubted().empty() ? runtime::Fences() : doubted().within(range).ask();
+}
+
+void Storage::verify(Range range) {
+  if (!doubted().empty()) doubted().verify(range);
+}
+
+void Storage::take_doubts(const Storage& source, Range range, std::size_t first) {
+  const runtime::Doubts theirs = source.doubts(range);
+  trust(range.moved(range.begin, first));
+  doubt(range.moved(range.begin, first), theirs);
+}
+
 void Storage::receive(Device& device, Range extent, std::size_t first, Storage& source, Range range,
                       runtime::Route route) {
   if (range.empty()) return;
   const Copy& copy = copy_for(&device, in_whole(extent));
+  take_doubts(source, range, first);
   range = source.in_whole(range);
   source.for_each_source(copy.device, RangeSet(range), [&](const Region& from, Range piece) {
     const Range place = piece.moved(range.begin, first);
@@ -141,7 +157,10 @@ Region Storage::prepare(Device* device, Range range, Access access, Range extent
   if (range.empty()) return {};
   range = in_whole(range);
   Copy& copy = copy_for(device, extent.empty() ? range : in_whole(extent));
-  if (access != Access::overwrite) fetch(copy, range);
+  if (access == Access::overwrite) return region(copy, range);
+  if (device == nullptr) ask(range);
+  fetch(copy, range);
+  if (device == nullptr) verify(range);
   return region(copy, range);
 }
 
@@ -160,6 +179,7 @@ bool Storage::is_current(const Device& device, Range range) const {
 std::unique_ptr<runtime::Peek> Storage::peek(Range range) {
   range = in_whole(range);
   if (image_ || !copies()[0].current.within(range).empty()) return nullptr;
+  ask(range);
   for (const Copy& copy : copies()) {
     if (copy.device != nullptr && copy.current.contains(range))
       return std::make_unique<runtime::Peek>(copy.memory, region(copy, range));
@@ -179,7 +199,7 @@ void Storage::accept(Range range, const std::byte* elements) {
 
 runtime::Fences Storage::host_conflicts(Range range, Access access) {
   range = in_whole(range);
-  runtime::Fences fences;
+  runtime::Fences fences = ask(range);
   for (const Copy& copy : copies()) {
     const Range held = intersection(copy.extent, range);
     if (!copy.memory || held.empty()) continue;
@@ -283,6 +303,7 @@ void Storage::tidy() {
 }
 
 void Storage::copy(Storage& source, Range range, std::size_t first) {
+  take_doubts(source, range, first);
   range = source.in_whole(range);
   const Cause cause("container copy");
   const auto own = [&](Range theirs) { return theirs.moved(range.begin, first); };
@@ -309,12 +330,14 @@ void Storage::get(std::size_t index, void* element) {
   const Cause cause("host read");
   const auto to = Memory::foreign(static_cast<std::byte*>(element), element_size_, nullptr);
   const Range bytes{0, element_size_};
+  ask(one);
   if (from == copies().end()) {
     std::fill_n(to->host(), element_size_, std::byte{});
   } else {
     runtime::transfer(region(*from, one), {to.get(), nullptr, bytes});
     runtime::wait_for(to->conflicts(bytes, runtime::Use::read));
   }
+  verify(one);
 }
 
 void Storage::set(std::size_t index, const void* element) {

@@ -4,6 +4,7 @@
 
 #include "runtime/device.hpp"
 #include "runtime/memory.hpp"
+#include "storage/doubted.hpp"
 #include "storage/range_set.hpp"
 
 namespace ossicle::storage {
@@ -18,6 +19,9 @@ inline runtime::Use use_for(Access access) {
 /// Untyped elements with copies on the host and on any devices. Each copy covers one range and
 /// knows which of its elements are current, so any request moves only what is missing. An element
 /// that was never written is current nowhere and is never moved.
+///
+/// Elements that a checked function has computed carry `Doubts` with them, also into copies. The
+/// host cannot read them until the checks have passed, and gets the failure instead if one has not.
 ///
 /// Distributions are not its concern: they only decide which ranges a call asks for.
 class Storage {
@@ -49,6 +53,15 @@ class Storage {
 
   /// Makes the copy behind `region` the only current one of `range`.
   void wrote(const runtime::Region& region, Range range);
+
+  runtime::Doubts doubts(Range range) const {
+    return doubted().empty() ? runtime::Doubts() : doubted().within(in_whole(range));
+  }
+  void doubt(Range range, const runtime::Doubts& doubts) { doubted().add(in_whole(range), doubts); }
+  /// For elements that have been replaced.
+  void trust(Range range) {
+    if (!doubted().empty()) doubted().remove(in_whole(range));
+  }
 
   /// Grows with each `wrote`.
   std::uint64_t writes() const { return whole_ != nullptr ? whole_->writes_ : writes_; }
@@ -112,6 +125,8 @@ class Storage {
   using Copies = SmallVector<Copy, 2>;
   Copies& copies() { return whole_ != nullptr ? whole_->copies_ : copies_; }
   const Copies& copies() const { return whole_ != nullptr ? whole_->copies_ : copies_; }
+  Doubted& doubted() { return whole_ != nullptr ? whole_->doubted_ : doubted_; }
+  const Doubted& doubted() const { return whole_ != nullptr ? whole_->doubted_ : doubted_; }
   Range in_whole(Range range) const { return {range.begin + offset_, range.end + offset_}; }
 
   Copy& copy_for(runtime::Device* device, Range range);
@@ -120,6 +135,9 @@ class Storage {
   template <class Visit>
   void for_each_source(const runtime::Device* to, RangeSet wanted, const Visit& visit) const;
   void fetch(Copy& to, Range range, runtime::Route route = runtime::Route::in_line);
+  runtime::Fences ask(Range range) const;
+  void verify(Range range);
+  void take_doubts(const Storage& source, Range range, std::size_t first);
   runtime::Region region(const Copy& copy, Range range) const;
 
   std::size_t element_size_;
@@ -129,6 +147,7 @@ class Storage {
   std::size_t offset_ = 0;
   std::uint64_t writes_ = 0;
   bool apart_ = false;
+  Doubted doubted_;
   Copies copies_;  // the host's main one, then the others from old to new
 };
 

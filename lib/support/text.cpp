@@ -28,6 +28,13 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
   return pieces;
 }
 
+void replace_all(std::string& code, std::string_view word, const std::string& replacement) {
+  for (std::size_t at = code.find(word); at != std::string::npos;
+       at = code.find(word, at + replacement.size())) {
+    code.replace(at, word.size(), replacement);
+  }
+}
+
 std::string lower_case(std::string text) {
   for (char& letter : text) {
     if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');

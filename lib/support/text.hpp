@@ -30,6 +30,8 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 /// The pieces between any of `separators`, without empty ones.
 std::vector<std::string> split(std::string_view text, std::string_view separators);
 
+void replace_all(std::string& code, std::string_view word, const std::string& replacement);
+
 std::string lower_case(std::string text);
 
 /// The variable's value, or nothing if it is unset.

@@ -39,8 +39,10 @@ const Zip<float(float, float)> blend{
 
 Accumulate<float(float, IndexPoint)> backprojection(const Method& method, const Grid& grid,
                                                     bool texture) {
+  // The function clamps its places to the frame, and checks of its four reads would slow it down.
   return Accumulate<float(float, IndexPoint)>{
       Source(std::string(embedded::backproject_cl))
+          .unchecked()
           .entry(grid.is_volume() ? "volume" : "sweep")
           .define("TEXTURE", texture ? 1 : 0)
           .define("EDGE", method.outside == Outside::edge ? 1 : 0),

@@ -11,7 +11,7 @@ target_link_libraries(ossicle-scene PUBLIC ossicle-sample-common Ossicle::vdb Bo
 set_source_files_properties(scene.cpp PROPERTIES COMPILE_OPTIONS -O1)
 ossicle_warnings(ossicle-scene)
 
-add_executable(particles main.cpp sources.cpp)
+add_executable(particles main.cpp)
 set_target_properties(particles PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/samples)
 target_compile_definitions(particles PRIVATE PARTICLES_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(particles PRIVATE ossicle-scene)

@@ -4,9 +4,9 @@
 #include <cstdio>
 
 #include "common/command_line.hpp"
+#include "common/files.hpp"
 #include "common/image.hpp"
 #include "scene.hpp"
-#include "sources.hpp"
 
 using namespace ossicle;
 
@@ -55,7 +55,8 @@ void sample(int argc, char** argv) {
 
   Scene scene = read_scene(scene_path);
   Bindings& table = scene.bindings;
-  const Snippet move{read_snippet(snippet_path, table), "P", {.precision = scene.precision}};
+  samples::outputs().protect(snippet_path);
+  const Snippet move{Source::file(snippet_path), "P", {.precision = scene.precision}};
   const auto picture_path = [&](std::size_t number) {
     return output + '-' + std::to_string(number) + ".png";
   };
@@ -81,6 +82,7 @@ void sample(int argc, char** argv) {
       table["step"].set((number - 1) * steps + step);
       move(table);
     }
+    for (const std::string& file : move.included_files()) samples::outputs().protect(file);
     light.fill(0);
     inside.fill(0);
     shine(table);

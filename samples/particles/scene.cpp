@@ -1,6 +1,13 @@
 #include "scene.hpp"
 
+// NanoVDB 12 has moved its tools.
+#if __has_include(<nanovdb/tools/CreatePrimitives.h>)
+#include <nanovdb/tools/CreatePrimitives.h>
+using nanovdb::tools::createLevelSetSphere;
+#else
 #include <nanovdb/util/Primitives.h>
+using nanovdb::createLevelSetSphere;
+#endif
 
 #include <functional>
 #include <numeric>
@@ -86,8 +93,9 @@ void read_sphere(Binding& binding, const Node& node, const Scene& /*scene*/) {
   if (!(voxel > 1e-20 && voxel < 1e20 && place.length() <= 1e6 * voxel)) {
     node.refuse("the voxel must be 1e-20 to 1e20, and the centre within a million voxels of 0");
   }
-  binding.vdb(nanovdb::createLevelSetSphere<float>(static_cast<float>(radius),
-                                                   nanovdb::Vec3f(place), voxel, 4));
+  const nanovdb::Vec3f at(place);
+  binding.vdb(
+      createLevelSetSphere<float>(static_cast<float>(radius), {at[0], at[1], at[2]}, voxel, 4));
 }
 
 struct Reader {

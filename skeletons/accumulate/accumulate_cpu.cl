@@ -14,6 +14,12 @@
     OSC_FOR_RUN(c) cells[c] = osc_function##k(cells[c], OSC_POSITION(column + c)); \
   }
 
+// If a check fails in a run, that is done again cell by cell, which says what it was.
+#undef OSC_QUIET
+#define OSC_QUIET quiet
+#define OSC_EXPLAIN(k) \
+  if (frames > k) cell = osc_function##k(cell, OSC_POSITION(column + c));
+
 kernel __attribute__((reqd_work_group_size(1, 1, 1), flatten)) void osc_accumulate(
     OSC_PARAMETERS, ulong chunk, OSC_BUFFER(target), ulong osc_rows, ulong osc_columns,
     ulong frames) {
@@ -25,7 +31,16 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1), flatten)) void osc_accumula
     // A private copy, which the compiler knows that no frame overlaps.
     osc_element cells[OSC_RUN];
     for (ulong c = 0; c < count; ++c) cells[c] = own[c];
-    OSC_EACH_FRAME(OSC_FOLD)
+    uint failed = 0;
+    {
+      uint* const quiet = OSC_CHECKS_QUIETLY ? &failed : 0;
+      OSC_EACH_FRAME(OSC_FOLD)
+    }
+    OSC_SCALAR_LOOP for (ulong c = 0; failed && c < count; ++c) {
+      uint* const quiet = 0;
+      osc_element cell = own[c];
+      OSC_EACH_FRAME(OSC_EXPLAIN)
+    }
     for (ulong c = 0; c < count; ++c) own[c] = cells[c];
     i += count;
   }

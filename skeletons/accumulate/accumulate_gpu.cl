@@ -2,6 +2,10 @@
 // Each holds OSC_CELLS cells along the slowest axis, which share what the function computes from
 // the other coordinates, and whose reads are under way together.
 
+// If a check fails among whole cells, they are done again one by one, which says what it was.
+#undef OSC_QUIET
+#define OSC_QUIET quiet
+
 #define OSC_AXIS (OSC_RANK - 1)
 
 #if OSC_RANK == 1
@@ -42,12 +46,19 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1), flatten)) void osc_
   const long slab = first_slab + at[OSC_AXIS];
   global osc_element* own = OSC_AT(osc_element, target) + (at[2] * rows + at[1]) * columns + at[0];
   if (at[OSC_AXIS] + (OSC_CELLS - 1) * step < slabs) {
+    uint failed = 0;
+    uint* const quiet = OSC_CHECKS_QUIETLY ? &failed : 0;
     osc_element cells[OSC_CELLS];
     OSC_FOR_CELLS(c) cells[c] = own[c * stride];
     OSC_EACH_FRAME(OSC_FOLD_ALL)
-    OSC_FOR_CELLS(c) own[c * stride] = cells[c];
-  } else if (OSC_CELLS > 1) {
-    OSC_SCALAR_LOOP for (uint c = 0; at[OSC_AXIS] + c * step < slabs; ++c) {
+    if (!failed) {
+      OSC_FOR_CELLS(c) own[c * stride] = cells[c];
+      return;
+    }
+  }
+  if (OSC_CELLS > 1 || OSC_CHECKS_QUIETLY) {
+    uint* const quiet = 0;
+    OSC_SCALAR_LOOP for (uint c = 0; c < OSC_CELLS && at[OSC_AXIS] + c * step < slabs; ++c) {
       osc_element cell = own[c * stride];
       OSC_EACH_FRAME(OSC_FOLD_ONE)
       own[c * stride] = cell;

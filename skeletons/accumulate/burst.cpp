@@ -61,7 +61,7 @@ std::size_t argument_bytes(const Call& call) {
     bytes += round_up(std::max<std::size_t>(extra.bytes.size(), 1), alignment);
     if (extra.kind != Extra::Kind::container && extra.kind != Extra::Kind::stored) continue;
     const std::size_t rank = extra.parameter->view_rank;
-    bytes += 8 * (1 + rank + (rank > 1 ? 1 : 0));  // its offset and sizes
+    bytes += 8 * (1 + std::max<std::size_t>(rank, 1) + (rank > 1 ? 1 : 0));  // its offset and sizes
   }
   return bytes;
 }

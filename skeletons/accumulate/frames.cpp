@@ -36,19 +36,15 @@ struct Held {
            extra.parts == other.parts;
   }
 
-  Range seen_by(const Device& device) const {
-    return extra.parts ? range_of(*extra.parts, device) : Range{0, extra.shape.size()};
-  }
-
   bool can_stay_on(const Device& device) const {
     // The caller may have kept a pointer to the host's copy.
-    return extra.value->storage.is_current(device, seen_by(device)) &&
+    return extra.value->storage.is_current(device, extra.seen_by(device)) &&
            !(device.shares_host_memory() && extra.value->whole().exposed != nullptr);
   }
 
   void copy_to(Device& device, Route route) {
     if (copies[device.index()]) return;
-    const Range seen = seen_by(device);
+    const Range seen = extra.seen_by(device);
     auto copy = std::make_shared<Value>(
         storage::Storage(extra.type->size, extra.shape.size(), extra.value->storage.image()));
     copy->storage.receive(device, seen, seen.begin, extra.value->storage, seen, route);

@@ -22,16 +22,18 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_move(
         i < end ? OSC_AT(uint, marks)[i / OSC_PACK] ^ (rest ? osc_pack_flags(i, end) : 0) : 0;
     uint total;
     uint place = osc_count_before(popcount(flags), shared, &total);
-    if (flags != 0 && OSC_PACKS_ALLOWED && i + OSC_PACK <= end) {
+    const bool is_whole = OSC_PACKS_ALLOWED && i + OSC_PACK <= end;
+    if (flags != 0 && is_whole) {
       osc_element items[OSC_PACK];
       osc_load_pack(i, items);
       OSC_UNROLL for (uint k = 0; k < OSC_PACK; ++k) {
         if (flags >> k & 1) staged[OSC_SPREAD(place)] = items[k], ++place;
       }
-    } else if (flags != 0) {
-      OSC_SCALAR_LOOP for (uint k = 0; k < OSC_PACK; ++k) {
-        if (flags >> k & 1) staged[OSC_SPREAD(place)] = osc_load(i + k), ++place;
-      }
+    }
+    // PoCL 5 cannot compile this as the other branch, and miscompiles a loop that counts places.
+    OSC_SCALAR_LOOP for (uint k = 0; k < OSC_PACK; ++k) {
+      if (is_whole || !(flags >> k & 1)) continue;
+      staged[OSC_SPREAD(place + popcount(flags & ((1u << k) - 1)))] = osc_load(i + k);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint k = item; k < total; k += OSC_GROUP) {

@@ -21,7 +21,8 @@ class Lookup {
       Element element(INDEX index, global const void* source) {
         return ((global const Element*)source)[index];
       })";
-    source.define("WORD", word == 16 ? "uint4" : unsigned_of(word).name)
+    source.unchecked()
+        .define("WORD", word == 16 ? "uint4" : unsigned_of(word).name)
         .define("WORDS", element.size / word)
         .define("INDEX", index.name);
     function_ = std::make_shared<graph::Function>("gather", source,

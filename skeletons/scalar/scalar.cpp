@@ -52,7 +52,6 @@ R apply(Operation operation, R a, R b) {
       case Operation::root:
         return static_cast<R>(std::sqrt(a));
       case Operation::divide:
-        if (is_integer && b == 0) return 0;
         return is_integer && std::is_signed_v<R> && b == static_cast<R>(-1) ? static_cast<R>(-x)
                                                                             : a / b;
       case Operation::convert:
@@ -67,9 +66,10 @@ struct Known {
   const void* bytes = nullptr;
 };
 
-void calculate_on_host(Operation operation, const Type& type, std::array<Known, 2> operands,
+/// False for an integer division by zero, which is left to a device's check.
+bool calculate_on_host(Operation operation, const Type& type, std::array<Known, 2> operands,
                        std::byte* result) {
-  with_host_type(type.number, [&]<class R>(R /*zero*/) {
+  return with_host_type(type.number, [&]<class R>(R /*zero*/) {
     std::array<R, 2> values{};
     for (std::size_t k = 0; k < 2 && operands[k].type != nullptr; ++k) {
       values[k] = with_host_type(operands[k].type->number, [&]<class A>(A value) {
@@ -77,14 +77,16 @@ void calculate_on_host(Operation operation, const Type& type, std::array<Known, 
         return converted<R>(value);
       });
     }
+    if (std::is_integral_v<R> && operation == Operation::divide && values[1] == 0) return false;
     const R value = apply(operation, values[0], values[1]);
     std::memcpy(result, &value, sizeof value);
+    return true;
   });
 }
 
 // The entry's name says which operation it is. A plain number is an extra argument, and so comes
 // last; "reversed" marks that it is the left operand.
-void host_twin(const graph::Call& call, std::span<const std::byte* const> inputs,
+bool host_twin(const graph::Call& call, std::span<const std::byte* const> inputs,
                std::byte* result) {
   const graph::Module& module = call.function->common();
   const auto* name = std::ranges::find_if(
@@ -95,8 +97,8 @@ void host_twin(const graph::Call& call, std::span<const std::byte* const> inputs
                       k < inputs.size() ? inputs[k] : call.extras[0].bytes.data()};
   }
   if (module.entry.ends_with("reversed")) std::swap(operands[0], operands[1]);
-  calculate_on_host(static_cast<Operation>(name - operation_names), module.result.type, operands,
-                    result);
+  return calculate_on_host(static_cast<Operation>(name - operation_names), module.result.type,
+                           operands, result);
 }
 
 std::string device_expression(Operation operation, const Type& result, const Type& first) {
@@ -117,9 +119,7 @@ std::string device_expression(Operation operation, const Type& result, const Typ
     case Operation::root:
       return "sqrt(a)";
     case Operation::divide:
-      return text(is_integer ? "b == 0 ? 0 : " : "",
-                  is_signed_integer(result.number) ? text('(', type, ")b == -1 ? -", a, " : ") : "",
-                  '(', type, ")a / (", type, ")b");
+      return text('(', type, ")a / (", type, ")b");
     case Operation::convert:
       break;
   }
@@ -184,8 +184,8 @@ Array calculate(Operation operation, const Type& type, ScalarOperand a, ScalarOp
       return Known{operand.type, operand.array != nullptr ? operand.array->read() : operand.number};
     };
     result.reset({1, 1, 1, 1});
-    calculate_on_host(operation, type, {known(a), known(b)}, result.write());
-    return result;
+    if (calculate_on_host(operation, type, {known(a), known(b)}, result.write())) return result;
+    result = Array(type, Shape::empty(1));
   }
 
   // Every rank has all Scalars.

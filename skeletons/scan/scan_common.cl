@@ -18,7 +18,8 @@ OSC_INLINE osc_prefix osc_extend(OSC_PARAMETERS, osc_prefix prefix, osc_element 
 // `carries` begins with that of the earlier devices, if there are any.
 OSC_INLINE osc_prefix osc_first_prefix(OSC_PARAMETERS, global const osc_element* carries,
                                        bool has_carry, ulong share) {
-  osc_prefix prefix;
+  // If the total had no value otherwise, PoCL 7 would load it even where there is no carry.
+  osc_prefix prefix = {};
   prefix.exists = OSC_HAS_START;
 #if OSC_HAS_START
   prefix.total = osc_start;

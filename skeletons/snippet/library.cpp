@@ -29,13 +29,6 @@ std::string items_of(std::string_view file) {
   return std::string(file.substr(file.find(item_mark)));
 }
 
-void replace_all(std::string& code, std::string_view word, const std::string& replacement) {
-  for (std::size_t at = code.find(word); at != std::string::npos;
-       at = code.find(word, at + replacement.size())) {
-    code.replace(at, word.size(), replacement);
-  }
-}
-
 std::string accessors(const Meaning& view, const std::vector<Format>& formats) {
   std::set<Number> numbers;
   for (const Format& format : formats) {
@@ -44,7 +37,8 @@ std::string accessors(const Meaning& view, const std::vector<Format>& formats) {
   if (numbers.empty()) numbers.insert(view.element->number);
   std::string read = "//: osc_read_VIEW VIEW\nELEMENT osc_read_VIEW(VIEW view, long i) {\n";
   std::string write =
-      "//: osc_write_VIEW VIEW\nvoid osc_write_VIEW(VIEW view, long i, ELEMENT value) {\n"
+      "//: osc_write_VIEW VIEW osc_require_fit\n"
+      "void osc_write_VIEW(VIEW view, long i, ELEMENT value) {\n"
       "  if (view.osc_stands_in) return;\n";
   for (const Number number : numbers) {
     const std::string test = number == *numbers.rbegin()
@@ -198,9 +192,10 @@ std::string write_code(const Type& type, const std::string& value, const Locatio
   }
   const std::string& stored = built_in(to.stored, type.count).name;
   const std::string fits = fit_code(type, value, to.stored);
-  return text(fits.empty() ? "" : text("osc_require_fit(", to.saturates, " || ", fits, "); "), "((",
-              to.space, ' ', stored, "*)", to.pointer, ")[", to.index,
-              "] = ", conversion_code(type, value, to.stored), ';');
+  const std::string check = text("{ const bool osc_fits = ", to.saturates, " || ", fits, ", ",
+                                 to.name, " = osc_fits; osc_require_fit(", to.name, "); } ");
+  return text(fits.empty() ? "" : check, "((", to.space, ' ', stored, "*)", to.pointer, ")[",
+              to.index, "] = ", conversion_code(type, value, to.stored), ';');
 }
 
 }  // namespace ossicle::skeletons

@@ -40,6 +40,8 @@ struct Location {
   Number stored;
   /// A condition: a store may change a value that does not fit.
   const char* saturates = "false";
+  /// What a message calls the container if it may not.
+  std::string name = "elements";
 };
 
 /// An expression of this type, and a statement that stores one.

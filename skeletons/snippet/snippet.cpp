@@ -233,6 +233,14 @@ class Snippet::Versions {
     return versions_.try_emplace(macros, std::move(origin), write_back_).first->second;
   }
 
+  std::vector<std::string> included_files() const {
+    std::set<std::string> paths;
+    for (const auto& [macros, version] : versions_) {
+      for (const auto& [path, contents] : version.origin().included) paths.insert(path);
+    }
+    return {paths.begin(), paths.end()};
+  }
+
  private:
   std::string write_back_;
   std::map<std::string, skeletons::Version> versions_;
@@ -246,6 +254,11 @@ Snippet::Snippet(const Source& source, std::string over, SnippetOptions options)
   versions_ = std::make_shared<Versions>(
       skeletons::Origin{source.found(), std::move(over), options.precision},
       std::move(options.write_back));
+}
+
+std::vector<std::string> Snippet::included_files() const {
+  const runtime::Lock lock;
+  return versions_->included_files();
 }
 
 void Snippet::operator()(Bindings& bindings) const {

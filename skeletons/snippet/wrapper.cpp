@@ -185,10 +185,14 @@ class Writer {
     wrapper_.outputs.push_back(k);
     signature_.results.push_back(&carried(stored));
     members_ += text(stored_code(k), ' ', variable(k), "; ");
+    const Location place{"private",
+                         '&' + member,
+                         "0",
+                         stored.number,
+                         layout_.uses[k].saturates ? "true" : "false",
+                         pass_.slots[k].form == Form::result ? pass_.name : parameter(k)};
     after_ += text("  ",
-                   element != nullptr ? write_code(*element, variable(k),
-                                                   {"private", '&' + member, "0", stored.number,
-                                                    layout_.uses[k].saturates ? "true" : "false"})
+                   element != nullptr ? write_code(*element, variable(k), place)
                                       : text(member, " = ", variable(k), ';'),
                    '\n');
     if (element != nullptr && !pass_.slots[k].overwritten && is_rounded(stored, *element)) {
@@ -215,7 +219,7 @@ class Writer {
         text("  ", returns ? text(slots.back().code, ' ', variable(slots.size() - 1), " = ") : "",
              pass_.name, '(', join(arguments_, ", "), ");\n");
     const std::string head = text(" osc_snippet(", join(parameters_, ", "), ") {\n", before_, call);
-    return "#line 1 \"<bindings>\"\n" +
+    return text("#line 1 \"", rewriter::Wrapping::epilogue_name, "\"\n") +
            (members_.empty()
                 ? text("void", head, "}\n")
                 : text("typedef struct { ", members_, "} osc_results;\nosc_results", head,

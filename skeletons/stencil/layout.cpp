@@ -160,7 +160,7 @@ class Chooser {
   std::optional<StencilLayout> strips() const {
     // At a strip's rim, the function gets cells that were never neighbours.
     const rewriter::Effects& effects = function_.common().effects;
-    const bool is_harmless = !effects.loops && !effects.indexes;
+    const bool is_harmless = !effects.loops && !effects.indexes && !function_.common().checks;
     const bool is_near =
         std::ranges::max(window_.halo.before) <= 1 && std::ranges::max(window_.halo.after) <= 1;
     if (!gpu_ || !device_.traits().inline_ptx || group(fixed.strip_group) < fixed.strip_group ||

@@ -110,7 +110,7 @@ TEST_F(ClusterContainers, GatherAndScatterWithAnyRoot) {
 
 TEST_F(ClusterContainers, RawFilesHoldTheElementsInOrder) {
   const SharedFolder folder;
-  const std::string path = folder.path("grid of é.raw");
+  const std::string path = folder.path("grid of é_12:30.raw");
   for (const std::size_t rows : {1001, 2, 0}) {
     const std::vector<int> data = numbers(rows * 3);
     const std::string bytes(reinterpret_cast<const char*>(data.data()), data.size() * sizeof(int));

@@ -78,6 +78,26 @@ TEST_F(ClusterFailures, AFailedBuildOnOneRankIsThrownOnAll) {
   expect_to_work_again();
 }
 
+TEST_F(ClusterFailures, ABadIndexOnOneRankIsThrownOnAll) {
+  const Map<int(Index)> read{"int func(Index i, int_vector_t t) {\nreturn get(t, i); }"};
+  const Vector<int> table(99, 1);
+  const Words words{":2:", "index 99", "99 elements"};
+  EXPECT_TRUE(throws<IndexError>([&] { sum(read(indices(100), table)).value(); }, words));
+  EXPECT_TRUE(throws<IndexError>([&] { mpi::all_gather(read(indices(100), table)); }, words));
+  const Vector<int> unread = read(indices(100), table);
+  EXPECT_TRUE(throws<IndexError>([&] { context.finish(); }, words));
+  EXPECT_EQ(sum(read(indices(99), table)).value(), 99);
+
+  const Stencil<int(int)> follow{
+      "int func(int_window w, int_vector_t t) { return get(t, at(w, 1) - 1); }"};
+  Vector<int> cells(tabulate<int>(4000, [](std::size_t i) { return i == 2000 ? 500 : 1; }));
+  EXPECT_TRUE(throws<IndexError>([&] {
+    follow.iterate(cells, 50, table);
+    context.finish();
+  }));
+  EXPECT_NO_THROW(context.finish());
+}
+
 TEST_F(ClusterFailures, SizesThatDisagreeAreNoticed) {
   Vector<int> x(is_last() ? 101 : 100, 1);
   EXPECT_TRUE(throws<ArgumentError>([&] { sum(x); }, {"the ranks disagree"}));

@@ -20,7 +20,7 @@ function(ossicle_rank_test name ranks devices kind filter)
     ENVIRONMENT ${OSSICLE_RANK_ENVIRONMENT} OSSICLE_TEST_RANKS=1 OSSICLE_TEST_DEVICES=${devices}
                 OSSICLE_TREAT_AS=${kind})
   # By then PoCL has most of the kernels, which each rank would otherwise build.
-  set_tests_properties(${name} PROPERTIES LABELS cluster DEPENDS "other;stencil;sort;folds;filter")
+  set_tests_properties(${name} PROPERTIES LABELS cluster DEPENDS "other;checks;stencil;sort;folds;filter")
 endfunction()
 
 # The skeletons' own tests, as far as they look at results only through `holds` and Scalars.
@@ -36,3 +36,11 @@ set_property(TEST ranks_funneled APPEND PROPERTY ENVIRONMENT OSSICLE_TEST_FUNNEL
 ossicle_rank_test(ranks_large 2 cpu cpu ClusterLargeMessages.*)
 set_tests_properties(ranks_large PROPERTIES LABELS large RUN_SERIAL ON)
 set_property(TEST ranks_large APPEND PROPERTY ENVIRONMENT POCL_MEMORY_LIMIT=32)
+
+add_executable(ossicle-test-leaving-rank ${CMAKE_CURRENT_LIST_DIR}/../programs/leaving_rank.cpp)
+target_link_libraries(ossicle-test-leaving-rank PRIVATE Ossicle::mpi)
+ossicle_warnings(ossicle-test-leaving-rank)
+ossicle_test(ranks_leaving
+  COMMAND sh -c [["$@" && exit 1 || test $? = 3]] sh ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2
+          $<TARGET_FILE:ossicle-test-leaving-rank>
+  ENVIRONMENT ${OSSICLE_RANK_ENVIRONMENT})

@@ -80,6 +80,11 @@ TEST_F(CommandDevices, FindsAnNvidiaDriverThatIsNotRegistered) {
 }
 
 TEST_F(CommandDevices, WarnsOfThatDriverWhenProgramsWouldFallBackOnTheCpu) {
+  const auto is_nvidias = [](const DeviceInfo& device) {
+    return device.platform.starts_with("NVIDIA");
+  };
+  if (std::ranges::any_of(Context::find("all"), is_nvidias))
+    GTEST_SKIP() << "that driver works here";
   const Outcome outcome = ossicle({"devices"}, {nvidia, "OSSICLE_DEVICES=cpu"});
   EXPECT_EQ(outcome.status, 0);
   EXPECT_TRUE(mentions(outcome.errors, {"warning: NVIDIA's OpenCL driver is"}));

@@ -138,6 +138,16 @@ TEST_P(BorrowedAssignment, AnotherShapeIsRefusedAndNothingChanges) {
   EXPECT_EQ(b.data(), memory.data());
 }
 
+TEST_P(BorrowedAssignment, AResultThatHappensToBeEmptyIsRefusedToo) {
+  std::vector<int> memory{1, 2, 3};
+  auto b = Vector<int>::borrow(memory.data(), 3);
+  const Filter<int> large{"bool func(int v) { return v > 9; }"};
+  EXPECT_TRUE(throws<ArgumentError>([&] { b = large(b); }, {"borrows"}));
+  EXPECT_TRUE(throws<ArgumentError>([&] { b = affine(Vector<int>(), 1, 0); }, {"borrows"}));
+  b = affine(b, 2, 0);
+  EXPECT_EQ(memory, (std::vector{2, 4, 6}));
+}
+
 TEST_P(BorrowedAssignment, ACopyOfOverlappingMemoryIsReadFirst) {
   Ints memory = numbers(10'001);
   Ints expected = memory;

@@ -251,31 +251,39 @@ TEST_P(Spans, ForWritingShowARowOrASliceAndFollowAMove) {
   EXPECT_EQ(sum(moved).value(), 55);
 }
 
-TEST_P(Spans, ForWritingKeepTheOldElementsOfAContainerThatGetsOthers) {
+TEST_P(Spans, ForWritingFollowAnAssignmentOfTheSameShape) {
+  Vector<int> x{1, 2, 3};
+  const auto shown = x.write();
+  x = affine(x, 1, 1);
+  EXPECT_TRUE(holds(shown, {2, 3, 4}));
+  shown[0] = 50;
+  EXPECT_EQ(sum(x).value(), 57);
+}
+
+TEST_P(Spans, ForWritingKeepTheOldElementsOfAContainerThatGetsAnotherShape) {
   Vector<int> x(data), y(data);
   const auto assigned = x.write();
   const auto resized = y.write();
-  x = affine(x, 2, 1);
+  x = affine(x.slice(0, 1), 2, 1);
   affine(out(y), y.slice(0, 3), 2, 1);
   reuse_memory(data.size());
   EXPECT_TRUE(holds(assigned, data));
   EXPECT_TRUE(holds(resized, data));
   assigned[0] = resized[0] = 0;
-  EXPECT_TRUE(holds(x, host::affine(data, 2, 1)));
+  EXPECT_TRUE(holds(x, host::affine({data[0]}, 2, 1)));
   EXPECT_TRUE(holds(y, host::affine({data[0], data[1], data[2]}, 2, 1)));
 }
 
 TEST_P(Spans, ThatAreGoneCostNothing) {
   Vector<int> x(data);
   x.write()[0] = data[0];
-  const std::span<int> plain = x.write();
   x.upload();
   start_counting();
   const Vector<int> deferred = affine(x, 2, 1);
   EXPECT_EQ(context.stats().launches, 0U);
   affine(out(x), x, 2, 1);
   EXPECT_EQ(bytes_moved(context.stats()), 0U);
-  EXPECT_EQ(x.read().data(), plain.data());
+  EXPECT_TRUE(holds(x, host::affine(data, 2, 1)));
 }
 
 }  // namespace

@@ -9,6 +9,9 @@
 
 namespace {
 
+/// A lenient driver builds past its own limits, but not with this.
+constexpr const char* unbuildable = "--no-such-option";
+
 /// If set, the deepest work-group that a device reports when it is opened.
 std::size_t deepest_group = 0;
 
@@ -66,8 +69,7 @@ TEST_F(ArgumentLimits, MoreConstantsThanADriverBuilds) {
   if (limit<cl_uint>(CL_DEVICE_MAX_CONSTANT_ARGS) >= 10) GTEST_SKIP() << "the device takes ten";
   std::string source = "int func(int v";
   for (int k = 0; k < 10; ++k) source += ", __constant int* t" + std::to_string(k);
-  const Map<int(int)> many{source + ") { return v + t9[0]; }"};
-  const FaultyDriver strict(Fault::build, 1, true);
+  const Map<int(int)> many{Source{source + ") { return v + t9[0]; }"}.options(unbuildable)};
   EXPECT_TRUE(throws<ArgumentError>([&] { many(x, x, x, x, x, x, x, x, x, x, x); },
                                     {"10 __constant arguments", "__global const"}));
 }
@@ -82,9 +84,8 @@ TEST_F(ArgumentLimits, MoreFieldsThanADriverBuilds) {
       for (int k = 0; k < COUNT; ++k) result.next[k] = at(fields[k], 1);
       return result;
     })";
-  const Stencil<Fields<int>(Fields<int>)> shift{source.define("COUNT", count)};
+  const Stencil<Fields<int>(Fields<int>)> shift{source.define("COUNT", count).options(unbuildable)};
   std::vector<Vector<int>> fields(count, x);
-  const FaultyDriver strict(Fault::build, 1, true);
   EXPECT_TRUE(throws<ArgumentError>([&] { shift.iterate(fields, 1); }, {"bytes of arguments"}));
   for (const Vector<int>& field : fields) EXPECT_TRUE(holds(field, {1, 2, 3}));
 }

@@ -46,7 +46,7 @@ ossicle_test(manual
   ENVIRONMENT ${OSSICLE_RANK_ENVIRONMENT})
 
 add_test(NAME manual_links
-  COMMAND sh -c "awk -f tests/manual/links.awk README.md docs/*.md"
+  COMMAND sh -c "awk -f tests/manual/links.awk README.md CHANGELOG.md docs/*.md"
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 if(OSSICLE_PYTHON)

@@ -195,7 +195,10 @@ class Npy(unittest.TestCase):
             self.refused(saved(np.array([1, value])), reason, "uint8", 1, "convert")
 
     def test_converts_no_finite_number_to_infinity(self) -> None:
-        for wanted, largest, beyond in [("float32", 3.4028235e38, 1e300), ("float16", 65519, 65520)]:
+        for wanted, largest, beyond in [
+            ("float32", 3.4028235e38, 1e300),
+            ("float16", 65519, 65520),
+        ]:
             values = np.array([largest, -largest, np.inf])
             self.copy(saved(values), wanted, 1, "convert")
             self.check_output(values.astype(wanted))

@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <string_view>
@@ -25,6 +26,26 @@ bool behaves_as(std::string_view mode) {
 cl_platform_id empty_platform() {
   static int identity = 0;
   return reinterpret_cast<cl_platform_id>(&identity);
+}
+
+/// The type of a device that is listed before each platform's own, or 0 for none.
+cl_device_type strangers_type() {
+  return behaves_as("has-an-accelerator-first")      ? CL_DEVICE_TYPE_ACCELERATOR
+         : behaves_as("has-an-integrated-gpu-first") ? CL_DEVICE_TYPE_GPU
+                                                     : 0;
+}
+
+// Its handle is one more than that of the real device, which answers most questions for it.
+bool is_stranger(cl_device_id device) { return reinterpret_cast<std::uintptr_t>(device) % 2 != 0; }
+
+cl_device_id moved(cl_device_id device, int by) {
+  return reinterpret_cast<cl_device_id>(reinterpret_cast<char*>(device) + by);
+}
+
+template <class T>
+cl_int answer(T number, void* value) {
+  std::memcpy(value, &number, sizeof number);
+  return CL_SUCCESS;
 }
 
 cl_int answer(const char* text, size_t room, void* value, size_t* size) {
@@ -57,19 +78,41 @@ cl_int clGetPlatformIDs(cl_uint room, cl_platform_id* platforms, cl_uint* count)
 cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t room, void* value,
                          size_t* size) {
   if (platform == empty_platform()) return answer("OpenCL 1.2 Empty", room, value, size);
+  if (name == CL_PLATFORM_NAME && behaves_as("old-rusticl"))
+    return answer("rusticl", room, value, size);
   return REAL(clGetPlatformInfo)(platform, name, room, value, size);
 }
 
 cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room,
                       cl_device_id* devices, cl_uint* count) {
   if (platform == empty_platform()) return CL_DEVICE_NOT_FOUND;
-  return REAL(clGetDeviceIDs)(platform, type, room, devices, count);
+  if (strangers_type() == 0) return REAL(clGetDeviceIDs)(platform, type, room, devices, count);
+  if (count != nullptr) *count = 2;
+  if (room < 2) return CL_SUCCESS;
+  const cl_int status = REAL(clGetDeviceIDs)(platform, type, 1, devices + 1, nullptr);
+  devices[0] = moved(devices[1], 1);
+  return status;
+}
+
+cl_int clRetainDevice(cl_device_id device) {
+  return is_stranger(device) ? CL_SUCCESS : REAL(clRetainDevice)(device);
+}
+
+cl_int clReleaseDevice(cl_device_id device) {
+  return is_stranger(device) ? CL_SUCCESS : REAL(clReleaseDevice)(device);
 }
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, void* value,
                        size_t* size) {
   if (name == CL_DRIVER_VERSION && behaves_as("newer")) return answer("9999.1", room, value, size);
-  return REAL(clGetDeviceInfo)(device, name, room, value, size);
+  if (behaves_as("old-rusticl") && (name == CL_DEVICE_NAME || name == CL_DRIVER_VERSION))
+    return answer(name == CL_DEVICE_NAME ? "llvmpipe (LLVM 19)" : "25.0.7", room, value, size);
+  if (is_stranger(device) || strangers_type() == CL_DEVICE_TYPE_GPU) {
+    if (name == CL_DEVICE_TYPE) return answer(strangers_type(), value);
+    if (name == CL_DEVICE_HOST_UNIFIED_MEMORY) return answer<cl_bool>(is_stranger(device), value);
+  }
+  return REAL(clGetDeviceInfo)(is_stranger(device) ? moved(device, -1) : device, name, room, value,
+                               size);
 }
 
 cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl_device_id* devices,

@@ -12,7 +12,13 @@ constexpr const char* twice_source = "int func(int v) { return 2 * v; }";
 
 /// Made before anything has used Ossicle, so destroyed after whatever Ossicle set up.
 struct Last {
-  ~Last() { std::printf("last=%d\n", Map<int(int)>{twice_source}(Vector<int>{1}).get(0)); }
+  ~Last() {
+    try {
+      std::printf("last=%d\n", Map<int(int)>{twice_source}(Vector<int>{1}).get(0));
+    } catch (const DeviceError& error) {
+      std::printf("last=%s\n", error.what());
+    }
+  }
 } last;
 
 const Map<int(int)> twice{twice_source};

@@ -1,7 +1,11 @@
 // Small programs for tests that need a process of their own. Each prints `name=value` lines.
 
 #include <sys/resource.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <locale>
@@ -72,6 +76,8 @@ void devices() {
     kinds += device.treated_as == DeviceKind::gpu ? "gpu" : "cpu";
   }
   print("treated_as", kinds);
+  print("count", std::to_string(Context::current().device_count()));
+  print("first", Context::current().devices().front().selector);
 }
 
 class DecimalCommas : public std::numpunct<char> {
@@ -126,6 +132,37 @@ void failure() {
   print_result({add(mul(x, y)).value()});
 }
 
+void forked() {
+  const Zip<int(int, int)> mul{mul_source};
+  const Vector<int> x{1, 2, 3}, known = mul(x, x);
+  known.read();
+  const Vector<int> deferred = mul(known, x);
+  if (fork() == 0) {
+    print("known", std::to_string(known[2]));
+    print_failure("deferred", [&] { deferred.read(); });
+    print_failure("call", [&] { mul(x, x).read(); });
+    std::exit(7);
+  }
+  int status = 0;
+  wait(&status);
+  print("child", std::to_string(WEXITSTATUS(status)));
+  print_result(deferred);
+}
+
+[[noreturn]] void interrupted(const std::string& microseconds) {
+  const Zip<int(int, int)> mul{mul_source};
+  static Vector<int> x(1 << 16, 1);
+  const auto step = [&] {
+    mul(out(x), x, x);
+    x.get(0);
+  };
+  step();
+  std::signal(SIGALRM, [](int) { std::exit(5); });  // NOLINT(bugprone-signal-handler): users do
+  const itimerval once{{}, {0, std::stoi(microseconds)}};
+  setitimer(ITIMER_REAL, &once, nullptr);
+  for (;;) step();
+}
+
 void run(const std::vector<std::string>& arguments) {
   const std::string& name = arguments.at(1);
   if (name == "map") return map(arguments.at(2), arguments.at(3), arguments.at(4));
@@ -135,6 +172,8 @@ void run(const std::vector<std::string>& arguments) {
   if (name == "devices") return devices();
   if (name == "numbers") return numbers(arguments.at(2));
   if (name == "repeat") return repeat();
+  if (name == "forked") return forked();
+  if (name == "interrupted") interrupted(arguments.at(2));
   if (name == "failure") return failure();
   throw std::invalid_argument("no such probe: " + name);
 }

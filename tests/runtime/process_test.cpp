@@ -5,6 +5,8 @@
 namespace ossicle::test {
 namespace {
 
+DeviceInfo first_device() { return Context(device_setups().front().devices).devices().front(); }
+
 TEST(Processes, AreSilentByDefault) {
   const Outcome outcome = probe({"decisions"});
   EXPECT_EQ(outcome.status, 0) << outcome;
@@ -23,7 +25,7 @@ TEST(Processes, LogWhatWasFusedOrWhyNot) {
 
 TEST(Processes, LogBuildsAndGeneratedKernels) {
   const Outcome outcome = probe({"dot"}, {"OSSICLE_LOG=source", "OSSICLE_CACHE_DIR=off"});
-  EXPECT_TRUE(mentions(outcome.errors, {"ossicle: buil", "kernel", "a * b"}));
+  EXPECT_TRUE(mentions(outcome.errors, {"ossicle: buil", "kernel", "osc_f0_mul"}));
   EXPECT_EQ(outcome["result"], "32");
 }
 
@@ -36,7 +38,7 @@ TEST(Processes, TurnFusionOffByAVariable) {
 }
 
 TEST(Processes, TakeTheirDevicesFromVariables) {
-  const std::string selector = Context(device_setups().front().devices).devices().front().selector;
+  const std::string selector = first_device().selector;
   const std::string twice = "OSSICLE_DEVICES=" + selector + "," + selector;
   EXPECT_EQ(probe({"devices"}, {twice, "OSSICLE_TREAT_AS=gpu"})["treated_as"], "gpu gpu");
   EXPECT_EQ(probe({"devices"}, {twice, "OSSICLE_TREAT_AS=cpu"})["treated_as"], "cpu cpu");
@@ -84,12 +86,53 @@ TEST(Processes, SurviveADriverThatFailsToLaunch) {
 }
 
 TEST(Processes, UseGlobalsBeforeAndAfterMain) {
+  const DeviceInfo device = first_device();
+  const bool shuts_down_early =
+      device.platform.starts_with("Intel") && device.kind == DeviceKind::cpu;
   for (const std::string kind : {"cpu", "gpu"}) {
     const Outcome outcome =
         Process("ossicle-test-globals", {}, {"OSSICLE_TREAT_AS=" + kind}).wait();
     EXPECT_EQ(outcome.status, 0) << outcome;
-    EXPECT_EQ(outcome.output, "before=12\nmain=24\nafter=48\nlast=2\n") << kind;
+    EXPECT_TRUE(mentions(outcome.output, {"before=12\nmain=24\nafter=48\nlast="})) << kind;
+    EXPECT_TRUE(mentions(outcome["last"], {shuts_down_early ? "has shut down" : "2"})) << kind;
   }
+}
+
+TEST(Processes, RefuseTheDevicesToAForkedChild) {
+  const Outcome outcome = probe({"forked"});
+  EXPECT_EQ(outcome["known"], "9") << outcome;
+  EXPECT_EQ(outcome["deferred"], "DeviceError");
+  EXPECT_EQ(outcome["call"], "DeviceError");
+  EXPECT_EQ(outcome["child"], "7");
+  EXPECT_EQ(outcome["result"], "1 8 27");
+}
+
+TEST(Processes, ExitFromASignalHandler) {
+  for (int run = 0; run < 8; ++run) {
+    const Outcome outcome = probe({"interrupted", std::to_string(2000 + 137 * run)});
+    EXPECT_EQ(outcome.status, 5) << outcome;
+  }
+}
+
+TEST(Processes, LeaveOutAcceleratorsAndAnIntegratedGpuBesideACard) {
+  for (const char* mode : {"has-an-accelerator-first", "has-an-integrated-gpu-first"}) {
+    const Outcome outcome =
+        probe({"devices"}, {std::string("PROBE_DRIVER=") + mode, "OSSICLE_DEVICES"});
+    EXPECT_EQ(outcome["count"], "1") << outcome;
+    EXPECT_TRUE(outcome["first"].ends_with(":1")) << outcome;
+  }
+}
+
+TEST(Processes, RefuseADriverThatIsKnownToComputeWrongly) {
+  const Outcome outcome = probe({"dot"}, {"PROBE_DRIVER=old-rusticl", "OSSICLE_DEVICES"});
+  EXPECT_TRUE(mentions(outcome["DeviceError"], {"rusticl", "25.0.7", "26.1"})) << outcome;
+}
+
+TEST(Processes, BlameAHomeFolderThatPoclCannotUse) {
+  if (!first_device().platform.starts_with("Portable")) GTEST_SKIP() << "only PoCL needs one";
+  const Outcome outcome = probe({"dot"}, {"HOME=/dev/null", "POCL_CACHE_DIR", "XDG_CACHE_HOME"});
+  EXPECT_TRUE(mentions(outcome.output, {"DeviceError=", "/dev/null", "HOME", "POCL_CACHE_DIR"}))
+      << outcome;
 }
 
 }  // namespace

@@ -41,16 +41,19 @@ TEST_P(SkelclCoherence, AKeptIteratorNeverChangesAnEarlierResult) {
   const Map<int(int)> scale(scale_source, "scale");
   const Map<int(int)> look_up("int func(int k, __global const int* table) { return table[k]; }");
   const Ints many = numbers(300'007);
-  const Vector<int> last(3, 300'006);
+  const Vector<int> place(1, 300'006);
+  Vector<int> table = skelcl_vector(many);
+  const auto entries = table.begin();
   Vector<int> v = skelcl_vector(many);
   const auto kept = v.begin();
   Vector<int> stored;
   scale(out(stored), v, 3, 0);
   const Vector<int> pending = scale(v, 2, 0);
-  const Vector<int> found = look_up(last, v);
+  const Vector<int> found = look_up(place, table);
+  entries[300'006] = 100;
   std::fill_n(kept, many.size(), 100);
   EXPECT_EQ(contents(stored), host::affine(many, 3, 0));
-  EXPECT_EQ(contents(found), Ints(3, many.back()));
+  EXPECT_EQ(contents(found), Ints(1, many.back()));
 
   v.dataOnHostModified();
   const Vector<int> later = scale(v, 2, 0);

@@ -147,17 +147,19 @@ TEST_P(Extras, UnderBlockEachDeviceWritesItsOwnRows) {
   }
 }
 
-TEST_P(Extras, UnderCopyAWriteNeedsACombiner) {
-  const Vector<int> x(numbers(1001));
+TEST_P(Extras, UnderCopyAWriteNeedsACombinerOrOneDevice) {
+  Vector<int> x(numbers(1001));
   Vector<int> bins(5, 100);
   bins.distribute(Distribution::copy());
   const Words words{"`bins`", "copy(combine, identity)", "Replicas"};
-  EXPECT_TRUE(throws<ArgumentError>([&] { tally(x, out(bins), 5); }, words));
-  EXPECT_TRUE(throws<ArgumentError>([&] { tally(x, out(bins.slice(1, 3)), 3); }, words));
-  EXPECT_TRUE(holds(gather(indices(5), bins, 4), std::vector<int>(5, 100)));
-
+  if (device_count() > 1) {
+    EXPECT_TRUE(throws<ArgumentError>([&] { tally(x, out(bins), 5); }, words));
+    EXPECT_TRUE(throws<ArgumentError>([&] { tally(x, out(bins.slice(1, 3)), 3); }, words));
+    x.distribute(Distribution::single(1));
+  }
   affine(out(bins), bins, 2, 1);
-  EXPECT_TRUE(holds(bins, std::vector<int>(5, 201)));
+  tally(x, out(bins), 5);
+  EXPECT_TRUE(holds(bins, host::tally(numbers(1001), std::vector<int>(5, 201))));
 }
 
 TEST_P(Extras, CombinedCopiesCountTheContentsOnce) {

@@ -55,11 +55,11 @@ TEST_F(ScalarArithmetic, FollowsCppOnIntegers) {
   EXPECT_EQ((computed(7) * (Index{1} << 40)).value(), Index{7} << 40);
 }
 
-TEST_F(ScalarArithmetic, WrapsAndDividesByZeroWithoutATrap) {
+TEST_F(ScalarArithmetic, WrapsAndReportsADivisionByZero) {
   EXPECT_EQ((computed(INT32_MAX) + computed(1)).value(), INT32_MIN);
-  EXPECT_EQ((computed(7) / computed(0)).value(), 0);
+  EXPECT_TRUE(throws<IndexError>([&] { (computed(7) / computed(0)).value(); }));
   EXPECT_EQ((computed(INT32_MIN) / computed(-1)).value(), INT32_MIN);
-  EXPECT_EQ((Scalar<int>(7) / 0).value(), 0);
+  EXPECT_TRUE(throws<IndexError>([] { (Scalar<int>(7) / 0).value(); }));
   EXPECT_EQ((Scalar<int>(INT32_MIN) / -1).value(), INT32_MIN);
 }
 

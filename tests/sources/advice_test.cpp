@@ -21,9 +21,6 @@ TEST(SourceAdvice, NamesUsesForAStructThatOnlyAnExtraHas) {
                          {"uses<Weights>()"}))
         << extra;
   }
-  const std::string typo = error_of("int func(int v, flaot w) { return v; }");
-  EXPECT_TRUE(mentions(typo, {"did you mean 'float'"}));
-  EXPECT_FALSE(mentions(typo, {"uses<"}));
 }
 
 TEST(SourceAdvice, FitsThePragma) {

@@ -53,22 +53,25 @@ TEST_P(Stencils, ReachesFar) {
   check_any_grid(Box(2, {700, 300, 100, 900}, Border::wrap, 500), 2, 5000, random);
 }
 
-TEST_P(Stencils, ClampsRunTimeOffsetsToTheReach) {
+TEST_P(Stencils, TakesRunTimeOffsetsUpToTheReach) {
   const Stencil<int(int, int)> shift{
-      "int func(int_window w, int own, int dy, int dz) { return at(w, own % 4, dy, dz); }",
+      "int func(int_window w, int own, int dy, int dz) { return at(w, (own & 3) - 2, dy, dz); }",
       {.border = Border::mirror, .reach = Reach{{2, 1}, {0, 3}, {4, 2}}}};
   const Extents extents{37, 9, 7};
   const std::vector<int> cells = numbers(extents.size()), own = numbers(extents.size(), 2);
   const Volume<int> grid(7, 9, 37, cells), offsets(7, 9, 37, own);
-  constexpr int most = std::numeric_limits<int>::max();
-  for (const auto& offset : {std::pair{0, 0}, {3, -4}, {-1, 3}, {most, -most - 1}}) {
+  for (const auto& offset : {std::pair{0, 0}, {3, -4}, {1, 2}}) {
     const auto expected = tabulate<int>(cells.size(), [&](std::size_t index) {
       const auto i = static_cast<int>(index);
-      return host::cell(cells, extents, Border::mirror, i % 37 + std::clamp(own[i] % 4, -2, 1),
-                        i / 37 % 9 + std::clamp(offset.first, 0, 3),
-                        i / 37 / 9 + std::clamp(offset.second, -4, 2));
+      return host::cell(cells, extents, Border::mirror, i % 37 + (own[i] & 3) - 2,
+                        i / 37 % 9 + offset.first, i / 37 / 9 + offset.second);
     });
     EXPECT_TRUE(holds(shift(grid, offsets, offset.first, offset.second), expected));
+  }
+  constexpr int most = std::numeric_limits<int>::max();
+  for (const auto& offset : {std::pair{-1, 0}, {0, 3}, {most, -most - 1}}) {
+    EXPECT_TRUE(throws<IndexError>(
+        [&] { shift(grid, offsets, offset.first, offset.second).read(); }, {"beyond the reach"}));
   }
 }
 

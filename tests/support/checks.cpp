@@ -39,6 +39,7 @@ testing::AssertionResult throws(Action action, Words words) {
 template testing::AssertionResult throws<Error>(Action, Words);
 template testing::AssertionResult throws<SourceError>(Action, Words);
 template testing::AssertionResult throws<ArgumentError>(Action, Words);
+template testing::AssertionResult throws<IndexError>(Action, Words);
 template testing::AssertionResult throws<DeviceError>(Action, Words);
 template testing::AssertionResult throws<OutOfMemory>(Action, Words);
 

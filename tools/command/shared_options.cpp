@@ -10,6 +10,7 @@ std::vector<Option> with_source_options(std::vector<Option> options) {
   options.insert(
       options.end(),
       {{"define,D", "NAME[=VALUE]", "define a macro", true},
+       {"unchecked", "", "leave out the checks of indices and divisors"},
        {"include,I", "FOLDER", "a further place for #include", true},
        {"entry", "NAME",
         "the function to call; by default `func`, else the only one that no other calls"},
@@ -26,6 +27,7 @@ Source configured(Source source, const Arguments& arguments) {
     }
     if (option == "include") source.include_folder(value);
     if (option == "entry") source.entry(value);
+    if (option == "unchecked") source.unchecked();
     if (option == "build-options") source.options(value);
   }
   return source;

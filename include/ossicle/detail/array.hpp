@@ -186,6 +186,8 @@ class OSSICLE_API Array {
   mutable Placement placement_;
   mutable std::shared_ptr<HostAccess> contents_;  // null while the capacity is 0
   Origin origin_;
+  /// Tells a result that happens to be empty from `{}`.
+  bool is_blank_ = true;
   mutable std::shared_ptr<Address> address_;  // null until it is sliced
 };
 

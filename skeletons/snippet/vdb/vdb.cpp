@@ -4,8 +4,13 @@
 #include <cstring>
 #include <iostream>
 
-// It needs <iostream> before it.
+// NanoVDB 12 has moved its tools. The older header needs <iostream> before it.
+#if __has_include(<nanovdb/tools/GridValidator.h>)
+#include <nanovdb/tools/GridValidator.h>
+#define OSSICLE_NANOVDB_HAS_TOOLS
+#else
 #include <nanovdb/util/GridValidator.h>
+#endif
 
 #include "embedded/CNanoVDB_h.hpp"
 #include "embedded/snippet_vdb_cl.hpp"
@@ -84,7 +89,14 @@ template <class Voxel>
 void validate(const nanovdb::GridData& head) {
   const auto& grid = reinterpret_cast<const nanovdb::NanoGrid<Voxel>&>(head);
   Bounds<Voxel>(grid).check();
+#ifdef OSSICLE_NANOVDB_HAS_TOOLS
+  std::array<char, 256> message{};
+  const std::string fault = nanovdb::tools::checkGrid(&grid, message.data());
+  if (fault.empty() && !nanovdb::tools::validateChecksum(&grid, nanovdb::CheckMode::Full))
+    refuse("the grid is damaged: its checksum is wrong");
+#else
   const std::string fault = nanovdb::GridValidator<Voxel>::check(grid);
+#endif
   if (!fault.empty()) refuse("the grid is damaged: " + fault);
 }
 
@@ -96,7 +108,8 @@ Vdb::Vdb(const void* grid, std::size_t bytes) {
   std::memcpy(memory_.data(), grid, bytes);
 
   const auto& head = *reinterpret_cast<const nanovdb::GridData*>(memory_.data());
-  if (head.mMagic != NANOVDB_MAGIC_NUMBER) refuse("this is not a NanoVDB grid");
+  const std::string_view magic(reinterpret_cast<const char*>(&head.mMagic), sizeof head.mMagic);
+  if (magic != "NanoVDB0" && magic != "NanoVDB1") refuse("this is not a NanoVDB grid");
   if (head.mVersion.getMajor() != NANOVDB_MAJOR_VERSION_NUMBER) {
     refuse("the grid has version " + std::to_string(head.mVersion.getMajor()) +
            " of NanoVDB's layout, not " + std::to_string(NANOVDB_MAJOR_VERSION_NUMBER));

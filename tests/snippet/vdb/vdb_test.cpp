@@ -1,9 +1,7 @@
 #include <ossicle/vdb.hpp>
 
-#include <nanovdb/util/Primitives.h>
-#include <nanovdb/util/SampleFromVoxels.h>
-
 #include "snippet/reference.hpp"
+#include "snippet/vdb/grids.hpp"
 
 namespace ossicle::test {
 namespace {
@@ -24,12 +22,12 @@ const char* const read_grids = R"(
 
 /// Wide enough for inactive tiles inside, and in all eight of the root's octants.
 nanovdb::GridHandle<> sphere() {
-  return nanovdb::createLevelSetSphere<float>(2.5f, {0.25f, 0, -0.5f}, 0.125, 3, {0.1, 0.2, 0.3});
+  return createLevelSetSphere<float>(2.5f, {0.25f, 0, -0.5f}, 0.125, 3, {0.1, 0.2, 0.3});
 }
 
 /// Sheared, with gaps between its voxels.
 nanovdb::GridHandle<> swirl() {
-  nanovdb::GridBuilder<Vec3f> builder(Vec3f(0.5f, -1, 2));
+  Builder<Vec3f> builder(Vec3f(0.5f, -1, 2));
   auto voxels = builder.getAccessor();
   Random random(5);
   for (int k = 0; k < 20000; ++k) {
@@ -41,7 +39,7 @@ nanovdb::GridHandle<> swirl() {
   const double back[3][3] = {{4, 0, 0}, {-1, 2, 0}, {0, 0, 1}};
   nanovdb::Map map{};
   map.set(forth, back, Vec3d(0.5, -0.25, 1), 1.0);
-  return builder.getHandle(map);
+  return handle_of(builder, map);
 }
 
 struct Scene {
@@ -82,7 +80,7 @@ void check_against_nanovdb(Precision precision, std::size_t size) {
     const Vec3d place(places[3 * i], places[3 * i + 1], places[3 * i + 2]);
     const Coord at = (place * 8.0).floor();
     const Vec3d index = ball.worldToIndex(place), in_flow = flow.worldToIndex(place);
-    EXPECT_NEAR(distance_at(index), nanovdb::createSampler<1>(distances)(index), 1e-6);
+    EXPECT_NEAR(distance_at(index), createSampler<1>(distances)(index), 1e-6);
     expected.insert(expected.end(), {distances.getValue(at), distances.isActive(at) ? 1.0 : 0.0,
                                      distance_at(index), distance_at(index + Vec3d(2))});
     for (int lane = 0; lane < 3; ++lane) expected.push_back(vectors.getValue(at)[lane]);
@@ -112,13 +110,15 @@ TEST_P(SnippetVdbKernelShapes, MatchTheHostAccessor) {
 class SnippetVdb : public OnFirstSetup {};
 
 TEST_F(SnippetVdb, InactiveVoxelsAndDefaultsAreBackgroundEvenWithoutDoubles) {
-  nanovdb::GridBuilder<float> builder(7);
+  Builder<float> builder(7);
   builder.getAccessor().setValue({0, 0, 0}, 1);
   builder.getAccessor().setValue({1, 0, 0}, -2);
-  nanovdb::GridHandle<> fog = builder.getHandle();
+  nanovdb::Map unit{};
+  unit.set(1.0, Vec3d(0), 1.0);
+  nanovdb::GridHandle<> fog = handle_of(builder, unit);
   nanovdb::FloatGrid& grid = *fog.grid<float>();
   grid.tree().getFirstLeaf()->data()->mValueMask.setOff(64);
-  nanovdb::updateChecksum(grid);
+  renew_checksum(grid);
   ASSERT_EQ(grid.tree().getValue({1, 0, 0}), -2);
 
   const Context plain = same_devices({.hidden_extensions = {"cl_khr_fp64"}});
@@ -136,28 +136,29 @@ TEST_F(SnippetVdb, InactiveVoxelsAndDefaultsAreBackgroundEvenWithoutDoubles) {
 
 TEST_F(SnippetVdb, RefusesWhatItCannotRead) {
   const nanovdb::GridHandle<>& ball = Scene::get().ball;
+  const std::size_t whole = ball.gridMetaData()->gridSize();
   const auto changed = [&](std::size_t byte, std::size_t size) {
-    return [&ball, byte, size] {
-      std::vector<std::uint8_t> bytes(ball.data(), ball.data() + ball.size());
+    return [&, byte, size] {
+      const auto* first = static_cast<const std::uint8_t*>(ball.data());
+      std::vector<std::uint8_t> bytes(first, first + whole);
       bytes[byte] ^= 0x40;
       const Vdb grid(bytes.data(), size);
     };
   };
   EXPECT_TRUE(throws<ArgumentError>([] { const Vdb grid{nanovdb::GridHandle<>()}; }, {"no grid"}));
-  EXPECT_TRUE(throws<ArgumentError>(changed(0, ball.size()), {"not a NanoVDB grid"}));
-  EXPECT_TRUE(throws<ArgumentError>(changed(19, ball.size()), {"version"}));
-  EXPECT_TRUE(throws<ArgumentError>(changed(40, ball.size() / 2), {"cut off"}));
-  EXPECT_TRUE(
-      throws<ArgumentError>(changed(sizeof(nanovdb::GridData) + 29, ball.size()), {"damaged"}));
+  EXPECT_TRUE(throws<ArgumentError>(changed(0, whole), {"not a NanoVDB grid"}));
+  EXPECT_TRUE(throws<ArgumentError>(changed(19, whole), {"version"}));
+  EXPECT_TRUE(throws<ArgumentError>(changed(40, whole / 2), {"cut off"}));
+  EXPECT_TRUE(throws<ArgumentError>(changed(sizeof(nanovdb::GridData) + 29, whole), {"damaged"}));
   // The offsets and counts of the tree's nodes, and the size of the root's table.
   const std::size_t tree = sizeof(nanovdb::GridData);
   const std::size_t table_size =
       tree + sizeof(nanovdb::NanoTree<float>) + sizeof(nanovdb::CoordBBox);
   for (std::size_t byte = 0; byte < 44; ++byte) {
-    EXPECT_TRUE(throws<ArgumentError>(changed(tree + byte, ball.size()), {"damaged"})) << byte;
+    EXPECT_TRUE(throws<ArgumentError>(changed(tree + byte, whole), {"damaged"})) << byte;
   }
-  EXPECT_TRUE(throws<ArgumentError>(changed(table_size + 3, ball.size()), {"root's table"}));
-  EXPECT_TRUE(throws<ArgumentError>(changed(offsetof(nanovdb::GridData, mGridType), ball.size()),
+  EXPECT_TRUE(throws<ArgumentError>(changed(table_size + 3, whole), {"root's table"}));
+  EXPECT_TRUE(throws<ArgumentError>(changed(offsetof(nanovdb::GridData, mGridType), whole),
                                     {"float and Vec3f"}));
 
   Bindings table = table_for({0, 0, 0});

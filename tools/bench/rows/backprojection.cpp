@@ -26,14 +26,12 @@ constexpr const char* function =
     ;
 
 /// With `streamed`, each projection comes from the host during the run.
-template <class Frame>
+template <class Frame, bool Checked = false>
 Trial ours(const SharedScan& scan, std::size_t burst, bool streamed) {
-  const ossicle::Accumulate<float(float, IndexPoint)> add{
-      ossicle::Source(function)
-          .define("TEXTURE", std::is_same_v<Frame, Matrix<float>> ? 0 : 1)
-          .define("EDGE", 0)
-          .entry("volume"),
-      {.burst = burst}};
+  ossicle::Source source(function);
+  source.define("TEXTURE", std::is_same_v<Frame, Matrix<float>> ? 0 : 1).define("EDGE", 0);
+  if (!Checked) source.unchecked();  // as in the sample
+  const ossicle::Accumulate<float(float, IndexPoint)> add{source.entry("volume"), {.burst = burst}};
   const ossicle::Map<float(IndexPoint)> zero{"float func(IndexPoint p) { return 0; }"};
 
   const std::size_t side = scan->side;
@@ -86,7 +84,8 @@ Contest backproject(Data& data, const Peers& peers) {
     contest.against("Ossicle, from the host", [=] { return best(scan, 0, true); });
     contest.against("Ossicle, no textures", [=] { return ours<Matrix<float>>(scan, 0, false); });
   }
-  return contest;
+  return contest.against("Ossicle, checked matrices",
+                         [=] { return ours<Matrix<float>, true>(scan, 0, false); });
 }
 
 const Family family{

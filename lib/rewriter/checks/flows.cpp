@@ -1,6 +1,8 @@
-#include "rewriter/flows.hpp"
+#include "rewriter/checks/flows.hpp"
 
 #include <clang/AST/ParentMap.h>
+
+#include "rewriter/variables.hpp"
 
 namespace ossicle::rewriter {
 namespace {
@@ -16,7 +18,7 @@ std::set<const VarDecl*> plain_variables(Stmt* body) {
   std::set<const VarDecl*> plain, others;
   for_each_node(body, [&](const Stmt& node) {
     const auto* use = dyn_cast<clang::DeclRefExpr>(&node);
-    const VarDecl* variable = use != nullptr ? as_variable(*use) : nullptr;
+    const VarDecl* variable = use != nullptr ? named_variable(*use) : nullptr;
     if (variable == nullptr) return;
     const auto* user = llvm::dyn_cast_or_null<Expr>(parents.getParentIgnoreParens(use));
     const auto* cast = llvm::dyn_cast_or_null<clang::CastExpr>(user);
@@ -36,11 +38,6 @@ std::set<const VarDecl*> plain_variables(Stmt* body) {
 }
 
 }  // namespace
-
-const VarDecl* as_variable(const Expr& expression) {
-  const auto* use = dyn_cast<clang::DeclRefExpr>(expression.IgnoreParens());
-  return use != nullptr ? dyn_cast<VarDecl>(use->getDecl()) : nullptr;
-}
 
 Flows flows_in(clang::Stmt* body) {
   const std::set<const VarDecl*> plain = plain_variables(body);
@@ -62,7 +59,7 @@ Flows flows_in(clang::Stmt* body) {
     const auto* binary = dyn_cast<clang::BinaryOperator>(node);
     const auto* call = dyn_cast<clang::CallExpr>(node);
     if (binary != nullptr && binary->isAssignmentOp()) {
-      flows[k].second = if_plain(as_variable(*binary->getLHS()));
+      flows[k].second = if_plain(named_variable(*binary->getLHS()));
     } else if (!llvm::isa<Expr>(node) ||
                (call != nullptr && llvm::any_of(call->arguments(), is_pointer))) {
       flows[k].second = nullptr;
@@ -78,7 +75,7 @@ Flows flows_in(clang::Stmt* body) {
 const VarDecl* read_by(const Stmt& node) {
   const auto* cast = dyn_cast<clang::CastExpr>(&node);
   return cast != nullptr && cast->getCastKind() == clang::CK_LValueToRValue
-             ? as_variable(*cast->getSubExpr())
+             ? named_variable(*cast->getSubExpr())
              : nullptr;
 }
 

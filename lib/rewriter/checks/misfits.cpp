@@ -2,8 +2,8 @@
 // gives 0 and sets a flag. A function may convert first and test the float afterwards, so a local
 // variable has a flag of its own, which counts only if the variable is read.
 
-#include "rewriter/flows.hpp"
-#include "rewriter/passes.hpp"
+#include "rewriter/checks/checks.hpp"
+#include "rewriter/checks/flows.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::rewriter {
@@ -44,8 +44,9 @@ class Helpers {
                            : mode.ends_with("rtn") ? "floor"
                                                    : "";
     // `least - 1` is `least` again where floats are far apart.
-    const char* fits =
-        mode.starts_with("_sat") ? "w == w" : "(w >= least || w > least - 1) && w < above";
+    const char* fits = mode.starts_with("_sat")
+                           ? "w == w"
+                           : "(least - 1 < least ? w > least - 1 : w >= least) && w < above";
     if (from.number == Number::f64) {
       // A device without doubles takes their literals as floats.
       add(text("#ifdef cl_khr_fp64\ntypedef double ", lane, ";\n#else\ntypedef float ", lane,
@@ -86,34 +87,35 @@ const clang::CompoundAssignOperator* as_float_update(const Stmt& node) {
   const Expr* whole = update->getLHS()->IgnoreParens();
   while (llvm::isa<clang::MemberExpr, clang::ExtVectorElementExpr>(whole))
     whole = llvm::cast<Expr>(*whole->child_begin())->IgnoreParens();
-  return as_variable(*whole) != nullptr ? update : nullptr;
+  return named_variable(*whole) != nullptr ? update : nullptr;
 }
 
 class Flagger {
  public:
-  Flagger(const Unit& unit, Edits& edits) : unit_(unit), edits_(edits) {
-    for (const Token& token : unit.tokens) tokens_[token.location] = &token;
-  }
+  explicit Flagger(const Workshop& shop)
+      : code_(shop.code), unit_(shop.code.unit()), editor_(shop.editor) {}
 
   /// Needs the functions that it calls done.
-  void rewrite(const clang::FunctionDecl& function, bool is_entry) {
-    const Flows flows = unit_.is_from_prelude(function) ? Flows() : flows_in(function.getBody());
+  void rewrite(const Body& body) {
+    const clang::FunctionDecl& function = *body.function;
+    Flows flows = body.is_own ? Flows() : flows_in(function.getBody());
+    std::erase_if(flows, [&](const auto& flow) { return !code_.is_evaluated(flow.first); });
     const bool converts =
         llvm::any_of(flows, [&](const auto& flow) { return may_misfit(*flow.first); });
-    if (!converts && !is_entry) return;
+    if (!converts && &body != &code_.entry()) return;
     std::string declarations;
     if (function.getNumParams() > 0) {
-      takers_.insert(&function);
+      takers_.insert(&body);
       for (const clang::FunctionDecl* declaration : function.redecls()) {
         if (const clang::FunctionTypeLoc type = declaration->getFunctionTypeLoc())
-          edits_[type.getLParenLoc()].replacement = text("(int* ", own_name("misfit"), ',');
+          editor_[type.getLParenLoc()].replacement = text("(int* ", own_name("misfit"), ',');
       }
     } else {  // nothing in it depends on the element
       declarations = text("int ", own_name("misfit"), "[1] = {0}; ");
     }
     for (const VarDecl* variable : flag_variables(flows))
       declarations += text("int ", flags_[variable], " = 0, ", flags_[variable], "_before = 0; ");
-    edits_[function.getBody()->getBeginLoc()].replacement = "{ " + declarations;
+    editor_.begin_with(body, declarations);
     for (const auto& [node, target] : flows) edit(*node, target);
   }
 
@@ -138,8 +140,7 @@ class Flagger {
 
   const clang::CallExpr* as_call_of_taker(const Stmt& node) const {
     const auto* call = dyn_cast<clang::CallExpr>(&node);
-    const clang::FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
-    return callee != nullptr && takers_.contains(callee->getDefinition()) ? call : nullptr;
+    return call != nullptr && takers_.contains(code_.callee_of(*call)) ? call : nullptr;
   }
 
   bool may_misfit(const Stmt& node) const {
@@ -170,91 +171,74 @@ class Flagger {
     const std::string flag = flags_.contains(target) ? '&' + flags_[target] : own_name("misfit");
     const auto* binary = dyn_cast<clang::BinaryOperator>(&node);
     if (binary != nullptr && binary->isAssignmentOp())
-      renew(target, *binary->getRHS(), binary->isCompoundAssignmentOp());
+      renew(node, target, *binary->getRHS(), binary->isCompoundAssignmentOp());
     if (const Expr* operand = converted_by(node)) {
       const auto* call = dyn_cast<clang::CallExpr>(&node);
       const std::string name = call != nullptr ? call->getDirectCallee()->getNameAsString() : "";
       const std::string mode =
           name.substr(std::min(name.find('_', std::string_view("convert_").size()), name.size()));
-      surround(*operand, fit(operand->getType(), llvm::cast<Expr>(node).getType(), mode, flag),
-               "))");
+      editor_.surround(node, *operand, *operand,
+                       fit(operand->getType(), llvm::cast<Expr>(node).getType(), mode, flag), "))");
     } else if (const clang::CompoundAssignOperator* update = as_float_update(node)) {
       edit_update(*update, flag);
     } else if (const clang::CallExpr* call = as_call_of_taker(node)) {
-      edits_[token_after(*call->getCallee())].replacement = text('(', flag, ',');
+      editor_[editor_.token_after(*call->getCallee()).location].replacement = text('(', flag, ',');
     } else if (const VarDecl* read = read_by(node); flags_.contains(read)) {
       // After a cast to a vector, one pair of brackets would make a list of lanes.
-      surround(node,
-               text("((", helpers_.pass_on(flags_[read] + (read == target ? "_before" : ""), flag),
-                    ", "),
-               "))");
+      editor_.surround(
+          node,
+          text("((", helpers_.pass_on(flags_[read] + (read == target ? "_before" : ""), flag),
+               ", "),
+          "))");
     } else if (const auto* declarations = dyn_cast<clang::DeclStmt>(&node)) {
       for (const clang::Decl* declaration : declarations->decls()) {
         const auto* variable = dyn_cast<VarDecl>(declaration);
         if (variable != nullptr && variable->hasInit())
-          renew(variable, *variable->getInit(), false);
+          renew(node, variable, *variable->getInit(), false);
       }
     }
   }
 
   /// A new value clears the variable's flag, unless it comes from the old one.
-  void renew(const VarDecl* variable, const Expr& value, bool is_update) {
+  void renew(const Stmt& owner, const VarDecl* variable, const Expr& value, bool is_update) {
     if (!flags_.contains(variable)) return;
     const std::string& flag = flags_[variable];
-    surround(value, text('(', flag, "_before = ", flag, ", ", is_update ? "" : flag + " = 0, "),
-             ")");
+    editor_.surround(owner, value, value,
+                     text('(', flag, "_before = ", flag, ", ", is_update ? "" : flag + " = 0, "),
+                     ")");
   }
 
   /// `n *= f` becomes `n = fit(..., n * (f))`.
   void edit_update(const clang::CompoundAssignOperator& update, const std::string& flag) {
     const auto operation = clang::BinaryOperator::getOpForCompoundAssignment(update.getOpcode());
-    std::string left;
-    for (const Token* token = tokens_.at(update.getBeginLoc());
-         token->location != update.getOperatorLoc(); ++token)
-      left += token->text + ' ';
-    edits_[update.getOperatorLoc()].replacement = "=";
-    surround(*update.getRHS(),
-             text(fit(update.getComputationResultType(), update.getType(), "", flag), left,
-                  clang::BinaryOperator::getOpcodeStr(operation).str(), " ("),
-             ")))");
+    const Expr& right = *update.getRHS();
+    editor_[update.getOperatorLoc()].replacement = "=";
+    editor_.surround(update, right, right,
+                     text(fit(update.getComputationResultType(), update.getType(), "", flag),
+                          plain_text(editor_, *update.getLHS()), ' ',
+                          clang::BinaryOperator::getOpcodeStr(operation).str(), " ("),
+                     ")))");
   }
 
   std::string fit(QualType from, QualType to, const std::string& mode, const std::string& flag) {
     return helpers_.fit(describe(unit_, from, {}), describe(unit_, to, {}), mode, flag);
   }
 
-  /// What was put around it earlier stays outside.
-  void surround(const Stmt& node, const std::string& open, const std::string& close) {
-    edits_[node.getBeginLoc()].before += open;
-    edits_[token_after(node)].before.insert(0, close);
-  }
-
-  clang::SourceLocation token_after(const Stmt& node) const {
-    const Token* token = tokens_.at(node.getBeginLoc());
-    // To Clang, `(int4)(1)` ends at the 1.
-    int open = 0;
-    for (const Token* last = tokens_.at(node.getEndLoc());
-         token <= last || open > 0 || token->kind == clang::tok::hash; ++token)
-      open += token->kind == clang::tok::l_paren ? 1 : token->kind == clang::tok::r_paren ? -1 : 0;
-    return token->location;
-  }
-
+  const Code& code_;
   const Unit& unit_;
-  Edits& edits_;
-  std::map<clang::SourceLocation, const Token*> tokens_;
+  Editor& editor_;
   Helpers helpers_;
   /// The functions that have the flag as their first parameter.
-  std::set<const clang::FunctionDecl*> takers_;
+  std::set<const Body*> takers_;
   std::map<const VarDecl*, std::string> flags_;
 };
 
 }  // namespace
 
-std::string flag_misfits(const Unit& unit, const Functions& functions, Edits& edits) {
-  Flagger flagger(unit, edits);
-  for (const clang::FunctionDecl* function : functions)
-    flagger.rewrite(*function, function == functions.back());
-  return flagger.helpers();
+void flag_misfits(const Workshop& shop) {
+  Flagger flagger(shop);
+  for (const Body& body : llvm::reverse(shop.code.bodies())) flagger.rewrite(body);
+  shop.editor.define(flagger.helpers());
 }
 
 }  // namespace ossicle::rewriter

@@ -10,8 +10,7 @@ namespace ossicle::rewriter {
 using Flows = std::vector<std::pair<const clang::Stmt*, const clang::VarDecl*>>;
 Flows flows_in(clang::Stmt* body);
 
-/// The variable that an expression names, and the one that a node loads, or null.
-const clang::VarDecl* as_variable(const clang::Expr& expression);
+/// The variable that a node loads, or null.
 const clang::VarDecl* read_by(const clang::Stmt& node);
 
 }  // namespace ossicle::rewriter
