@@ -73,6 +73,25 @@ END
     ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd "$@"
 }
 
+# Makes a virtual environment in the folder that is named first, and passes the rest on to pip.
+install_python_packages() {
+  local venv=$1 python=python3
+  shift
+  # The system's Python is the one that has python3-venv.
+  if has_apt; then
+    install_missing python3-venv
+    python=/usr/bin/python3
+  fi
+  [[ -x $venv/bin/pip ]] || "$python" -m venv "$venv"
+  "$venv/bin/pip" install --quiet --disable-pip-version-check "$@"
+}
+
+# Runs the tests of a GoogleTest program that match a filter, on all cores.
+run_in_shards() {
+  seq 0 $((jobs - 1)) | xargs -P "$jobs" -I @ env GTEST_TOTAL_SHARDS="$jobs" GTEST_SHARD_INDEX=@ \
+    "$1" --gtest_brief=1 --gtest_filter="$2"
+}
+
 # Passes its arguments on to CMake.
 configure() {
   local generator=()

@@ -12,18 +12,15 @@ tidy='clang-tidy'
 if has_apt; then
   choose_package clang-tidy-{22,15}
   tidy=$chosen
-  install_missing git clang-format-15 "$tidy" "libomp-${tidy//[^0-9]/}-dev" shellcheck python3-venv
+  install_missing git clang-format-15 "$tidy" "libomp-${tidy//[^0-9]/}-dev" shellcheck
 fi
 
 git ls-files -z '*.cpp' '*.hpp' '*.h' '*.cu' '*.cuh' '*.cl' | xargs -0 clang-format-15 --dry-run --Werror
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck --external-sources
 
-# Debian 12 has no package of ruff. The system's Python is the one that has python3-venv.
-python=python3
-if has_apt; then python=/usr/bin/python3; fi
+# Debian 12 has no package of ruff.
 venv=$build/lint/venv
-[[ -x $venv/bin/pip ]] || "$python" -m venv "$venv"
-"$venv/bin/pip" install --quiet --disable-pip-version-check -r tools/lint-requirements.txt
+install_python_packages "$venv" -r tools/lint-requirements.txt
 git ls-files -z '*.py' | xargs -0 "$venv/bin/ruff" check --quiet --no-cache
 git ls-files -z '*.py' | xargs -0 "$venv/bin/ruff" format --check --quiet --no-cache
 git ls-files -z '*.py' | xargs -0 "$venv/bin/mypy" --strict --cache-dir "$build/lint/mypy"

@@ -12,7 +12,7 @@ source "$(dirname "$0")/common.sh"
 case ${1:-} in
   address)
     flags='-fsanitize=address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all'
-    files='faults/|runtime/thread|containers/(slice|borrow)|sources/(language|error)'
+    files='faults/|runtime/thread|containers/(slice|borrow|lifetime|span)|checks/results|sources/(language|error)'
     ;;
   thread)
     flags='-fsanitize=thread'
@@ -33,6 +33,4 @@ cmake --build "$build" --parallel "$jobs" --target ossicle-tests
 
 # shellcheck source=tests/sanitizers/options.sh
 source "$root/tests/sanitizers/options.sh"
-export GTEST_TOTAL_SHARDS=$jobs
-seq 0 $((jobs - 1)) | xargs -P "$jobs" -I @ env GTEST_SHARD_INDEX=@ \
-  "$build/tests/ossicle-tests" --gtest_brief=1 --gtest_filter='-*LargeSizes.*:Soak.*'
+run_in_shards "$build/tests/ossicle-tests" '-*LargeSizes.*:Soak.*'
