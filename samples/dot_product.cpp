@@ -19,7 +19,7 @@ void sample(int argc, char** argv) {
   const Reduce<float(float)> sum{"float func(float a, float b) { return a + b; }", 0.0f};
 
   Vector<float> x(size), y(size);
-  const std::span<float> xs = x.write(), ys = y.write();
+  float *xs = x.data(), *ys = y.data();
   for (std::size_t i = 0; i < size; ++i) {
     xs[i] = static_cast<float>(1 + i % 3);
     ys[i] = static_cast<float>(1 + i % 2);

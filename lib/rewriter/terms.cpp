@@ -39,8 +39,8 @@ Term Terms::choose(Term condition, Term then, Term otherwise, bool in_lanes) {
                  {.name = "choose", .in_lanes = in_lanes});
 }
 
-Term Terms::explain(Term term, Operation operation) {
-  operations_.try_emplace(term, std::move(operation));
+Term Terms::explain(Term term, const Operation& operation) {
+  operations_.try_emplace(term, operation);
   return term;
 }
 

@@ -30,7 +30,7 @@ class Terms {
   Term choose(Term condition, Term then, Term otherwise, bool in_lanes);
 
   /// Notes how a term's number follows from its operands', and returns the term.
-  Term explain(Term term, Operation operation);
+  Term explain(Term term, const Operation& operation);
   /// Null if that is not known. A choice is named `choose`.
   const Operation* operation_of(Term term) const;
   /// All are less than the term.

@@ -37,7 +37,7 @@ int open_stream(const std::string& path) {
   if (!entry.string().starts_with(text("/proc/", getpid(), '/'))) {
     return system_call([&] { return open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC); });
   }
-  const int number = std::atoi(entry.filename().c_str());
+  const int number = static_cast<int>(std::strtol(entry.filename().c_str(), nullptr, 10));
   if ((system_call([&] { return fcntl(number, F_GETFL); }) & O_ACCMODE) == O_RDONLY) {
     errno = EBADF;
     fail_with_errno();

@@ -137,9 +137,9 @@ TEST_F(CheckedFronts, AllPairs) {
   // No padding may reach the function, or it would divide by that.
   const Matrix<int> a(37, 3, 6);
   Matrix<int> b(3, 41, 2);
-  EXPECT_TRUE(holds(product(a, b, 2), std::vector(37 * 41, 12)));
+  EXPECT_TRUE(holds(product(a, b, 2), std::vector(a.rows() * b.columns(), 12)));
   EXPECT_TRUE(misses(2, 3, 3, [&] { product(a, b, 3).read(); }, {"`r`"}));
-  EXPECT_TRUE(holds(quotients(a, b), std::vector(37 * 41, 9)));
+  EXPECT_TRUE(holds(quotients(a, b), std::vector(a.rows() * b.columns(), 9)));
   b(2, 40) = 0;
   EXPECT_TRUE(throws<IndexError>([&] { quotients(a, b).read(); }, {"divided by zero"}));
 }

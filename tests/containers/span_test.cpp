@@ -34,12 +34,14 @@ std::size_t count_in(std::span<T> elements) {
 TEST(SpansOnHost, GoWhereverAStdSpanGoes) {
   static_assert(std::ranges::contiguous_range<HostSpan<int>> && std::ranges::view<HostSpan<int>>);
   Vector<int> x{3, 1, 2};
+  // NOLINTBEGIN(bugprone-dangling-handle): `x` keeps the elements.
   const std::span<const int> plain = x.read();
   const std::span deduced = x.write();
   static_assert(std::is_same_v<decltype(deduced), const std::span<int>>);
   const std::span<const int> narrowed = x.write();
   const std::span<const int, 2> fixed = x.read().first<2>();
   const std::span<const int> chosen = x.empty() ? std::span<const int>() : x.read();
+  // NOLINTEND(bugprone-dangling-handle)
   for (const int* start : {plain.data(), narrowed.data(), fixed.data(), chosen.data()}) {
     EXPECT_EQ(start, deduced.data());
   }

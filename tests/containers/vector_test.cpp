@@ -162,7 +162,7 @@ TEST_P(VectorOnDevices, GetAndSetReachEveryPart) {
 TEST_P(VectorOnDevices, ConstPointersOutliveCallsThatOnlyRead) {
   const std::vector<int> data = numbers(5000);
   Vector<int> x = on_devices(data);
-  const std::span<const int> view = x.read();
+  const std::span<const int> view = x.read();  // NOLINT(bugprone-dangling-handle): `x` lives
   for (const Distribution& distribution : distributions()) {
     x.distribute(distribution);
     EXPECT_EQ(sum(x).value(), host::sum(data));

@@ -43,9 +43,9 @@ TEST_F(HistogramConversions, AreFoundWhereverTheyStand) {
         "long func(float v) { return clamp((int)(v * 1.0), 0, 3); }",
         "long func(float v) { return convert_uint_rte(v) % 4; }",
         "long func(float v) { return convert_short2_rtn((float2)(v + 0.5f, M_PI_F)).x & 3; }",
-        "int low(int); int whole(float); int zero(void) { float f = 0; return f; }"
-        "long func(float v) { return low(whole(v)) + zero(); }"
-        "int low(int n) { return n & 3; } int whole(float v) { return v; }",
+        R"(int low(int); int whole(float); int zero(void) { float f = 0; return f; }
+           long func(float v) { return low(whole(v)) + zero(); }
+           int low(int n) { return n & 3; } int whole(float v) { return v; })",
         "long func(float v) { int n = v, m; m = n; m = m & 3; return ((int2)m).y; }",
         "long func(float v) { int n = 1; n *= v; return n & 3; }",
         "long func(float v) { struct { int n; } s = {0}; s.n += v; return s.n & 3; }",

@@ -174,10 +174,10 @@ class Elements {
 
   [[gnu::noinline]] void combine() {
     auto& [replicas, devices, merge, combined] = *copies_;
-    const std::span<T> total = native_.write();
+    const std::span<T> total(native_.data(), native_.size());
     std::ranges::copy(replicas.of((merge ? devices.back() : devices.front())->id()), total.begin());
     for (std::size_t d = 0; merge && d + 1 < devices.size(); ++d) {
-      const std::span<const T> copy = replicas.of(devices[d]->id());
+      const auto copy = replicas.of(devices[d]->id());
       for (std::size_t i = 0; i < total.size(); ++i) total[i] = merge(copy[i], total[i]);
     }
     combined.emplace(std::as_bytes(total).begin(), std::as_bytes(total).end());

@@ -119,7 +119,7 @@ std::string plain_text(const Editor& editor, const clang::Expr& lvalue) {
   if (named_variable(*bare) != nullptr) return editor.name_at(bare->getBeginLoc());
   if (!llvm::isa<clang::MemberExpr, clang::ExtVectorElementExpr>(bare) || pointer_of(*bare))
     return "";
-  const std::string whole = plain_text(editor, *llvm::cast<clang::Expr>(*bare->child_begin()));
+  std::string whole = plain_text(editor, *llvm::cast<clang::Expr>(*bare->child_begin()));
   // A struct without a name has no word of its own.
   const auto* member = llvm::dyn_cast<clang::MemberExpr>(bare);
   if (whole.empty() || (member && member->getMemberDecl()->getName().empty())) return whole;

@@ -26,9 +26,10 @@ std::string target_space(QualType type) {
 
 /// The object that an lvalue is a member or a lane of.
 const Expr& outermost(const Expr& lvalue) {
-  if (pointer_of(lvalue) != nullptr) return lvalue;
-  const auto* member = dyn_cast<clang::MemberExpr>(&lvalue);
-  return member != nullptr ? outermost(*member->getBase()->IgnoreParens()) : lvalue;
+  const Expr* whole = &lvalue;
+  while (pointer_of(*whole) == nullptr && llvm::isa<clang::MemberExpr>(whole))
+    whole = llvm::cast<clang::MemberExpr>(whole)->getBase()->IgnoreParens();
+  return *whole;
 }
 
 bool has_constant_pointers(const clang::DeclContext& scope) {

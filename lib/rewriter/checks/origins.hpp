@@ -28,8 +28,8 @@ class Origins {
   const clang::VarDecl* followed_holder(const clang::Expr& lvalue) const;
   std::string shadow_of(const clang::VarDecl& variable, const Body& body);
   void follow(const clang::VarDecl& variable, const Body& body);
-  /// Makes the evaluation of `pointer` leave its extent in `target`.
-  void track(const clang::Expr& pointer, const std::string& target);
+  /// Makes the evaluation of a pointer leave its extent in `target`.
+  void track(const clang::Expr& given, const std::string& target);
   void track_address(const clang::Expr& pointer, const std::string& target);
   void track_assignment(const clang::BinaryOperator& assignment, const std::string& target);
   void set_before(const clang::Expr& pointer, const std::string& target, const std::string& extent);

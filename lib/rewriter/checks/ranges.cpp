@@ -203,7 +203,7 @@ Possible Ranges::binary(const BinaryOperator& operation) const {
   if (kind == clang::BO_Shl && b->high < 31)
     return combine(clang::BO_Mul, a, Interval{1 << b->low, 1 << b->high});
   if (kind != clang::BO_Or && kind != clang::BO_Xor) return std::nullopt;
-  const int width = std::bit_width(static_cast<std::uint64_t>(a->high | b->high));
+  const auto width = std::bit_width(static_cast<std::uint64_t>(a->high | b->high));
   return Interval{0, static_cast<std::int64_t>((std::uint64_t{1} << width) - 1)};
 }
 

@@ -55,7 +55,7 @@ class Stretches {
   bool stays_the_same(const clang::Expr& limit, const clang::ForStmt& loop) const;
   const clang::ForStmt* loop_around(const clang::Stmt& node) const;
   std::string invariant_variable(const clang::Expr& value, const clang::ForStmt& loop) const;
-  std::string copy_of(const clang::Expr& value, const clang::ForStmt& loop, bool grows,
+  std::string copy_of(const clang::Expr& given, const clang::ForStmt& loop, bool grows,
                       int depth) const;
   const std::string& left_in(const clang::ForStmt& loop);
 

@@ -184,7 +184,7 @@ Contest weights(Data& data, const Peers& /*peers*/) {
   })";
   const auto cell = [=](std::size_t i) {
     float sum = 0;
-    for (std::size_t k = 0; k <= 2 * radius; ++k)
+    for (std::size_t k = 0; k < table->size(); ++k)
       sum += weight(k) * x[(i + k + radius * (size - 1)) % size];
     return sum;
   };
