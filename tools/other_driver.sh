@@ -17,7 +17,7 @@ if [[ $(uname -m) != x86_64 ]]; then
   exit
 fi
 driver=$build/intel
-install_python_packages "$driver" intel-opencl-rt==2026.2.1
+install_python_packages "$driver" intel-{opencl,cmplr-lib}-rt==2026.2.1
 mkdir -p "$driver/vendors"
 echo "$driver/lib/libintelocl.so" >"$driver/vendors/intel.icd"
 

@@ -31,6 +31,9 @@
 #define kernel kernel __attribute__((intel_vec_len_hint(1)))
 #endif
 
+// A loop's hints are only wishes.
+#pragma clang diagnostic ignored "-Wpass-failed"
+
 #define OSC_INLINE __attribute__((always_inline))
 #define OSC_UNROLL _Pragma("unroll")
 // For the few elements that are left over, where a shorter build matters more than speed.
@@ -72,8 +75,6 @@
 #else
 
 #define OSC_PACKS_ALLOWED 1
-// A loop's hints are only wishes.
-#pragma clang diagnostic ignored "-Wpass-failed"
 // Unrolled by hand, the loop would not be vectorised; PoCL does not interleave unless told to.
 #define OSC_FOR_PACK(k) \
   _Pragma("clang loop interleave_count(4)") for (ulong k = 0; k < OSC_PACK; ++k)
