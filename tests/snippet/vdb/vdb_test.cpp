@@ -80,7 +80,7 @@ void check_against_nanovdb(Precision precision, std::size_t size) {
     const Vec3d place(places[3 * i], places[3 * i + 1], places[3 * i + 2]);
     const Coord at = (place * 8.0).floor();
     const Vec3d index = ball.worldToIndex(place), in_flow = flow.worldToIndex(place);
-    EXPECT_NEAR(distance_at(index), createSampler<1>(distances)(index), 1e-6);
+    EXPECT_NEAR(distance_at(index), test::createSampler<1>(distances)(index), 1e-6);
     expected.insert(expected.end(), {distances.getValue(at), distances.isActive(at) ? 1.0 : 0.0,
                                      distance_at(index), distance_at(index + Vec3d(2))});
     for (int lane = 0; lane < 3; ++lane) expected.push_back(vectors.getValue(at)[lane]);
