@@ -15,10 +15,18 @@ std::int64_t extent(const Shape& shape, Axis axis) {
 struct Use {
   const Function& function;
   std::span<const Extra> extras;
-  /// If set, the inputs among these that have no value are the positions in `shape`.
-  const Call* call = nullptr;
+  /// The inputs that are the positions in `shape`, one bit each.
+  std::uint64_t positions = 0;
   Shape shape = {};
 };
+
+std::uint64_t positions_of(const Call& stage) {
+  std::uint64_t positions = 0;
+  for (std::size_t k = 0; k < std::min<std::size_t>(stage.inputs.size(), 64); ++k) {
+    if (!stage.inputs[k].value) positions |= std::uint64_t{1} << k;
+  }
+  return positions;
+}
 
 std::int64_t size_of(const Extra& extra, const Premise& premise, const runtime::Device& device) {
   if (extra.kind == Extra::Kind::local)
@@ -39,9 +47,7 @@ bool holds(const Premise& premise, const Use& use, const runtime::Device& device
   if (premise.container < inputs || k >= use.extras.size()) return false;
   std::int64_t needed = premise.more;
   if (premise.position) {
-    if (use.call == nullptr || *premise.position >= inputs ||
-        use.call->inputs[*premise.position].value)
-      return false;
+    if (*premise.position >= 64 || (use.positions >> *premise.position & 1) == 0) return false;
     const std::int64_t positions = extent(use.shape, premise.position_axis);
     if (positions > INT32_MAX - Premise::margin) return false;
     needed += positions;
@@ -67,20 +73,21 @@ SmallVector<std::uint8_t, 24> premises_held(const KernelSpec& spec, const runtim
   for (std::size_t k = 0; k < spec.own_record(); ++k) {
     const Call& stage = *spec.pipeline->stages()[k].call;
     const std::span extras(stage.extras.data(), stage.extras.size());
-    held.push_back(groups_held({*stage.function, extras, &stage, spec.pipeline->shape()}, device));
+    held.push_back(groups_held(
+        {*stage.function, extras, positions_of(stage), spec.pipeline->shape()}, device));
   }
   if (!spec.is_consumer()) return held;
 
   const Call& call = *spec.call;
   const std::span all(call.extras.data(), call.extras.size());
   const std::size_t of_second = call.second ? call.second->extra_parameters().size() : 0;
-  // Only a burst hands positions to the kernel's own function as they are.
+  // Only a burst hands positions to the kernel's own function as they are, in its second input.
   const std::size_t sets = std::max<std::size_t>(spec.burst, 1);
   const std::size_t count = (all.size() - of_second) / sets;
   held.push_back(UINT8_MAX);
   for (std::size_t k = 0; k < sets; ++k) {
     held.back() &= groups_held({*call.function, all.subspan(of_second + k * count, count),
-                                spec.burst > 0 ? &call : nullptr, call.shape},
+                                spec.burst > 0 ? 2U : 0U, call.shape},
                                device);
   }
   if (call.second) held.push_back(groups_held({*call.second, all.first(of_second)}, device));

@@ -153,6 +153,13 @@ TEST_F(CheckedFronts, Accumulate) {
   stack(out(total), Vector<int>(99, 2));
   stack(out(total), Vector<int>(100, 2));
   EXPECT_TRUE(misses(2, 99, 99, [&] { total.read(); }));
+
+  // A cell of the type Index is no position.
+  const Accumulate<Index(Index, Index)> follow{
+      "Index func(Index cell, Index i, int_vector_t frame) { return get(frame, cell); }"};
+  Vector<Index> cells{0, 7};
+  follow(out(cells), Vector<int>{1, 0});
+  EXPECT_TRUE(misses(1, 7, 2, [&] { cells.read(); }));
 }
 
 TEST_F(CheckedFronts, Snippets) {
