@@ -6,6 +6,7 @@
 
 #include "runtime/trace_file.hpp"
 #include "support/text.hpp"
+#include "support/utf8.hpp"
 
 namespace ossicle::runtime::trace {
 namespace {
@@ -24,12 +25,12 @@ std::int64_t now() {
 }
 
 Details& Details::add(const char* name, std::string_view value) {
-  json_ += text(json_.empty() ? "" : ",", '"', name, "\":", quoted(value));
+  members.emplace_back(name, as_utf8(value));
   return *this;
 }
 
 Details& Details::add(const char* name, std::uint64_t value) {
-  json_ += text(json_.empty() ? "" : ",", '"', name, "\":", value);
+  members.emplace_back(name, value);
   return *this;
 }
 

@@ -4,6 +4,9 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
 
 // NOLINTBEGIN(bugprone-reserved-identifier): OpenCL's own names
 struct _cl_event;
@@ -31,15 +34,12 @@ inline bool on() {
 /// Nanoseconds on a clock that all processes of a machine share.
 std::int64_t now();
 
-/// The members of a JSON object, for the details of a span.
-class Details {
- public:
+/// Named values that describe a span.
+struct Details {
   Details& add(const char* name, std::string_view value);
   Details& add(const char* name, std::uint64_t value);
-  const std::string& json() const { return json_; }
 
- private:
-  std::string json_;
+  std::vector<std::pair<const char*, std::variant<std::uint64_t, std::string>>> members;
 };
 
 /// Work of this thread, from its construction to `end`.

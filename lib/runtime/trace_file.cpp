@@ -11,31 +11,38 @@
 #include <filesystem>
 #include <utility>
 
+#include <boost/json/serialize.hpp>
+#include <boost/json/value.hpp>
+
 #include "runtime/process.hpp"
 #include "support/text.hpp"
+#include "support/utf8.hpp"
 
 namespace ossicle::runtime::trace {
 namespace {
+
+namespace json = boost::json;
 
 constexpr std::size_t most_unwritten_bytes = std::size_t{64} << 10;
 constexpr std::int64_t longest_delay = 200'000'000;
 constexpr std::string_view closing = "\n]}\n";
 
-/// The length of the UTF-8 sequence that `bytes` begin with, or 0 if it is not valid.
-std::size_t sequence_length(std::string_view bytes) {
-  const auto lead = static_cast<unsigned char>(bytes[0]);
-  if (lead < 0x80) return 1;
-  const std::size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-  if (lead < 0xc0 || lead > 0xf4 || bytes.size() < length) return 0;
-  std::uint32_t code = lead & (0x7fU >> length);
-  for (const char next : bytes.substr(1, length - 1)) {
-    if ((next & 0xc0) != 0x80) return 0;
-    code = code << 6 | (next & 0x3f);
-  }
-  const std::uint32_t least = length == 2 ? 0x80 : length == 3 ? 0x800 : 0x10000;
-  return code < least || code > 0x10ffff || (code >= 0xd800 && code < 0xe000) ? 0 : length;
+/// The text of an object without its last `count` brackets, so that more can follow.
+std::string left_open(const json::object& object, std::size_t count) {
+  std::string whole = json::serialize(object);
+  whole.resize(whole.size() - count);
+  return whole;
 }
 
+/// The event that gives a process or a track its name.
+json::object naming(const char* what, pid_t process, std::string_view name) {
+  return {{"ph", "M"},
+          {"name", what},
+          {"pid", process},
+          {"args", json::object{{"name", as_utf8(name)}}}};
+}
+
+/// Boost.JSON would write a double with an exponent, and round it once the clock is past 2^53.
 std::string microseconds(std::int64_t nanoseconds) {
   return text(nanoseconds / 1000, '.', text(1000 + nanoseconds % 1000).substr(1));
 }
@@ -90,24 +97,6 @@ bool write_at(int descriptor, std::string_view bytes, off_t offset) {
 
 }  // namespace
 
-std::string quoted(std::string_view bytes) {
-  std::string json = "\"";
-  while (!bytes.empty()) {
-    const std::size_t length = sequence_length(bytes);
-    const auto first = static_cast<unsigned char>(bytes[0]);
-    if (length == 0) {
-      json += "\\ufffd";
-    } else if (first < 0x20) {
-      json += text("\\u00", first / 16, "0123456789abcdef"[first % 16]);
-    } else {
-      if (first == '"' || first == '\\') json += '\\';
-      json += bytes.substr(0, length);
-    }
-    bytes.remove_prefix(length == 0 ? 1 : length);
-  }
-  return json + '"';
-}
-
 File* File::get() {
   static File* const file = []() -> File* {
     std::string path = environment("OSSICLE_TRACE");
@@ -125,26 +114,32 @@ File* File::get() {
 
 File::File(int descriptor, std::string path, std::string_view process)
     : descriptor_(descriptor), path_(std::move(path)), process_(getpid()) {
+  const json::object whole{{"displayTimeUnit", "ns"},
+                           {"otherData", json::object{{"ossicle_trace_version", 1}}},
+                           {"traceEvents", json::array()}};
   unwritten_ =
-      text(R"({"displayTimeUnit":"ns","otherData":{"ossicle_trace_version":1},"traceEvents":[)",
-           '\n', R"({"ph":"M","name":"process_name","pid":)", process_, R"(,"args":{"name":)",
-           quoted(process), "}}");
+      text(left_open(whole, 2), '\n', json::serialize(naming("process_name", process_, process)));
   write_out();
 }
 
 std::uint64_t File::add_track(std::string_view name) {
   const std::lock_guard lock(mutex_);
-  unwritten_ += text(",\n", R"({"ph":"M","name":"thread_name","pid":)", process_, R"(,"tid":)",
-                     ++tracks_, R"(,"args":{"name":)", quoted(name), "}}");
+  json::object event = naming("thread_name", process_, name);
+  event["tid"] = ++tracks_;
+  unwritten_ += text(",\n", json::serialize(event));
   return tracks_;
 }
 
 void File::add_span(std::uint64_t track, std::int64_t begin, std::int64_t end, const char* category,
                     std::string_view name, const Details& details) {
-  const std::string line =
-      text(",\n", R"({"ph":"X","cat":")", category, R"(","name":)", quoted(name), R"(,"pid":)",
-           process_, R"(,"tid":)", track, R"(,"ts":)", microseconds(begin), R"(,"dur":)",
-           microseconds(end - begin), R"(,"args":{)", details.json(), "}}");
+  json::object members;
+  for (const auto& member : details.members) {
+    std::visit([&](const auto& value) { members[member.first] = value; }, member.second);
+  }
+  const json::object event{{"ph", "X"},       {"cat", category}, {"name", as_utf8(name)},
+                           {"pid", process_}, {"tid", track},    {"args", std::move(members)}};
+  const std::string line = text(",\n", left_open(event, 1), R"(,"ts":)", microseconds(begin),
+                                R"(,"dur":)", microseconds(end - begin), '}');
   const std::lock_guard lock(mutex_);
   unwritten_ += line;
   if (unwritten_.size() > most_unwritten_bytes || now() - written_at_ > longest_delay || exiting())

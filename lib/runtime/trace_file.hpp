@@ -9,9 +9,6 @@
 
 namespace ossicle::runtime::trace {
 
-/// A JSON string. Bytes that are not UTF-8 become U+FFFD.
-std::string quoted(std::string_view bytes);
-
 /// A file in Chrome's trace format. Each write ends with the closing brackets, which the next one
 /// overwrites, so the file is valid however the process ends. Any thread may use it.
 class File {

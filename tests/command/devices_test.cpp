@@ -40,6 +40,12 @@ TEST_F(CommandDevices, FollowsTheVariables) {
                          R"("default":[)" + chosen + ',' + chosen + ']'}));
 }
 
+TEST_F(CommandDevices, WritesOnlyUtf8AsJson) {
+  const Outcome outcome = ossicle({"devices", "--json"}, {"OSSICLE_DEVICES=a\xffz"});
+  EXPECT_TRUE(mentions(outcome.output, {"OSSICLE_DEVICES is `a\uFFFDz`"}));
+  EXPECT_FALSE(mentions(outcome.output, {"\xff"}));
+}
+
 TEST_F(CommandDevices, NamesAVariableThatIsWrong) {
   EXPECT_TRUE(ends_with(ossicle({"devices"}, {"OSSICLE_DEVICES=9:9"}), 1,
                         {"OSSICLE_DEVICES is `9:9`", "export OSSICLE_DEVICES="}));

@@ -3,10 +3,10 @@ add_library(ossicle-fuzz-targets OBJECT fuzz/targets.cpp)
 target_include_directories(ossicle-fuzz-targets PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(ossicle-fuzz-targets PUBLIC Ossicle::ossicle)
 target_sources(ossicle-fuzz-targets INTERFACE $<TARGET_OBJECTS:ossicle-fuzz-targets>
-  "$<FILTER:$<TARGET_OBJECTS:ossicle_support>,INCLUDE,/(digest|text)[.]>"
+  "$<FILTER:$<TARGET_OBJECTS:ossicle_support>,INCLUDE,/(boost_json|digest|text)[.]>"
   "$<FILTER:$<TARGET_OBJECTS:ossicle_rewriter>,INCLUDE,/encoding[.]>"
   "$<FILTER:$<TARGET_OBJECTS:ossicle_runtime>,INCLUDE,/cache_entry[.]>"
-  "$<FILTER:$<TARGET_OBJECTS:ossicle_tuning>,INCLUDE,/(format|boost_json)[.]>")
+  "$<FILTER:$<TARGET_OBJECTS:ossicle_tuning>,INCLUDE,/format[.]>")
 target_link_libraries(ossicle-fuzz-targets INTERFACE ossicle_clang OpenCL::OpenCL)
 ossicle_warnings(ossicle-fuzz-targets)
 

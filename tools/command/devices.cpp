@@ -7,6 +7,7 @@
 
 #include "byte_count.hpp"
 #include "command.hpp"
+#include "support/utf8.hpp"
 
 namespace ossicle::command {
 namespace {
@@ -21,17 +22,17 @@ const char* kind_of(const DeviceInfo& device) {
 
 json::array json_of(const std::vector<std::string>& words) {
   json::array array;
-  for (const std::string& word : words) array.emplace_back(word);
+  for (const std::string& word : words) array.emplace_back(as_utf8(word));
   return array;
 }
 
 json::object json_of(const DeviceInfo& device) {
   return {{"selector", device.selector},
-          {"name", device.name},
+          {"name", as_utf8(device.name)},
           {"kind", kind_of(device)},
-          {"vendor", device.vendor},
-          {"platform", device.platform},
-          {"driver", device.driver},
+          {"vendor", as_utf8(device.vendor)},
+          {"platform", as_utf8(device.platform)},
+          {"driver", as_utf8(device.driver)},
           {"compute_units", device.compute_units},
           {"max_work_group_size", device.max_work_group_size},
           {"memory", device.memory},
@@ -51,12 +52,12 @@ void print_json(const Diagnosis& diagnosis) {
   }
   json::array problems;
   for (const auto& [cause, fix] : diagnosis.problems) {
-    problems.emplace_back(json::object{{"cause", cause}, {"fix", fix}});
+    problems.emplace_back(json::object{{"cause", as_utf8(cause)}, {"fix", as_utf8(fix)}});
   }
   std::cout << json::serialize(json::object{{"version", 1},
                                             {"devices", devices},
                                             {"default", chosen},
-                                            {"reason", diagnosis.reason},
+                                            {"reason", as_utf8(diagnosis.reason)},
                                             {"problems", problems}})
             << '\n';
 }
