@@ -38,6 +38,8 @@ for folder in lib/*/; do
 done
 forbid "the front or an outside library" \
   'front/|cluster/|clang/|llvm/|CL/|runtime/(opencl|hardware|queue)\.hpp|mpi\.h' skeletons
+forbid "more than the public headers and lib/support" "($(all_but support))/" \
+  skeletons/*/registration.cpp
 forbid "the library's insides, Clang or OpenCL" "($(all_but none))/|clang/|llvm/|CL/" include
 forbid MPI 'mpi\.h|ossicle/mpi\.hpp' include --exclude=mpi.hpp
 forbid "more than the public interface" "($(all_but 'common|support'))/|ossicle/detail/" samples
