@@ -57,6 +57,18 @@ Registration::Registration(Command command) {
   registered().insert(place, std::move(command));
 }
 
+std::string wrapped(std::string_view words, std::string_view indent) {
+  std::vector<std::string> lines;
+  for (const std::string& word : split(words, " ")) {
+    if (lines.empty() || lines.back().size() + word.size() >= 80) {
+      lines.push_back(text(indent, word));
+    } else {
+      lines.back() += ' ' + word;
+    }
+  }
+  return join(lines, "\n");
+}
+
 const std::vector<Command>& all_commands() { return registered(); }
 
 void expect_one_of(const std::string& word, const std::vector<std::string>& known,

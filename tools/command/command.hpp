@@ -95,6 +95,9 @@ class Registration {
   explicit Registration(Command command);
 };
 
+/// Breaks running text into lines of up to 80 columns, each of which begins with `indent`.
+std::string wrapped(std::string_view words, std::string_view indent = "");
+
 /// By name.
 const std::vector<Command>& all_commands();
 

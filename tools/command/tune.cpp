@@ -183,10 +183,10 @@ const Registration registration{{
     .description =
         "Times other kernel shapes against the shipped ones, checks their results, and\n"
         "stores those that are clearly faster, and nowhere slower, in the tuning file.\n"
-        "Every program that uses Ossicle then takes them. The machine should be idle.\n\n"
-        "The skeletons are map, reduce, scan, lines, keyed, filter, histogram, sort,\n"
-        "transpose, stencil, all_pairs and accumulate; by default all. The file is\n"
-        "OSSICLE_TUNING, or else ossicle/tuning.json in XDG_CONFIG_HOME or ~/.config.",
+        "Every program that uses Ossicle then takes them. The machine should be idle.\n\n" +
+        wrapped(text("The skeletons are ", join(tune::tunable_skeletons(), ", "),
+                     "; by default all. The file is OSSICLE_TUNING, or else ossicle/tuning.json "
+                     "in XDG_CONFIG_HOME or ~/.config.")),
     .options = with_device_options({
         {"seconds,s", "COUNT", "the time budget; by default 600"},
         {"size", "COUNT", "the most elements to tune for; by default far more than caches hold"},

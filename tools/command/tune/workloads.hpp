@@ -13,6 +13,8 @@ namespace ossicle::command::tune {
 struct Job {
   /// Gives the inputs the random contents that belong to a seed.
   std::function<void(std::uint32_t seed)> fill;
+  /// Makes the call. The job keeps its results, or reads them, as a dropped one is never computed.
+  /// The caller finishes the context before the next run, which would replace them.
   std::function<void()> run;
   /// A hash of the results, which depends on each bit and its place.
   std::function<std::uint64_t()> digest;
