@@ -42,6 +42,12 @@ TEST_F(CommandShow, ShowsFusionAndLeavesOutWhatAllKernelsShare) {
   EXPECT_FALSE(mentions(show({"reduce", "add.cl", "--zip", "mul.cl"}).output, {"osc_map, for"}));
 }
 
+TEST_F(CommandShow, KeepsAResultThatReplacesTheProducers) {
+  folder.write("shift.cl", "float shift(float_window w) { return at(w, 1); }");
+  EXPECT_TRUE(ends_with(show({"stencil.iterate", "shift.cl", "--zip", "mul.cl", "--steps", "1"}), 0,
+                        {"for Stencil \"shift\"", "gain * a * b"}));
+}
+
 TEST_F(CommandShow, NeverRunsTheFunctionAndInventsEveryKindOfArgument) {
   folder.write("f.cl", R"(
     typedef struct { float4 a; int b; } Pair;
@@ -77,6 +83,8 @@ TEST_F(CommandShow, KnowsEverySkeleton) {
       {{"unique", "--type", "uchar"}, "for Unique"},
       {{"sort.by_key", "less.cl"}, "for Sort \"less\""},
       {{"histogram.weighted", "bin.cl"}, "for Histogram \"bin\""},
+      {{"all_pairs.fold", "mul.cl", "--reduce", "add.cl"}, "for AllPairs \"mul\""},
+      {{"transpose", "--type", "short"}, "for transpose"},
       {{"accumulate", "frame.cl"}, "for Accumulate \"frame\""}};
   for (auto [arguments, expected] : calls) {
     arguments.insert(arguments.end(), {"--shape", "64x64"});
@@ -93,6 +101,8 @@ TEST_F(CommandShow, SaysWhatDoesNotFit) {
   EXPECT_TRUE(ends_with(show({"zip", "odd.cl"}), 1, {"`odd` has 1 parameter, but needs 2"}));
   EXPECT_TRUE(
       ends_with(show({"filter", "odd.cl", "--zip", "mul.cl"}), 1, {"`mul` returns `float`"}));
+  EXPECT_TRUE(ends_with(show({"reduce", "odd.cl"}), 1,
+                        {"odd.cl: error: the function is `bool odd(int)`, but must be like"}));
   EXPECT_TRUE(ends_with(show({"redcue", "add.cl"}), 2, {"did you mean `reduce`?"}));
   EXPECT_TRUE(ends_with(show({"map"}), 2, {"FILE is missing"}));
   EXPECT_TRUE(ends_with(show({"map", "odd.cl", "--bins", "4"}), 2, {"only for `histogram`"}));

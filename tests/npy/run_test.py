@@ -118,6 +118,20 @@ class Run(unittest.TestCase):
         words = ["all_pairs", MULTIPLY, "grid.npy", "right.npy", "--reduce", ADD]
         self.check(words, self.grid @ right)
 
+    def test_keys_from_a_step_before(self) -> None:
+        keys, groups = np.unique(self.x, return_inverse=True)
+        words = ["sort.by_key", "x.npy", "y.npy", "then", "reduce.by_key", ADD]
+        self.check(words, keys, np.bincount(groups, self.y))
+        self.check(["sort", "x.npy", "then", "unique"], keys)
+
+    def test_rearranging(self) -> None:
+        places = self.random.permutation(1001)[: 13 * 17].reshape(13, 17)
+        np.save(self.folder / "places.npy", places)
+        self.check(["gather", "x.npy", "places.npy", "then", "transpose"], self.x[places].T)
+        self.refused(["gather", "x.npy", "y.npy"], 1, "out of range")
+        self.x[places] = self.grid
+        self.check(["scatter", "x.npy", "grid.npy", "places.npy"], self.x)
+
     def test_a_chain_is_fused(self) -> None:
         dot = ["zip", MULTIPLY, "x.npy", "y.npy", "then", "reduce", ADD]
         self.check(dot, self.x @ self.y, OSSICLE_TRACE="trace.json")
@@ -161,6 +175,10 @@ class Run(unittest.TestCase):
         self.refused(["map", SCALE, "x.npy", "-inf"], 2, "cannot hold -inf")
         self.refused(["map", SCALE, "absent.npy", "2"], 1, "absent.npy")
         self.refused(["map", "int f(int x) { return y; }", "x.npy"], 1, "undeclared identifier 'y'")
+        self.refused(["reduce", ADD, "grid.npy", "--rows", "--columns"], 2, "choose one of")
+        self.refused(["reduce", ADD, "x.npy", "--bins", "3"], 2, "reduce takes no --bins")
+        self.refused(["histogram", SCALE, "x.npy", "2"], 2, "--bins is missing")
+        self.refused(["all_pairs", ADD, "grid.npy", "grid.npy"], 1, "or have `--reduce`")
         self.refused(["zip", ADD, "x.npy", "grid.npy"], 1, "Zip")
         self.refused(["sort", "x.npy", "then", "reduce", ADD, "--rows"], 1, "step 2, reduce")
 

@@ -5,11 +5,71 @@
 #include "support/text.hpp"
 
 namespace ossicle::command {
+namespace {
+
+using Kind = registry::Option::Kind;
+
+/// What the help calls an option's value.
+const char* value_name(Kind kind) {
+  if (kind == Kind::count || kind == Kind::repetitions) return "COUNT";
+  if (kind == Kind::choice) return "KIND";
+  return kind == Kind::value ? "VALUE" : kind == Kind::function ? "FUNCTION" : "";
+}
+
+}  // namespace
+
+Entry entry_in(const Source& source, std::string_view remedy) {
+  return registry::entry_of(source, remedy, "`ossicle show kernel` takes kernels");
+}
+
+std::vector<std::string> operation_names() {
+  std::vector<std::string> names;
+  for (const Operation& each : registry::operations()) names.emplace_back(each.name);
+  return names;
+}
+
+std::vector<std::string> operations_where(const std::function<bool(const Operation&)>& holds) {
+  std::vector<std::string> names;
+  for (const Operation& each : registry::operations()) {
+    const bool is_covered = !names.empty() && each.name.starts_with(names.back() + '.');
+    if (!is_covered && holds(each)) names.emplace_back(each.name);
+  }
+  return names;
+}
+
+std::vector<Option> operation_options() {
+  std::vector<Option> all;
+  for (const Operation& operation : registry::operations()) {
+    for (const registry::Option& option : operation.options) {
+      const auto shares_it = [&](const Operation& other) {
+        const registry::Option* own = other.option(option.name);
+        return own != nullptr && own->help == option.help;
+      };
+      const std::vector<std::string> users = operations_where(shares_it);
+      if (users[0] != operation.name) continue;
+      const std::string help = text(join(users, ", "), ": ", option.help);
+      if (const auto known = std::ranges::find(all, option.name, &Option::names);
+          known != all.end()) {
+        known->help += "; " + help;
+      } else {
+        all.push_back({text(option.name), value_name(option.kind), help});
+      }
+    }
+  }
+  return all;
+}
 
 std::size_t place_in(const std::vector<std::string>& names, const std::string& word,
                      const char* noun) {
   expect_one_of(word, names, noun);
   return std::ranges::find(names, word) - names.begin();
+}
+
+registry::Setting plain_setting(const registry::Option& option, const Arguments& arguments,
+                                std::string_view word) {
+  if (option.kind == Kind::flag || option.kind == Kind::promise) return {};
+  if (option.kind != Kind::choice) return *arguments.count(word);
+  return place_in(option.choices, *arguments.value(word), text(option.name).c_str());
 }
 
 std::optional<detail::Shape> shape_option(const Arguments& arguments, const char* option) {
@@ -29,20 +89,6 @@ std::optional<detail::Shape> shape_option(const Arguments& arguments, const char
     return k < words.size() ? std::stoull(words[words.size() - 1 - k]) : 1;
   };
   return detail::checked({static_cast<int>(words.size()), from_end(2), from_end(1), from_end(0)});
-}
-
-Border border_option(const Arguments& arguments, Border otherwise) {
-  const auto name = arguments.value("border");
-  if (!name) return otherwise;
-  return static_cast<Border>(place_in({"constant", "clamp", "mirror", "wrap"}, *name, "border"));
-}
-
-std::optional<Reach> reach_option(const Arguments& arguments) {
-  constexpr std::size_t furthest = std::size_t{1} << 24;
-  const auto reach = arguments.count("reach");
-  if (!reach) return std::nullopt;
-  if (*reach > furthest) throw UsageError(text("--reach is at most ", furthest));
-  return Reach(static_cast<int>(*reach));
 }
 
 }  // namespace ossicle::command

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include <ossicle/detail/inspect.hpp>
+#include <ossicle/detail/registry.hpp>
 
 #include "shared_options.hpp"
 #include "support/text.hpp"
@@ -36,8 +36,9 @@ std::vector<Option> with_inspection_options(std::vector<Option> options) {
 
 InspectedSources::InspectedSources(const Arguments& arguments) : arguments_(&arguments) {
   for (const std::string& path : arguments.values("structs")) {
-    detail::Structs found = detail::structs_of(file(path));
-    for (detail::Type& type : found.types) structs_.push_back(std::move(type));
+    const detail::Structs found = detail::structs_of(file(path));
+    for (const detail::Type& type : found.types)
+      structs_.push_back(&detail::registry::interned(type));
     files_read_.push_back(path);
     files_read_.insert(files_read_.end(), found.included.begin(), found.included.end());
   }
@@ -45,7 +46,7 @@ InspectedSources::InspectedSources(const Arguments& arguments) : arguments_(&arg
 
 Source InspectedSources::file(const std::string& path) const {
   Source source = source_file(path, *arguments_);
-  for (const detail::Type& type : structs_) source.uses(type);
+  for (const detail::Type* type : structs_) source.uses(*type);
   return source;
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <iostream>
 
 #include <ossicle/error.hpp>
@@ -14,7 +13,7 @@ namespace ossicle::command {
 /// Appends the source options and `--structs`.
 std::vector<Option> with_inspection_options(std::vector<Option> options);
 
-/// Makes Sources with those options. They refer to its structs, so it must outlive them.
+/// Makes Sources with those options.
 class InspectedSources {
  public:
   explicit InspectedSources(const Arguments& arguments);
@@ -25,7 +24,7 @@ class InspectedSources {
 
  private:
   const Arguments* arguments_;
-  std::deque<detail::Type> structs_;
+  std::vector<const detail::Type*> structs_;
   std::vector<std::string> files_read_;
 };
 

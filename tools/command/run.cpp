@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include <boost/algorithm/string/case_conv.hpp>
+
 #include "inspected.hpp"
 #include "run_step.hpp"
 #include "shared_options.hpp"
@@ -10,13 +12,24 @@ namespace {
 
 using Words = std::vector<Arguments::Word>;
 
-bool takes(const Runnable& skeleton, const std::string& option) {
-  return option == "entry" || std::ranges::count(skeleton.options, option) > 0;
+/// The options that belong to the step in which they stand, as `--entry` does too.
+std::vector<Option> step_options() {
+  std::vector<Option> all;
+  for (const Option& option : operation_options()) {
+    all.push_back(option);
+    if (option.value != "FUNCTION") continue;
+    all.push_back({option.names + "-entry", "NAME", "--entry for that function"});
+  }
+  const auto can_do_without = [](const Operation& each) { return each.form.optional; };
+  all.push_back(
+      {"by", "FUNCTION", join(operations_where(can_do_without), ", ") + ": its function"});
+  std::ranges::copy(shorthand_options(), std::back_inserter(all));
+  return all;
 }
 
 bool is_for_a_step(const std::string& option) {
-  return std::ranges::any_of(runnables(),
-                             [&](const Runnable& each) { return takes(each, option); });
+  static const std::vector<Option> all = step_options();
+  return option == "entry" || std::ranges::count(all, option, &Option::names) > 0;
 }
 
 /// The words of each step. Those that hold for all go to `shared`.
@@ -32,28 +45,32 @@ std::vector<Words> split_steps(const Arguments& arguments, Words& shared) {
   return steps;
 }
 
-/// Removes the skeleton's name from the words.
-const Runnable& take_skeleton(Words& words, bool is_first) {
+struct Line {
+  std::string name;
+  Arguments words;
+  Meaning meaning;
+  /// The number of files that await its results.
+  std::size_t outputs;
+};
+
+Line line_of(Words words, bool is_first, std::size_t outputs) {
   const auto word = std::ranges::find(words, "", &Arguments::Word::option);
   if (word == words.end()) {
     throw UsageError(is_first ? "SKELETON is missing" : "a skeleton is missing after `then`");
   }
-  std::string name = word->value == "all-pairs" ? "all_pairs" : word->value;
+  const std::string name = word->value == "all-pairs" ? "all_pairs" : word->value;
   words.erase(word);
-  std::vector<std::string> names(runnables().size());
-  std::ranges::transform(runnables(), names.begin(), &Runnable::name);
-  expect_one_of(name, names, "skeleton");
-  const Runnable& skeleton = *std::ranges::find(runnables(), name, &Runnable::name);
+  const Meaning meaning = meaning_of(name, Arguments(words), outputs);
   for (const auto& [option, value] : words) {
     if (option.empty()) continue;
-    if (!takes(skeleton, option)) {
+    if (!meaning.options.contains(option)) {
       throw UsageError(text(name, " takes no --", option, "; write it in the step that it is for"));
     }
     if (std::ranges::count(words, option, &Arguments::Word::option) > 1) {
       throw UsageError(text("--", option, " is given more than once for ", name));
     }
   }
-  return skeleton;
+  return {name, Arguments(words), meaning, outputs};
 }
 
 /// Says in which step of a chain an error arose. A SourceError has its own place.
@@ -67,6 +84,8 @@ void within(const std::string& step, const Work& work) {
     throw;
   } catch (const UsageError& error) {
     throw UsageError(step + error.what());
+  } catch (const registry::OptionError& error) {
+    throw UsageError(step + error.what());
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(step + error.what());
   }
@@ -74,38 +93,36 @@ void within(const std::string& step, const Work& work) {
 
 int run(const Arguments& arguments) {
   Words shared;
-  std::vector<Words> lines = split_steps(arguments, shared);
-  std::vector<const Runnable*> skeletons;
-  skeletons.reserve(lines.size());
-  for (Words& words : lines) skeletons.push_back(&take_skeleton(words, skeletons.empty()));
+  const std::vector<Words> words = split_steps(arguments, shared);
+  const std::size_t outputs = arguments.values("output").size();
+  std::vector<Line> lines;
+  lines.reserve(words.size());
+  for (const Words& each : words) {
+    lines.push_back(line_of(each, lines.empty(), &each == &words.back() ? outputs : 0));
+  }
   RunFiles files(arguments.values("output"));
-  const std::size_t outputs = files.output_count();
-
-  // The library may refer to the types until the program has ended.
-  static Chain* const chain = new Chain{Arguments(shared), &files};
+  Chain chain{Arguments(shared), &files};
   const Context context = chosen_context(arguments);
   const Context::Scope use{context};
   const auto label = [&](std::size_t k) {
-    return lines.size() > 1 ? text("step ", k + 1, ", ", skeletons[k]->name, ": ") : "";
+    return lines.size() > 1 ? text("step ", k + 1, ", ", lines[k].name, ": ") : "";
   };
 
   // All steps are checked before the first runs.
   std::deque<Step> steps;
   for (std::size_t k = 0; k < lines.size(); ++k) {
-    Step& step =
-        steps.emplace_back(*chain, Arguments(lines[k]), k + 1 == lines.size() ? outputs : 0);
-    within(label(k), [&] { skeletons[k]->prepare(step); });
-    chain->results = step.results;
-    for (Data& result : chain->results) result.name = "the result of " + skeletons[k]->name;
+    Step& step = steps.emplace_back(chain, lines[k].words);
+    within(label(k), [&] { chain.results = step.prepare(lines[k].meaning, lines[k].outputs); });
+    for (Data& result : chain.results) result.name = "the result of " + lines[k].name;
   }
-  const std::vector<Data> results = std::move(chain->results);
+  const std::vector<Data> results = std::move(chain.results);
   if (outputs > 0 && outputs != results.size()) {
-    throw UsageError(text(skeletons.back()->name, " gives ", count_of(results.size(), "result"),
+    throw UsageError(text(lines.back().name, " gives ", count_of(results.size(), "result"),
                           ", but --output names ", count_of(outputs, "file")));
   }
 
   for (std::size_t k = 0; !steps.empty(); ++k) {
-    within(label(k), steps.front().call);
+    within(label(k), [&] { steps.front().call(); });
     steps.pop_front();  // frees its inputs
   }
   files.deliver(results);
@@ -113,50 +130,40 @@ int run(const Arguments& arguments) {
 }
 
 std::vector<Option> options() {
-  std::vector<Option> all = with_device_options(with_source_options({
+  std::vector<Option> all{
       {"output,o", "FILE",
        "write the result to a .npy file, or with - to standard output; once for each result", true},
       {"convert", "", "convert the files' numbers to the parameters' types"},
-      {"indices", "SHAPE", "map: positions as the input, such as 1000 or 480x640"},
-      {"start", "VALUE", "reduce, all_pairs: the start value"},
-      {"rows", "", "reduce: one total for each row"},
-      {"columns", "", "reduce: one total for each column"},
-      {"exclusive", "START", "scan: leave each element out of its own total"},
-      {"associative", "", "reduce, scan: vouch that the function is associative on the data"},
-      {"iterate", "STEPS", "stencil: apply it this often"},
-      {"border", "KIND", "stencil: clamp (the default), constant, mirror or wrap"},
-      {"fill", "VALUE", "stencil: the cells beyond a constant border"},
-      {"reach", "CELLS", "stencil: a bound for offsets that depend on arguments or data"},
-      {"by", "FUNCTION", "sort: `bool f(T a, T b)` says whether a comes before b"},
-      {"descending", "", "sort: the largest first"},
-      {"values", "FILE", "sort: move these with the keys, as a second result"},
-      {"bins", "COUNT", "histogram: the number of bins"},
-      {"weights", "FILE", "histogram: add these up instead of counting"},
-      {"reduce", "FUNCTION", "all_pairs: `R f(R a, R b)` folds the results for a row and a column"},
-      {"reduce-entry", "NAME", "all_pairs: --entry for that function"},
-  }));
-  // `run` checks that these come once in each step. The table of skeletons is made on first use.
+  };
+  std::ranges::copy(step_options(), std::back_inserter(all));
+  all = with_device_options(with_source_options(all));
+  // `run` checks that these come once in each step.
   for (Option& option : all) option.repeats |= is_for_a_step(option.names);
   return all;
+}
+
+/// Such as `zip FUNCTION X Y...`, each with its function's form and its help.
+std::string list_of_steps() {
+  std::string list;
+  for (const Operation& each : registry::operations()) {
+    const registry::Form& form = each.form;
+    std::string usage =
+        text("  ", each.name, form.spelling.empty() || form.optional ? "" : " FUNCTION");
+    for (const registry::Input& input : each.inputs)
+      usage += ' ' + boost::to_upper_copy(text(input.name));
+    usage += text(each.more_inputs ? "..." : "", form.optional ? " [--by FUNCTION]" : "");
+    if (!form.spelling.empty()) usage.resize(std::max<std::size_t>(usage.size() + 2, 42), ' ');
+    list += text(usage, form.spelling, '\n', wrapped(each.help, "      "), '\n');
+  }
+  return list;
 }
 
 const Registration registration{{
     .name = "run",
     .summary = "Apply skeletons to NumPy .npy files",
     .operands = "STEP [then STEP]...",
-    .description = R"(Applies a skeleton, or a chain of them, to .npy files. A step is one of
-
-  map FUNCTION X         R f(T x)
-  zip FUNCTION X Y...    R f(A x, B y, ...)
-  reduce FUNCTION X      T f(T a, T b), associative
-  scan FUNCTION X        T f(T a, T b), associative
-  stencil FUNCTION X...  R f(T_window w, ...), which reads at(w, dx, dy)
-  filter FUNCTION X      bool f(T x)
-  sort X
-  histogram FUNCTION X   long f(T x) gives the bin
-  all_pairs FUNCTION X Y R f(A_line row, B_line column), or R f(A x, B y)
-                         with --reduce
-
+    .description = "Applies a skeleton, or a chain of them, to .npy files. A step is one of\n\n" +
+                   list_of_steps() + R"(
 A FUNCTION is OpenCL C in quotes, or the name of a file. Arguments for its
 further parameters follow the inputs, in order or as NAME=VALUE: a number, a
 vector such as 1,0.5,2, or a .npy file. The result of the step before is the

@@ -8,13 +8,16 @@
 #include "support/overflow.hpp"
 #include "support/spelling.hpp"
 #include "support/text.hpp"
+#include "support/types.hpp"
 
 namespace ossicle::command {
 namespace {
 
 using detail::Argument;
 using detail::Type;
-using Kind = Step::Parameter::Kind;
+using registry::Input;
+using registry::interned;
+using Kind = Parameter::Kind;
 
 constexpr const char* previous_result = "_";
 
@@ -49,7 +52,7 @@ void note_included(const Entry& function, RunFiles& files) {
   for (const std::string& path : paths) files.note_source(path);
 }
 
-std::string described(const Step::Parameter& parameter) {
+std::string described(const Parameter& parameter) {
   return text("parameter `", parameter.name, '`');
 }
 
@@ -62,32 +65,62 @@ const NpyFile& Step::opened(Operand& operand) const {
   return *operand.file;
 }
 
-Step::Step(Chain& chain, Arguments words, std::size_t files)
-    : chain_(&chain), words_(std::move(words)), files_(files), given_(std::move(chain.results)) {
+Step::Step(Chain& chain, Arguments words)
+    : chain_(&chain), words_(std::move(words)), given_(std::move(chain.results)) {
   for (const std::string& word : words_.operands()) operands_.push_back({"", word});
 }
 
-Entry Step::function(const std::string& word, const char* entry) const {
+Entry Step::function(const std::string& word, const std::string& entry) const {
   Source source = source_of(word, chain_->options, *chain_->files);
   if (const auto name = words_.value(entry)) source.entry(*name);
   for (const Data& result : given_) {
     if (result.type().kind == Type::Kind::record) source.uses(result.type());
   }
-  Entry found = entry_of(source, text("name one with --", entry));
+  Entry found = entry_in(source, text("name one with --", entry));
   note_included(found, *chain_->files);
   return found;
 }
 
-Entry Step::function() {
-  if (operands_.empty()) throw UsageError("the function is missing: a .cl file, or code in quotes");
-  const std::string word = operands_.front().word;
-  operands_.pop_front();
-  return function(word);
+registry::Request Step::request_for(const Meaning& meaning, std::size_t files) {
+  const Operation& operation = *meaning.operation;
+  registry::Request request{.option_prefix = "--"};
+  if (const auto by = words_.value("by")) request.function = function(*by);
+  if (!operation.form.spelling.empty() && !operation.form.optional) {
+    if (operands_.empty())
+      throw UsageError("the function is missing: a .cl file, or code in quotes");
+    request.function = function(operands_.front().word);
+    operands_.pop_front();
+  }
+  for (const auto& [word, option] : meaning.options) {
+    const std::optional<std::string> given = words_.value(word);
+    if (option == nullptr || !given) continue;
+    registry::Setting& setting = request.settings[text(option->name)];
+    if (option->kind == registry::Option::Kind::value) {
+      setting = [given, what = "--" + word](const Type& type) {
+        return parse_value(*given, type, what);
+      };
+    } else if (option->kind == registry::Option::Kind::function) {
+      setting = function(*given, word + "-entry");
+    } else {
+      setting = plain_setting(*option, words_, word);
+    }
+  }
+  const Type& result = request.function ? request.function->info.result : detail::type_of<int>();
+  if (files > 1 && operation.option("tuple") != nullptr && result.kind == Type::Kind::record) {
+    request.settings["tuple"] = {};
+  }
+  try {
+    if (result.kind == Type::Kind::nothing)
+      registry::refuse(*request.function, operation.form.spelling);
+    registry::check(operation, request);
+  } catch (const registry::FormError& error) {
+    throw std::runtime_error(error.what() + meaning.other_form);
+  }
+  return request;
 }
 
 /// Also puts the results of the step before in their places.
-void Step::name_operands(const Entry& function) {
-  const std::vector<Parameter>& parameters = function.info.parameters;
+void Step::name_operands(const std::vector<Parameter>& parameters) {
   bool is_placed = false;
   for (Operand& operand : operands_) {
     const std::size_t equals = operand.word.find('=');
@@ -138,7 +171,7 @@ Data Step::data(Operand& operand, const Type* type, std::optional<int> rank) {
     throw std::runtime_error(
         text(operand.word, " holds ", file.dtype(), " elements, but plain numbers are needed"));
   }
-  const Type& element = kept(type != nullptr ? *type : detail::number_type(*file.number()));
+  const Type& element = interned(type != nullptr ? *type : detail::number_type(*file.number()));
   if (!rank) rank = file.rank_as(element);
   try {
     detail::Array array = file.read_array(element, *rank, {chain_->options.has("convert")});
@@ -155,43 +188,55 @@ Data Step::data(Operand& operand, const Type* type, std::optional<int> rank) {
   }
 }
 
-std::vector<Data> Step::inputs(const Entry& function, std::size_t least, bool more) {
-  name_operands(function);
-  const std::vector<Parameter>& parameters = function.info.parameters;
-  const auto has_next_array = [&](const Parameter& parameter) {
+Data Step::positions(const Entry& function, detail::Shape shape) {
+  const Type& type = shape.rank == 1 ? detail::type_of<Index>() : detail::type_of<IndexPoint>();
+  if (function.info.parameters[0].type.name != type.name) {
+    registry::refuse(function, shape.rank == 1 ? "R f(Index i)" : "R f(IndexPoint p)");
+  }
+  arguments_.push_back({.kind = Argument::Kind::indices,
+                        .type = &type,
+                        .shape = &keep(shape),
+                        .placement = &keep(detail::Placement{})});
+  return {std::make_shared<detail::Array>(type, detail::Shape::empty(shape.rank)), shape.rank,
+          "--indices"};
+}
+
+std::vector<Data> Step::take_inputs(const Operation& operation, const registry::Request& request) {
+  std::vector<Parameter> parameters;
+  if (request.function) parameters = registry::spread(request.function->info.parameters);
+  name_operands(parameters);
+  if (const auto shape = shape_option(words_, "indices"))
+    return {positions(*request.function, *shape)};
+
+  auto parameter = parameters.begin();
+  const auto has_next_array = [&] {
     Operand* next = next_by_position();
-    return parameter.kind == Kind::value && next != nullptr && !next->is_literal() &&
-           rank_as(*next, parameter.type) > 0;
+    return operation.more_inputs && parameter != parameters.end() &&
+           parameter->kind == Kind::value && next != nullptr && !next->is_literal() &&
+           rank_as(*next, parameter->type) > 0;
   };
+  const std::size_t least = registry::least_inputs(operation, request);
   std::vector<Data> all;
-  for (const Parameter& parameter : parameters) {
-    if (all.size() >= least && !(more && has_next_array(parameter))) break;
-    const bool takes_element = parameter.kind == Kind::value || parameter.kind == Kind::window ||
-                               parameter.kind == Kind::line;
-    if (!takes_element || parameter.type.kind == Type::Kind::array) {
-      throw std::runtime_error(text(described(parameter), " is `", parameter.spelling,
-                                    "`, but it must take one input's element"));
-    }
-    Operand operand = take_input("the input for " + described(parameter));
-    const Data& input = all.emplace_back(data(operand, &parameter.type));
-    const std::string& name = input.type().name;
-    if (name != parameter.type.name && !(name == "bool" && parameter.type.name == "uchar")) {
-      throw std::runtime_error(text(input.name, " has `", name, "` elements, but ",
-                                    described(parameter), " is `", parameter.spelling, '`'));
+  std::optional<Data> common;
+  while (all.size() < least || has_next_array()) {
+    const Input& input = operation.input(all.size());
+    const bool is_seen = request.function && input.elements == Input::Elements::function;
+    const std::string purpose = is_seen     ? "the input for " + described(*parameter)
+                                : least > 1 ? text("the input `", input.name, '`')
+                                            : "the input";
+    const std::optional<std::string> named = words_.value(input.name);
+    Operand operand = named ? Operand{"", *named} : take_input(purpose);
+    const Data& taken = all.emplace_back(data(operand, is_seen ? &parameter++->type : nullptr));
+    // Nothing reads an input after its step, which lets a result be fused into it.
+    arguments_.push_back(detail::reading(*taken.array, true));
+    if (input.extents != Input::Extents::common) continue;
+    if (!common) common = taken;
+    // The library sees only the product of the folded axes.
+    if (taken.folded != common->folded) {
+      throw std::runtime_error(text(common->name, " and ", taken.name, " differ in shape"));
     }
   }
   return all;
-}
-
-Data Step::numbers() {
-  name_operands({"", {}});
-  Operand operand = take_input("the input");
-  return data(operand, nullptr);
-}
-
-Data Step::numbers(const std::string& path) {
-  Operand operand{"", path};
-  return data(operand, nullptr);
 }
 
 Argument Step::extra(Operand& operand, const Parameter& parameter) {
@@ -213,7 +258,7 @@ Argument Step::extra(Operand& operand, const Parameter& parameter) {
       !names_an_array(operand.word) && operand.word != "-") {
     parse_value(operand.word, type, described(parameter));  // may be too large for a half
     // The library takes a half as a float.
-    const Type& given = kept(type.name == "half" ? detail::type_of<float>() : type);
+    const Type& given = interned(type.name == "half" ? detail::type_of<float>() : type);
     return {.type = &given,
             .value = keep(parse_value(operand.word, given, described(parameter))).data()};
   }
@@ -232,8 +277,7 @@ Argument Step::extra(Operand& operand, const Parameter& parameter) {
   return {.kind = Argument::Kind::scalar, .type = &value.type(), .array = value.array.get()};
 }
 
-Step::List Step::extras(const Entry& function, std::size_t first) {
-  const auto parameters = std::span(function.info.parameters).subspan(first);
+void Step::take_extras(const std::vector<Parameter>& parameters) {
   std::vector<std::string> names(parameters.size());
   std::ranges::transform(parameters, names.begin(), &Parameter::name);
   for (const Operand& operand : operands_) {
@@ -245,7 +289,6 @@ Step::List Step::extras(const Entry& function, std::size_t first) {
       throw UsageError(text("parameter `", operand.name, "` is given twice"));
     }
   }
-  List all;
   for (const Parameter& parameter : parameters) {
     if (parameter.written || (parameter.kind != Kind::value && parameter.kind != Kind::pointer &&
                               parameter.kind != Kind::view)) {
@@ -259,36 +302,48 @@ Step::List Step::extras(const Entry& function, std::size_t first) {
       throw UsageError(text(described(parameter), " needs an argument: add ", parameter.name,
                             parameter.kind == Kind::value ? "=VALUE" : "=FILE.npy"));
     }
-    all.push_back(extra(*operand, parameter));
+    arguments_.push_back(extra(*operand, parameter));
     operands_.erase(operand);
   }
   expect_no_more();
-  return all;
 }
 
 void Step::expect_no_more() const {
   if (operands_.empty()) return;
   const std::string& word = operands_.front().word;
   if (operands_.front().result) throw UsageError(text("no parameter is left for ", word));
-  const bool is_skeleton = std::ranges::count(runnables(), word, &Runnable::name) > 0;
+  const bool is_skeleton = std::ranges::count(operation_names(), word) > 0;
   throw UsageError(text("unexpected argument `", word, '`',
                         is_skeleton      ? "; put `then` between two steps"
                         : given_.empty() ? ""
                                          : "; the result of the step before is an argument too"));
 }
 
-const void* Step::value(const char* option, const Type& type) {
-  const auto word = words_.value(option);
-  return word ? keep(parse_value(*word, type, text("--", option))).data() : nullptr;
-}
+std::vector<Data> Step::prepare(const Meaning& meaning, std::size_t files) {
+  registry::Request request = request_for(meaning, files);
+  std::vector<Data> inputs;
+  try {
+    inputs = take_inputs(*meaning.operation, request);
+    for (const Data& input : inputs)
+      request.inputs.push_back({&input.type(), input.rank, input.name});
+    prepared_ = registry::prepare(*meaning.operation, request);
+  } catch (const registry::FormError& error) {
+    throw std::runtime_error(error.what());  // it has no place in a source, so it names its step
+  } catch (const registry::MissingFunction& error) {
+    throw UsageError(text(error.what(), "; give one with --by",
+                          is_half(inputs[0].type()) ? " for `float`, and add --convert" : ""));
+  }
+  take_extras(prepared_.extras);
 
-const Type& Step::kept(const Type& type) const { return chain_->types.emplace_back(type); }
-
-Argument Step::result(const Type& type, int rank, std::vector<std::size_t> folded) {
-  const auto array =
-      std::make_shared<detail::Array>(kept(type), detail::Shape::empty(std::clamp(rank, 1, 3)));
-  results.push_back({array, rank, "", std::move(folded)});
-  return detail::writing(*array, true);
+  std::vector<Data> results;
+  for (const registry::Result& result : prepared_.results) {
+    Data made = result.like ? inputs[*result.like] : Data{};
+    if (!result.in_place) made.array = std::make_shared<detail::Array>(result.empty());
+    made.rank = result.rank;
+    outputs_.push_back(detail::writing(*made.array, !result.in_place));
+    results.push_back(keep(made));
+  }
+  return results;
 }
 
 }  // namespace ossicle::command

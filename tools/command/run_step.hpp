@@ -1,16 +1,12 @@
 #pragma once
 
 #include <deque>
-#include <functional>
 #include <memory>
 
-#include <ossicle/detail/argument.hpp>
-#include <ossicle/detail/inspect.hpp>
 #include <ossicle/npy.hpp>
 
-#include "command.hpp"
 #include "run_files.hpp"
-#include "signatures.hpp"
+#include "run_shorthands.hpp"
 
 namespace ossicle::command {
 
@@ -32,7 +28,6 @@ struct Chain {
   /// The options that hold for every step.
   Arguments options;
   RunFiles* files;
-  std::deque<detail::Type> types = {};
   /// Those of the latest step.
   std::vector<Data> results = {};
 };
@@ -40,48 +35,14 @@ struct Chain {
 /// One skeleton of `run`. It turns the step's words into the arguments of a call.
 class Step {
  public:
-  using List = std::vector<detail::Argument>;
-  using Parameter = detail::FunctionInfo::Parameter;
+  /// `words` follow the skeleton's name. It takes the chain's results.
+  Step(Chain& chain, Arguments words);
 
-  /// `words` follow the skeleton's name. `files` is the number of files that await its results.
-  Step(Chain& chain, Arguments words, std::size_t files);
-
-  const Arguments& options() const { return words_; }
-  std::size_t files() const { return files_; }
-
-  /// From inline code or a file's name. `entry` is the option that names the function.
-  Entry function(const std::string& word, const char* entry = "entry") const;
-  /// The same from the first operand.
-  Entry function();
-
-  /// Takes inputs for at least the first `least` parameters. If `more`, it goes on while arrays are
-  /// given for parameters that take an element.
-  std::vector<Data> inputs(const Entry& function, std::size_t least, bool more = false);
-  /// Takes the input of a skeleton without a function.
-  Data numbers();
-  /// The file that an option names, in its own type.
-  Data numbers(const std::string& path);
-  /// Takes all remaining operands, for the parameters from `first` on.
-  List extras(const Entry& function, std::size_t first);
-  void expect_no_more() const;
-
-  /// An option's value, or null if it is not given.
-  const void* value(const char* option, const detail::Type& type);
-  const detail::Type& kept(const detail::Type& type) const;
-  /// Adds an empty result, and returns it as an output.
-  detail::Argument result(const detail::Type& type, int rank, std::vector<std::size_t> folded = {});
-
-  /// Keeps an object for as long as the step.
-  template <class T>
-  T& keep(T object) {
-    const auto owner = std::make_shared<T>(std::move(object));
-    kept_.push_back(owner);
-    return *owner;
-  }
-
-  std::vector<Data> results;
+  /// Checks all that can be known before the call, and returns the results, still empty. `files` is
+  /// the number of files that await them.
+  std::vector<Data> prepare(const Meaning& meaning, std::size_t files);
   /// Makes the call, once the steps before it have made theirs.
-  std::function<void()> call;
+  void call() const { prepared_.call(outputs_, arguments_); }
 
  private:
   struct Operand {
@@ -94,29 +55,42 @@ class Step {
     bool is_literal() const;
   };
 
+  /// From inline code or a file's name. `entry` is the option that names the function.
+  Entry function(const std::string& word, const std::string& entry = "entry") const;
+  /// All but the inputs.
+  registry::Request request_for(const Meaning& meaning, std::size_t files);
+
   const NpyFile& opened(Operand& operand) const;
-  void name_operands(const Entry& function);
+  void name_operands(const std::vector<Parameter>& parameters);
   Operand* next_by_position();
   Operand take_input(const std::string& purpose);
   int rank_as(Operand& operand, const detail::Type& type) const;
   Data data(Operand& operand, const detail::Type* type, std::optional<int> rank = {});
+  Data positions(const Entry& function, detail::Shape shape);
+  /// Takes the inputs that the operation needs. If it can have more, it goes on while arrays are
+  /// given for parameters that take an element.
+  std::vector<Data> take_inputs(const Operation& operation, const registry::Request& request);
   detail::Argument extra(Operand& operand, const Parameter& parameter);
+  /// Takes all remaining operands.
+  void take_extras(const std::vector<Parameter>& parameters);
+  void expect_no_more() const;
+
+  /// Keeps an object for as long as the step.
+  template <class T>
+  T& keep(T object) {
+    const auto owner = std::make_shared<T>(std::move(object));
+    kept_.push_back(owner);
+    return *owner;
+  }
 
   Chain* chain_;
   Arguments words_;
-  std::size_t files_;
   std::vector<Data> given_;
   std::deque<Operand> operands_;
   std::vector<std::shared_ptr<void>> kept_;
+  registry::Prepared prepared_;
+  std::vector<detail::Argument> outputs_;
+  std::vector<detail::Argument> arguments_;
 };
-
-/// The skeletons, with the options that each takes in its step.
-struct Runnable {
-  std::string name;
-  std::vector<std::string> options;
-  /// Checks all that can be known before the call, and sets the step's `results` and `call`.
-  void (*prepare)(Step&);
-};
-const std::vector<Runnable>& runnables();
 
 }  // namespace ossicle::command

@@ -9,7 +9,8 @@ using detail::Argument;
 using detail::Number;
 using detail::Shape;
 using detail::Type;
-using Parameter = detail::FunctionInfo::Parameter;
+using detail::registry::interned;
+using detail::registry::Parameter;
 
 // Small enough for a `__constant` or `__local` pointer on any device.
 constexpr std::size_t side = 4;
@@ -17,7 +18,7 @@ constexpr std::size_t side = 4;
 }  // namespace
 
 detail::Array& StandIns::container(const Type& type, Shape shape) {
-  return arrays_.emplace_back(kept(type), shape);
+  return keep(detail::Array(interned(type), shape));
 }
 
 Argument StandIns::input(const Parameter& parameter, Shape shape) {
@@ -26,17 +27,9 @@ Argument StandIns::input(const Parameter& parameter, Shape shape) {
   if (declared.starts_with("const ")) declared.remove_prefix(6);
   if (declared != position) return detail::reading(container(parameter.type, shape), true);
   return {.kind = Argument::Kind::indices,
-          .type = &kept(parameter.type),
+          .type = &interned(parameter.type),
           .shape = &keep(shape),
           .placement = &keep(detail::Placement{})};
-}
-
-Argument StandIns::output(const Type& type, int rank) {
-  return detail::writing(container(type, Shape::empty(rank)), true);
-}
-
-const void* StandIns::zero(const Type& type) {
-  return keep(std::vector<std::byte>(type.size)).data();
 }
 
 Argument StandIns::image(const Parameter& parameter) {
@@ -65,8 +58,10 @@ Argument StandIns::extra(const Parameter& parameter) {
   if (parameter.kind == Kind::local) return detail::argument(local(side * type.size));
   if (parameter.kind == Kind::value) {
     // An `int` converts to every number, also to `half`.
-    const Type& given = type.kind == Type::Kind::number ? detail::type_of<int>() : kept(type);
-    return {.kind = Argument::Kind::value, .type = &given, .value = zero(given)};
+    const Type& given = type.kind == Type::Kind::number ? detail::type_of<int>() : interned(type);
+    return {.kind = Argument::Kind::value,
+            .type = &given,
+            .value = keep(std::vector<std::byte>(given.size)).data()};
   }
   const int rank = parameter.kind == Kind::view ? parameter.view_rank : 1;
   detail::Array& array = container(type, {rank, rank > 2 ? side : 1, rank > 1 ? side : 1, side});
