@@ -1,5 +1,5 @@
 find_package(OpenCL REQUIRED)
-find_package(Boost 1.81 REQUIRED)
+find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json program_options)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 # A family is rows/NAME.cpp, with its peers in peers/NAME/ and their kernels in kernels/.
@@ -21,7 +21,7 @@ target_link_libraries(ossicle-bench-shared PUBLIC
 ossicle_warnings(ossicle-bench-shared)
 
 add_executable(ossicle-bench ${sources})
-target_link_libraries(ossicle-bench PRIVATE ossicle-bench-shared)
+target_link_libraries(ossicle-bench PRIVATE ossicle-bench-shared Boost::json Boost::program_options)
 ossicle_warnings(ossicle-bench)
 
 if(OSSICLE_MPI)

@@ -71,12 +71,12 @@ bool failed(const Outcome& outcome) {
 
 int run(const Options& options) {
   if (options.help) {
-    std::fputs(usage, stdout);
+    std::fputs(usage().c_str(), stdout);
     return 0;
   }
   const std::vector<Row> rows = chosen_rows(options);
   if (options.list) {
-    for (const Row& row : rows) std::printf("%-20s %s\n", row.name, row.description);
+    for (const Row& row : rows) std::printf("%-22s %s\n", row.name, row.description);
     return 0;
   }
 

@@ -25,7 +25,7 @@ struct Options {
   std::size_t rounds = 7;
 };
 
-extern const char* const usage;
+std::string usage();
 
 Options parse_options(int argc, const char* const* argv);
 

@@ -4,8 +4,13 @@
 #include <cmath>
 #include <optional>
 
+#include <boost/json/serialize.hpp>
+#include <boost/json/value.hpp>
+
 namespace bench {
 namespace {
+
+namespace json = boost::json;
 
 using Figure = std::optional<double>;
 
@@ -46,7 +51,7 @@ const char* name_of(ossicle::DeviceKind kind) {
 }
 
 void print_columns(std::FILE* file, const std::array<std::string, 9>& cells) {
-  constexpr std::array widths{-19, 10, -22, 11, 8, 7, 7, 12, 0};
+  constexpr std::array widths{-22, 10, -22, 11, 8, 7, 7, 12, 0};
   std::string line;
   for (std::size_t i = 0; i < cells.size(); ++i) {
     const auto width = static_cast<std::size_t>(std::abs(widths[i]));
@@ -58,31 +63,40 @@ void print_columns(std::FILE* file, const std::array<std::string, 9>& cells) {
   std::fprintf(file, "%s\n", line.c_str());
 }
 
-std::string json_string(const std::string& text) {
-  std::string result = "\"";
-  for (const char c : text) {
-    if (static_cast<unsigned char>(c) < ' ' || c == '"' || c == '\\') {
-      std::array<char, 8> escape{};
-      std::snprintf(escape.data(), escape.size(), "\\u%04x", static_cast<unsigned char>(c));
-      result += escape.data();
-    } else {
-      result += c;
-    }
-  }
-  return result + '"';
+json::value number_or_null(Figure figure) {
+  return figure && std::isfinite(*figure) ? json::value(*figure) : json::value();
 }
 
-std::string json_of(const Outcome& outcome, const Timing& timing) {
-  const auto number = [](Figure figure) { return formatted("%.6g", figure, "null"); };
-  const auto text = [](const std::string& s) { return s.empty() ? "null" : json_string(s); };
+json::value text_or_null(const std::string& text) {
+  return text.empty() ? json::value() : json::value(text);
+}
+
+json::object json_of(const Outcome& outcome, const Timing& timing) {
   const Figures figures = figures_of(outcome, timing);
-  return "{\"name\": " + text(timing.name) + ", \"median_us\": " + number(figures.microseconds) +
-         ", \"runs\": " + std::to_string(timing.runs) +
-         ", \"gb_per_s\": " + number(figures.gigabytes_per_second) +
-         ", \"share_of_copy\": " + number(figures.share_of_copy) +
-         ", \"ratio\": " + number(figures.ratio) +
-         ", \"ours_minus_peer_us\": " + number(figures.ours_minus_peer) +
-         ", \"note\": " + text(timing.note) + ", \"error\": " + text(timing.error) + "}";
+  return {{"name", timing.name},
+          {"median_us", number_or_null(figures.microseconds)},
+          {"runs", timing.runs},
+          {"gb_per_s", number_or_null(figures.gigabytes_per_second)},
+          {"share_of_copy", number_or_null(figures.share_of_copy)},
+          {"ratio", number_or_null(figures.ratio)},
+          {"ours_minus_peer_us", number_or_null(figures.ours_minus_peer)},
+          {"note", text_or_null(timing.note)},
+          {"error", text_or_null(timing.error)}};
+}
+
+json::object json_of(const Outcome& outcome) {
+  json::array contenders;
+  for (const Timing& timing : outcome.timings) contenders.push_back(json_of(outcome, timing));
+  return {{"row", outcome.row},
+          {"elements", outcome.elements},
+          {"bytes", outcome.bytes},
+          {"contenders", contenders}};
+}
+
+json::object json_of(const ossicle::DeviceInfo& device) {
+  return {{"name", device.name},          {"selector", device.selector},
+          {"platform", device.platform},  {"driver", device.driver},
+          {"kind", name_of(device.kind)}, {"treated_as", name_of(device.treated_as)}};
 }
 
 }  // namespace
@@ -115,27 +129,12 @@ void print_lines(std::FILE* file, const Outcome& outcome) {
 
 void print_json(std::FILE* file, const ossicle::DeviceInfo& device,
                 const std::vector<std::string>& remarks, const std::vector<Outcome>& outcomes) {
-  std::fprintf(file,
-               "{\n  \"device\": {\"name\": %s, \"selector\": %s, \"platform\": %s, "
-               "\"driver\": %s, \"kind\": \"%s\", \"treated_as\": \"%s\"},\n  \"remarks\": [",
-               json_string(device.name).c_str(), json_string(device.selector).c_str(),
-               json_string(device.platform).c_str(), json_string(device.driver).c_str(),
-               name_of(device.kind), name_of(device.treated_as));
-  for (const std::string& remark : remarks) {
-    std::fprintf(file, "%s%s", &remark == remarks.data() ? "" : ", ", json_string(remark).c_str());
-  }
-  std::fprintf(file, "],\n  \"rows\": [");
-  for (const Outcome& outcome : outcomes) {
-    std::fprintf(file, "%s\n    {\"row\": %s, \"elements\": %zu, \"bytes\": %zu, \"contenders\": [",
-                 &outcome == outcomes.data() ? "" : ",", json_string(outcome.row).c_str(),
-                 outcome.elements, outcome.bytes);
-    for (const Timing& timing : outcome.timings) {
-      std::fprintf(file, "%s\n      %s", &timing == outcome.timings.data() ? "" : ",",
-                   json_of(outcome, timing).c_str());
-    }
-    std::fprintf(file, "]}");
-  }
-  std::fprintf(file, "\n  ]\n}\n");
+  json::array rows;
+  for (const Outcome& outcome : outcomes) rows.push_back(json_of(outcome));
+  const json::object report{{"device", json_of(device)},
+                            {"remarks", json::array(remarks.begin(), remarks.end())},
+                            {"rows", rows}};
+  std::fprintf(file, "%s\n", json::serialize(report).c_str());
 }
 
 }  // namespace bench
