@@ -75,12 +75,17 @@ class Shapes {
   std::size_t units_;
 };
 
+std::function<void()> launch_and_wait(const SharedDevice& device,
+                                      const std::vector<Launch>& launches) {
+  return [=] {
+    for (const Launch& launch : launches) launch();
+    device->finish();
+  };
+}
+
 Trial array_trial(const SharedDevice& device, Data& data, const Buffer& result, std::size_t size,
                   const std::vector<Launch>& launches) {
-  return {[=] {
-            for (const Launch& launch : launches) launch();
-            device->finish();
-          },
+  return {launch_and_wait(device, launches),
           [=, &data] { return device->read(result, size * sizeof(float), data.scratch()); }};
 }
 
@@ -108,7 +113,23 @@ class Handwritten : public Peer {
   Trial chain(Data& data) override { return sum_of<formula::Chain>(data); }
 
   Trial enqueue_maps(Data& data, std::size_t calls) override {
-    return transform<formula::SquarePlusOne>(data, calls);
+    const std::size_t size = data.size() / calls;
+    const std::string source = shapes_.source(formula::SquarePlusOne::text);
+    std::vector<Buffer> results;
+    std::vector<Launch> launches;
+    for (std::size_t call = 0; call < calls; ++call) {
+      const Buffer x = floats(size);
+      device_->write(x, std::as_bytes(data.x().host().subspan(call * size, size)));
+      results.push_back(floats(size));
+      launches.push_back(device_->bind(source, "transform", shapes_.elementwise(size),
+                                       {x, x, narrow(size), results.back()}));
+    }
+    return {launch_and_wait(device_, launches), [=, &data, device = device_] {
+              for (std::size_t call = 0; call < calls; ++call) {
+                device->read(results[call], size * sizeof(float), data.scratch() + call * size);
+              }
+              return std::as_bytes(std::span(data.scratch(), calls * size));
+            }};
   }
 
   Trial compose_in_order(Data& data) override {
@@ -182,12 +203,12 @@ class Handwritten : public Peer {
   }
 
   template <class Formula>
-  Trial transform(Data& data, std::size_t calls = 1) {
+  Trial transform(Data& data) {
     const std::size_t size = data.size();
     const Buffer z = floats(size);
     const Launch launch = bind_formula<Formula>("transform", shapes_.elementwise(size), data, z,
                                                 shapes_.streams(size));
-    return array_trial(device_, data, z, size, std::vector<Launch>(calls, launch));
+    return array_trial(device_, data, z, size, {launch});
   }
 
   template <class Formula>

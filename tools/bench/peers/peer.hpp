@@ -41,7 +41,7 @@ class Peer {
   virtual Trial scan_integers(Data& /*data*/) { return {}; }
   virtual Trial conjugate_gradient(Data& /*data*/, Poisson /*problem*/) { return {}; }
   virtual Trial upload(Data& /*data*/) { return {}; }
-  /// The work of `map`, enqueued `calls` times before one wait.
+  /// The work of `map` in `calls` equal pieces, each with its own buffers, before one wait.
   virtual Trial enqueue_maps(Data& /*data*/, std::size_t /*calls*/) { return {}; }
 };
 

@@ -42,6 +42,7 @@ Trial ours(Data& data, std::size_t side) {
   const auto fluid =
       std::make_shared<flow::Flow<float, 3>>(flow::d3q19, physics, scene.materials<3>(), *start);
   fluid->advance(cavity::steps);
+  finish();
   const std::uint64_t peak = context.stats().peak_bytes_allocated - others;
 
   const auto moments = std::make_shared<Volume<float4>>();

@@ -2,6 +2,7 @@
 
 #include <ossicle/program.hpp>
 
+#include "rows/launches.hpp"
 #include "rows/ours.hpp"
 #include "rows/rows.hpp"
 
@@ -31,7 +32,7 @@ Contest launch(Data& data, const Peers& peers) {
   return Contest{.elements = data.size(),
                  .operations = Launches,
                  .check = is_each<formula::Saxpy>(data),
-                 .ours = vector_trial(ours)}
+                 .ours = launching(Launches, vector_trial(ours))}
       .against("plain OpenCL", [&] { return kernels::saxpy(peers.opencl, data, Launches); });
 }
 

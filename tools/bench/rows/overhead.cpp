@@ -1,80 +1,115 @@
+// What a call costs the host. Queued calls each have their own inputs and result, so that none can
+// be dropped and no two can share a kernel.
+
+#include <numeric>
 #include <string>
 
+#include "rows/launches.hpp"
 #include "rows/ours.hpp"
 #include "rows/rows.hpp"
+#include "rows/unfused.hpp"
 
 namespace bench {
 namespace {
 
-using ossicle::Context;
 using ossicle::Vector;
+using Vectors = std::vector<Vector<float>>;
 
 constexpr std::size_t queued_calls = 200;
 
-Contest against_raw_enqueues(Data& data, const Peers& peers, std::size_t calls, Trial ours) {
-  return Contest{.elements = data.size(),
+Vectors pieces_of(const Input<float>& input, std::size_t count) {
+  const std::size_t size = input.host().size() / count;
+  Vectors pieces;
+  pieces.reserve(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    pieces.push_back(new_vector<float>(input.host().subspan(i * size, size)));
+  }
+  return pieces;
+}
+
+/// Times `call(z, x)` on `calls` pieces of `size` elements, and one wait.
+template <class Call>
+Contest against_raw_enqueues(std::size_t size, const Peers& peers, std::size_t calls,
+                             const Call& call) {
+  struct State {
+    Data data;
+    Vectors x = {}, z = {};
+    std::vector<float> joined = {};
+  };
+  const auto state = std::make_shared<State>(State{Data(calls * size)});
+  state->x = pieces_of(state->data.x(), calls);
+  state->z.resize(calls);
+  const Trial ours{[=] {
+                     for (std::size_t i = 0; i < calls; ++i) call(state->z[i], state->x[i]);
+                     finish();
+                   },
+                   [=] {
+                     state->joined.clear();
+                     for (const Vector<float>& z : state->z) {
+                       state->joined.insert(state->joined.end(), z.begin(), z.end());
+                     }
+                     return std::as_bytes(std::span(state->joined));
+                   }};
+  return Contest{.elements = size,
                  .operations = calls,
-                 .check = is_each<formula::SquarePlusOne>(data),
-                 .ours = std::move(ours)}
-      .against(peers, &Peer::enqueue_maps, data, calls);
+                 .check = is_each<formula::SquarePlusOne>(state->data),
+                 .ours = launching(calls, ours)}
+      .against(peers, &Peer::enqueue_maps, state->data, calls);
 }
 
 template <std::size_t Calls>
 Contest calls_into_out(Data& data, const Peers& peers) {
-  const auto ours = [&map = skeletons().square_plus_one,
-                     &x = vector_of(data.x())](Vector<float>& z) {
-    for (std::size_t i = 0; i < Calls; ++i) map(ossicle::out(z), x);
+  const auto call = [&map = skeletons().square_plus_one](Vector<float>& z, const Vector<float>& x) {
+    map(ossicle::out(z), x);
   };
-  return against_raw_enqueues(data, peers, Calls, vector_trial(ours));
+  return against_raw_enqueues(data.size(), peers, Calls, call);
 }
 
 template <std::size_t Calls>
 Contest calls_into_new(Data& data, const Peers& peers) {
-  // A result that is dropped is never computed, so all of them are kept.
-  const auto earlier = std::make_shared<std::vector<Vector<float>>>(Calls - 1);
-  const auto ours = [earlier, &map = skeletons().square_plus_one,
-                     &x = vector_of(data.x())](Vector<float>& last) {
-    for (Vector<float>& z : *earlier) z = map(x);
-    last = map(x);
+  const auto call = [&map = skeletons().square_plus_one](Vector<float>& z, const Vector<float>& x) {
+    z = map(x);
   };
-  return against_raw_enqueues(data, peers, Calls, vector_trial(ours));
+  return against_raw_enqueues(data.size(), peers, Calls, call);
 }
 
-/// Times only the calls: the wait for the device falls between the runs.
-Trial queue_chains(Data& data, const Context& context, std::size_t chains) {
+/// Deferred calls are enqueued by `finish()` at the latest, so the time includes it.
+Trial queue_chains(Data& data, std::size_t chains) {
   struct State {
-    Vector<float> x, y;
+    Vectors x, y;
     std::vector<ossicle::Scalar<float>> sums = {};
-    float last = 0;
+    std::vector<float> values = {};
   };
-  const auto state = std::make_shared<State>(
-      State{new_vector<float>(data.x().host()), new_vector<float>(data.y().host())});
-  return {.run =
-              [=] {
-                const Context::Scope use{context};
-                for (std::size_t i = 0; i < chains; ++i) {
-                  state->sums.push_back(skeletons().chain(state->x, state->y));
-                }
-              },
-          .result = [=] { return bytes_of(state->last = state->sums.back().value()); },
-          .prepare =
-              [=] {
-                context.finish();
-                state->sums.clear();
-              }};
+  const auto state =
+      std::make_shared<State>(State{pieces_of(data.x(), chains), pieces_of(data.y(), chains)});
+  const auto run = [=] {
+    for (std::size_t i = 0; i < chains; ++i) {
+      state->sums.push_back(skeletons().chain(state->x[i], state->y[i]));
+    }
+    finish();
+  };
+  const auto result = [=] {
+    state->values.assign(state->sums.begin(), state->sums.end());
+    return std::as_bytes(std::span(state->values));
+  };
+  return launching(chains, {run, result, [=] { state->sums.clear(); }});
 }
 
-Contest fused_host_time(Data& data, const Peers& /*peers*/) {
+Contest queued_chains(Data& data, const Peers& /*peers*/) {
   constexpr std::size_t chains = 16;
-  const auto unfused = [&data] {
-    const Context context{Context::current().devices().front().selector, {.fusion = false}};
-    return queue_chains(data, context, chains);
+  const std::size_t size = data.size();
+  const auto all = std::make_shared<Data>(chains * size);
+  const auto sum = [size, all](std::size_t chain) {
+    const std::span<const float> x = all->x().host().subspan(chain * size, size);
+    return std::inner_product(x.begin(), x.end(), all->y().data() + chain * size, 0.0f, std::plus{},
+                              formula::Chain{});
   };
-  return {.elements = data.size(),
+  const auto ours = [all] { return queue_chains(*all, chains); };
+  return {.elements = size,
           .operations = chains,
-          .check = is_sum_of<formula::Chain>(data),
-          .ours = queue_chains(data, Context::current(), chains),
-          .peers = {{"Ossicle, fusion off", unfused}}};
+          .check = each_is(chains, sum),
+          .ours = ours(),
+          .peers = {unfused(ours)}};
 }
 
 Contest construct(Data& data, const Peers& /*peers*/) {
@@ -99,14 +134,14 @@ const Family family{
     220,
     {
         {"call/queued", Row::latency,
-         "A warm Map into out(...), back to back, against raw enqueues",
+         "Warm Maps, each into its own out(...), back to back, against raw enqueues",
          calls_into_out<queued_calls>},
         {"call/waited", Row::latency, "The same with a wait after each", calls_into_out<1>},
         {"call/queued/new", Row::latency, "Warm Maps that return new Vectors, and one finish()",
          calls_into_new<queued_calls>},
         {"call/waited/new", Row::latency, "The same with a finish() after each", calls_into_new<1>},
-        {"call/fused", Row::latency, "The host's time for the five calls of `chain`, fused and not",
-         fused_host_time},
+        {"call/fused", Row::latency,
+         "The five calls of `chain`, fused and not, back to back with one finish()", queued_chains},
         {"construct", Row::latency, "Constructing a Map from a new source", construct},
     }};
 
