@@ -1,15 +1,20 @@
-foreach(layer support runtime tuning storage graph front npy)
+foreach(layer support runtime tuning storage front npy)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   ossicle_layer(${layer} ${sources})
 endforeach()
+# The folders in between share a precompiled header, and so a target.
+file(GLOB sources CONFIGURE_DEPENDS
+  function/*.cpp value/*.cpp ir/*.cpp codegen/*.cpp launch/*.cpp ranks/*.cpp schedule/*.cpp)
+ossicle_layer(graph ${sources})
 add_subdirectory(rewriter)
 
 target_include_directories(ossicle_support SYSTEM PRIVATE ${OSSICLE_XXHASH_INCLUDE})
 target_include_directories(ossicle_runtime SYSTEM PRIVATE ${OSSICLE_CLHPP_INCLUDE})
 target_link_libraries(ossicle_runtime PRIVATE OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS})
 target_precompile_headers(ossicle_runtime PRIVATE <runtime/opencl.hpp> <support/small_vector.hpp>)
-ossicle_embed(ossicle_graph graph/checks.cl graph/hooks.cl graph/work_item.cl)
-target_precompile_headers(ossicle_graph PRIVATE <graph/call.hpp>)
+ossicle_embed(ossicle_graph codegen/checks.cl codegen/erfc.cl codegen/hooks.cl codegen/work_item.cl)
+target_precompile_headers(ossicle_graph PRIVATE <ir/call.hpp>)
+target_precompile_headers(ossicle_front PRIVATE <ir/call.hpp>)
 
 set_target_properties(ossicle PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}

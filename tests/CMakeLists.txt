@@ -64,7 +64,8 @@ function(ossicle_test_group name)
   set(grouped ${grouped} ${patterns} PARENT_SCOPE)
 endfunction()
 
-ossicle_test_group(fusion Fus* Deferral RandomPrograms)
+ossicle_test_group(fusion Fus* Deferral Groups RandomPrograms)
+ossicle_test_group(random_graphs RandomGraphs)
 ossicle_test_group(sources Source* *Proofs Struct* ElementTypes Philox RandomNumbers)
 ossicle_test_group(stencil Stencil*)
 ossicle_test_group(sort SortCalls SortKe* SortT*)
@@ -73,7 +74,7 @@ ossicle_test_group(all_pairs AllPair*)
 ossicle_test_group(filter FilterCalls FilterKernelShapes Filters Histogram*)
 ossicle_test_group(skelcl Skelcl*)
 ossicle_test_group(checks Checked*)
-ossicle_test_group(faults Faults)
+ossicle_test_group(faults Faults Waiting)
 ossicle_test_group(bindings Snippet* KernelCalls KernelErrors Kernels Programs Image* Interop* Adoption Exports)
 ossicle_test_group(processes DiskCache Processes)
 ossicle_test_group(command Command*)
@@ -87,7 +88,7 @@ list(APPEND grouped Cluster*)  # see cluster/tests.cmake
 list(JOIN grouped ":" filter)
 ossicle_test(other COMMAND ossicle-tests --gtest_brief=1 --gtest_filter=-${filter})
 # The longest start first.
-set_tests_properties(other fusion stencil sort folds PROPERTIES COST 100)
+set_tests_properties(other fusion random_graphs stencil sort folds PROPERTIES COST 100)
 
 ossicle_test(treat_as_variable
   COMMAND ossicle-tests --gtest_brief=1 --gtest_filter=ContextChanges.*:KernelShapes.*:Transfers.*

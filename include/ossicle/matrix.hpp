@@ -40,6 +40,7 @@ class Matrix : public Container<T, 2> {
       if (row.size() != columns()) throw ArgumentError("Matrix: the rows differ in length");
       next = std::copy(row.begin(), row.end(), next);
     }
+    this->array().forget_pointers();
   }
 
   /// Works in the caller's memory, like `Vector::borrow`. `pitch` is the number of elements from

@@ -33,7 +33,7 @@ concept MatrixInput = InputOf<A, ValueOf<A>> && input_rank<A> == 2;
 }  // namespace detail
 
 /// `result[i] = source[indices[i]]`, in the shape of `indices`. A Matrix or Volume is indexed in
-/// storage order. An index out of range is an ArgumentError.
+/// storage order. An index out of range is an IndexError when the result is read.
 template <detail::Stored Source, detail::IndexList List>
 auto gather(const Source& source, List&& indices) {
   detail::ContainerOf<detail::ValueOf<Source>, detail::input_rank<List>> result;

@@ -108,8 +108,8 @@ auto calculate(Operation operation, const A& a, const B& b) {
 
 }  // namespace detail
 
-// The result has the type that C++ would give. Integers wrap around, and since a device cannot
-// throw, an integer divided by zero is 0.
+// The result has the type that C++ would give. Integers wrap around, and an integer divided
+// by zero is an IndexError when the result is read.
 
 template <class A, class B>
   requires detail::ScalarOperands<A, B>

@@ -34,6 +34,7 @@ class Vector : public Container<T, 1> {
     } else {
       std::copy(first, last, std::back_inserter(*this));
     }
+    this->array().forget_pointers();
   }
 
   /// Works in the caller's memory, which must outlive the Vector. Each call reads that memory anew

@@ -2,9 +2,10 @@
 
 #include <cstring>
 
-#include "graph/deferral.hpp"
-#include "graph/spans.hpp"
 #include "runtime/process.hpp"
+#include "schedule/compute.hpp"
+#include "schedule/showing.hpp"
+#include "schedule/submit.hpp"
 #include "support/pixels.hpp"
 #include "support/text.hpp"
 
@@ -86,7 +87,7 @@ void require_whole(const Value& value) {
 }
 
 Value& current(const Array& array) {
-  if (array.is_slice()) ArrayAccess::attach(array, 1, false);
+  if (array.is_slice()) graph::attach(array, 1, false);
   Value& value = *ArrayAccess::value(array);
   require_whole(value);
   graph::compute(value);
@@ -101,7 +102,7 @@ void overwrite(Array& array, const Shape& shape, Range range, const runtime::Lay
                const Write& write) {
   if (array.is_slice()) {
     graph::leave_shown_elements(array);
-    ArrayAccess::attach(array, 1, true);
+    graph::attach(array, 1, true);
   }
   Value* value = ArrayAccess::value(array);
   const bool fixed =

@@ -4,7 +4,7 @@
 
 #include <ossicle/error.hpp>
 
-#include "graph/inspection.hpp"
+#include "function/inspection.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::detail {

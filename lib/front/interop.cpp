@@ -2,10 +2,11 @@
 
 #include <utility>
 
-#include "graph/deferral.hpp"
-#include "graph/spans.hpp"
 #include "runtime/process.hpp"
 #include "runtime/sharing.hpp"
+#include "schedule/compute.hpp"
+#include "schedule/showing.hpp"
+#include "schedule/submit.hpp"
 #include "support/log.hpp"
 #include "support/pixels.hpp"
 #include "support/text.hpp"
@@ -155,7 +156,7 @@ Export::Export(const detail::Argument& argument, std::size_t device) : Handles(d
   const Array& array = *argument.array;
   const bool writing = argument.target != nullptr;
   if (writing) graph::leave_shown_elements(array);
-  if (array.is_slice()) ArrayAccess::attach(array, 1, writing);
+  if (array.is_slice()) graph::attach(array, 1, writing);
   Value& value = *ArrayAccess::value(array);
   lend(value.whole(), ArrayAccess::whole(array).shape().size(), owner(), writing);
   value_ = value.whole().shared_from_this();
@@ -182,7 +183,7 @@ void Export::release(cl_event done) {
   value->take_loan();
   if (--value->loan->shared->holders > 0) return;
   value->loan.reset();
-  for (Value* view : value->views) view->loan.reset();
+  for (const auto& [place, view] : value->views) view->loan.reset();
   value->storage.weigh_anchor();
   graph::return_to_spans(*value);
 }

@@ -6,9 +6,10 @@
 #include <numeric>
 
 #include "front/kernel_file.hpp"
-#include "graph/execute.hpp"
-#include "graph/extras.hpp"
-#include "graph/together.hpp"
+#include "ir/extras.hpp"
+#include "ranks/together.hpp"
+#include "schedule/execution.hpp"
+#include "schedule/submit.hpp"
 #include "support/text.hpp"
 
 namespace ossicle {

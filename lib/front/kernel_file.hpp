@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graph/launch.hpp"
+#include "launch/launch.hpp"
 
 namespace ossicle {
 

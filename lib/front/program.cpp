@@ -3,9 +3,10 @@
 #include <iomanip>
 #include <sstream>
 
+#include <ossicle/image_format.hpp>
+#include "codegen/generate.hpp"
 #include "front/kernel_file.hpp"
-#include "graph/extras.hpp"
-#include "graph/generate.hpp"
+#include "ir/extras.hpp"
 #include "rewriter/encoding.hpp"
 #include "runtime/process.hpp"
 #include "support/spelling.hpp"
@@ -84,6 +85,11 @@ Extra stand_in(const Parameter& parameter) {
     return graph::constant(parameter, type, std::vector<std::byte>(type.size).data());
   }
   Extra extra;
+  extra.parameter = &parameter;
+  extra.type = &parameter.type;
+  const Sampler sampler;
+  const auto bytes = std::as_bytes(std::span(&sampler, 1));
+  extra.bytes.assign(bytes.begin(), bytes.end());
   extra.kind = parameter.kind == Parameter::Kind::local     ? Extra::Kind::local
                : parameter.kind == Parameter::Kind::image   ? Extra::Kind::image
                : parameter.kind == Parameter::Kind::sampler ? Extra::Kind::sampler
@@ -98,7 +104,9 @@ std::string driver_log(const std::shared_ptr<const graph::Function>& kernel,
   for (const Parameter& parameter : kernel->extra_parameters()) {
     call.extras.push_back(stand_in(parameter));
   }
-  return trimmed(runtime::build_log(device, graph::generate({&hand_written, &call}, device)));
+  graph::KernelArguments unused;
+  const graph::Description text = graph::describe({&device, {}}, {&hand_written, &call}, unused);
+  return trimmed(runtime::build_log(device, graph::generate(text).source));
 }
 
 }  // namespace

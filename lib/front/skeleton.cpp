@@ -1,6 +1,6 @@
 #include <ossicle/skeleton.hpp>
 
-#include "graph/function.hpp"
+#include "function/function.hpp"
 #include "runtime/process.hpp"
 
 namespace ossicle {

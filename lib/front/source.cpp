@@ -11,7 +11,7 @@
 #include <ossicle/error.hpp>
 #include <ossicle/prototype.hpp>
 
-#include "graph/macros.hpp"
+#include "function/macros.hpp"
 #include "support/embedded.hpp"
 #include "support/limits.hpp"
 #include "support/numbers.hpp"

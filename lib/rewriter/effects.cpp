@@ -4,7 +4,8 @@ namespace ossicle::rewriter {
 namespace {
 
 constexpr std::size_t division_cost = 4;
-constexpr std::size_t transcendental_cost = 16;
+constexpr std::size_t exponential_cost = 24;
+constexpr std::size_t transcendental_cost = 32;
 constexpr std::size_t loop_cost = 64;
 constexpr std::size_t highest_cost = 1 << 20;
 
@@ -24,9 +25,11 @@ void add_built_in(const clang::FunctionDecl& function, Effects& effects, std::si
   effects.side_effects |= begins_with_any(name, {"printf", "atom", "write_image"}) ||
                           (name.starts_with('_') && !known_pure);
 
-  if (name != "sign" && name != "signbit" &&
-      begins_with_any(name, {"sin", "cos", "tan", "asin", "acos", "atan", "exp", "log", "pow",
-                             "erf", "cbrt", "rootn", "lgamma", "tgamma", "hypot", "fmod", "rem"})) {
+  if (begins_with_any(name, {"exp", "log"})) {
+    cost += exponential_cost;
+  } else if (name != "sign" && name != "signbit" &&
+             begins_with_any(name, {"sin", "cos", "tan", "asin", "acos", "atan", "pow", "erf",
+                                    "cbrt", "rootn", "lgamma", "tgamma", "hypot", "fmod", "rem"})) {
     cost += transcendental_cost;
   } else if (begins_with_any(name,
                              {"sqrt", "rsqrt", "length", "distance", "normalize", "native_"})) {

@@ -6,7 +6,7 @@
 namespace ossicle::rewriter {
 
 /// What a check has found. Generated code has these as numbers: see prelude.cpp and
-/// graph/checks.cl.
+/// codegen/checks.cl.
 enum class Fault : std::uint8_t {
   index,
   column,

@@ -36,7 +36,10 @@ class SourceFiles final : public vfs::ProxyFileSystem {
 
  private:
   void add(const std::string& path, const std::string& text) {
-    memory_.addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(text, path));
+    // In a last line that has no end, Clang finds each column by searching back to its beginning.
+    const bool needs_end = !text.ends_with('\n') && text.size() < limits::source_bytes;
+    memory_.addFile(path, 0,
+                    llvm::MemoryBuffer::getMemBufferCopy(needs_end ? text + '\n' : text, path));
   }
 
   void load(const std::string& path) {

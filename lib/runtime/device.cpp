@@ -73,6 +73,7 @@ Device::Device(Hardware& hardware, const ContextOptions& options, std::size_t in
 Device::~Device() {
   const Lock lock;
   pool_.trim(0);
+  counter_.reset();
   hardware_->return_queue(*queue_);
   if (side_queue_ != nullptr) hardware_->return_queue(*side_queue_);
 }
@@ -88,8 +89,21 @@ Fences Device::pending_work() const {
   return fences;
 }
 
+Region Device::counter() {
+  constexpr Range bytes{0, sizeof(std::uint32_t)};
+  if (!counter_) {
+    std::unique_ptr<Memory> word = Memory::on_device(*this, bytes.end, nullptr);
+    if (!word) throw OutOfMemory(info_.name + " is out of memory", bytes.end, 0);
+    clear({word.get(), this, bytes});
+    counter_ = std::move(word);
+  }
+  return {counter_.get(), this, bytes};
+}
+
+void Device::await_turn() const { queue_->await_turn(); }
+
 void Device::require_room(std::size_t bytes) const {
-  const std::size_t free = info_.memory - std::min(info_.memory, bytes_in_use_);
+  const std::size_t free = free_bytes();
   const std::size_t available = std::min(free, info_.max_allocation);
   if (bytes <= available) return;
   throw OutOfMemory(text(info_.name, " is out of memory: ", bytes, " bytes are needed, but ",

@@ -75,6 +75,13 @@ class Device : public std::enable_shared_from_this<Device> {
   /// go.
   std::shared_ptr<Memory> allocate(std::size_t bytes, const Layout& image = nullptr);
 
+  /// A word in its own memory that is 0 between launches, in which groups count themselves.
+  Region counter();
+
+  /// See `Queue::await_turn`.
+  void await_turn() const;
+
+  std::size_t free_bytes() const { return info_.memory - std::min(info_.memory, bytes_in_use_); }
   /// Throws OutOfMemory unless the device can use a further buffer of this size.
   void require_room(std::size_t bytes) const;
 
@@ -90,6 +97,7 @@ class Device : public std::enable_shared_from_this<Device> {
   Queue* side_queue_ = nullptr;
   std::size_t bytes_in_use_ = 0;
   Pool pool_;
+  std::unique_ptr<Memory> counter_;
 };
 
 /// Counts memory against a device and its context's Stats while it lives.

@@ -24,4 +24,7 @@ inline void wait_for(const Fences& fences) {
   for (const Fence& fence : fences) fence.wait();
 }
 
+/// The same without the Lock, where `Unlocked` is allowed.
+void wait_unlocked(const Fences& fences);
+
 }  // namespace ossicle::runtime

@@ -50,6 +50,8 @@ class Statics {
 // Of the one driver that has the quirk `dies_with_its_statics`.
 Statics drivers_statics;
 Statics compilers_statics;
+// Of the one that has `parser_dies_with_its_statics`.
+Statics parsers_statics;
 
 /// Some drivers pad their strings.
 std::string trimmed(const std::string& name) {
@@ -146,6 +148,14 @@ bool Hardware::is(DeviceKind kind) const {
 void Hardware::require_driver() const {
   require_drivers();
   if (quirks_.dies_with_its_statics) drivers_statics.require(info_);
+}
+
+void Hardware::require_parser() const {
+  if (quirks_.parser_dies_with_its_statics) parsers_statics.require(info_);
+}
+
+void Hardware::note_parse() const {
+  if (quirks_.parser_dies_with_its_statics) parsers_statics.watch();
 }
 
 void Hardware::require_compiler() const {

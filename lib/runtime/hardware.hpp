@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <set>
 #include <vector>
@@ -42,6 +43,12 @@ class Hardware {
   void require_compiler() const;
   /// A driver's compiler makes its statics at the first build.
   void note_build() const;
+  /// The same two for a build from a source.
+  void require_parser() const;
+  void note_parse() const;
+
+  /// Held by the thread that waits, on a driver that needs its calls to be serial.
+  std::recursive_mutex& serial_calls() const { return serial_calls_; }
 
   /// Opens the device on first use.
   const cl::Context& context();
@@ -75,6 +82,7 @@ class Hardware {
   cl_device_type type_;
   bool integrated_;
   cl::Context context_;
+  mutable std::recursive_mutex serial_calls_;
   std::optional<bool> shares_host_memory_;
   std::vector<std::unique_ptr<Queue>> queues_;
   std::vector<Queue*> idle_queues_;

@@ -41,9 +41,24 @@ void write_zeros(Device& device, std::span<const std::pair<Region, Use>> regions
 
 Kernel& Kernel::get(Device& device, const KernelSource& source) {
   Hardware& hardware = device.hardware();
-  std::unique_ptr<Kernel>& known = hardware.kernels()[key_of(hardware, source)];
-  if (!known) known = std::make_unique<Kernel>(device, source);
-  return *known;
+  const Digest key = key_of(hardware, source);
+  // An empty place is that of a kernel which another thread is building.
+  auto& kernels = hardware.kernels();
+  for (auto known = kernels.find(key); known != kernels.end(); known = kernels.find(key)) {
+    if (known->second) return *known->second;
+    require_drivers();
+    Lock::wait();
+  }
+  const auto place = kernels.try_emplace(key).first;
+  try {
+    place->second = std::make_unique<Kernel>(device, source);
+  } catch (...) {
+    kernels.erase(place);
+    Lock::notify();
+    throw;
+  }
+  Lock::notify();
+  return *place->second;
 }
 
 Kernel::Kernel(Device& device, const KernelSource& source)
@@ -53,7 +68,8 @@ Kernel::Kernel(Device& device, const KernelSource& source)
           items_with_room(source, hardware_.info(), hardware_.quirks().groups_share_a_stack)) {
   const Quirks& quirks = hardware_.quirks();
   if (quirks.miscounts_kernel_users) turns_ = std::make_unique<Turns>(device, source);
-  const cl::Kernel built = turns_ ? turns_->first() : build_kernel(device, source);
+  const cl::Kernel built =
+      turns_ ? turns_->first() : build_kernel(device, source, Building::unlocked);
   max_work_group_size_ = items_with_room_;
   if (!quirks.understates_groups) {
     max_work_group_size_ = std::min(

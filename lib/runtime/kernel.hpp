@@ -43,10 +43,13 @@ struct Grid {
 /// Builds a kernel from its text, past the caches, and returns what the driver has to say.
 std::string build_log(Device& device, const KernelSource& source);
 
+/// Waits until no thread is building. It needs the Lock, and lets go of it meanwhile.
+void await_builds();
+
 /// A built kernel. It lives as long as its Hardware.
 class Kernel {
  public:
-  /// Takes the kernel from memory, else from the disk cache, else builds it.
+  /// Takes the kernel from memory, else from the disk cache, else builds it without the Lock.
   static Kernel& get(Device& device, const KernelSource& source);
 
   Kernel(Device& device, const KernelSource& source);

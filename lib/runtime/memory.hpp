@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 
 #include "runtime/fence.hpp"
 #include "support/range.hpp"
@@ -108,13 +109,14 @@ class Peek {
   Peek& operator=(const Peek&) = delete;
   ~Peek();
 
-  void read(void* to) const;
+  void read(void* to);
 
  private:
   std::shared_ptr<Memory> memory_;
   std::shared_ptr<Device> device_;
   _cl_mem* buffer_;
   Range bytes_;
+  bool was_read_ = false;
 };
 
 /// For memory that the caller can use through the device's queue. `take_back` makes other queues
@@ -123,6 +125,8 @@ class Peek {
 void take_back(Device& device, const Region& region, Use use);
 void hand_over(Device& device, const Region& region);
 
+/// Repeats an element all over a region. At most one element crosses the bus.
+void fill(const Region& region, std::span<const std::byte> element);
 /// Sets a region to zeros. Its bounds must be multiples of 4.
 void clear(const Region& region);
 

@@ -4,11 +4,15 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <condition_variable>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
 #include <memory>
+#include <mutex>
+#include <utility>
+#include <vector>
 
 #include <ossicle/error.hpp>
 
@@ -30,8 +34,23 @@ std::atomic<bool> is_forked{false};
 thread_local bool has_abandoned = false;
 thread_local std::atomic<unsigned> depth{0};  // a signal handler reads it
 
+struct LockState {
+  std::mutex mutex;
+  std::condition_variable changed;
+};
+
+LockState& lock_state() {
+  static auto* const state = new LockState;
+  return *state;
+}
+
+// Plain values, which outlast a thread's destructors.
+thread_local unsigned lock_depth = 0;
+thread_local std::vector<std::function<void()>>* steps_afterwards = nullptr;
+
+// It lacks the thread that may have held the Lock.
 void begin_as_child() {
-  Lock::renew();
+  std::construct_at(&lock_state());
   is_forked = exit_began = true;
 }
 
@@ -67,7 +86,44 @@ Busy::~Busy() { depth.store(depth.load(std::memory_order_relaxed) - 1, std::memo
 
 bool Busy::is_this_thread() { return depth > 0; }
 
-void Lock::renew() { std::construct_at(&mutex()); }
+Lock::Lock() {
+  if (lock_depth++ == 0) lock_state().mutex.lock();
+}
+
+Lock::~Lock() {
+  if (--lock_depth > 0) return;
+  lock_state().mutex.unlock();
+  if (steps_afterwards == nullptr) return;
+  const std::unique_ptr<std::vector<std::function<void()>>> steps(
+      std::exchange(steps_afterwards, nullptr));
+  for (const std::function<void()>& step : *steps) step();
+}
+
+bool Lock::is_held() { return lock_depth > 0; }
+
+void Lock::wait() {
+  std::unique_lock held(lock_state().mutex, std::adopt_lock);
+  lock_state().changed.wait(held);
+  held.release();
+}
+
+void Lock::notify() { lock_state().changed.notify_all(); }
+
+void Lock::afterwards(std::function<void()> step) {
+  if (steps_afterwards == nullptr) steps_afterwards = new std::vector<std::function<void()>>;
+  steps_afterwards->push_back(std::move(step));
+}
+
+// During exit, the drivers must not shut down under a thread that is using them.
+Unlocked::Unlocked() : depth_(exiting() ? 0 : std::exchange(lock_depth, 0)) {
+  if (depth_ > 0) lock_state().mutex.unlock();
+}
+
+Unlocked::~Unlocked() {
+  if (depth_ == 0) return;
+  lock_state().mutex.lock();
+  lock_depth = depth_;
+}
 
 bool exiting() { return exit_began.load(std::memory_order_relaxed); }
 

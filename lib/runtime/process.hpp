@@ -1,6 +1,6 @@
 #pragma once
 
-#include <mutex>
+#include <functional>
 
 namespace ossicle::runtime {
 
@@ -16,23 +16,41 @@ class Busy {
 };
 
 /// Guards all mutable state below the front: containers' contents, pools, caches and kernel
-/// arguments. Most calls only enqueue work, so they hold it briefly. docs/architecture.md lists
-/// those that wait with it.
+/// arguments. A thread may take it again. It is let go of for builds and waits; see `Unlocked`.
 class Lock {
  public:
-  Lock() : held_(mutex()) {}
+  Lock();
+  Lock(const Lock&) = delete;
+  Lock& operator=(const Lock&) = delete;
+  ~Lock();
 
-  /// For a forked child, which lacks the thread that may have held it.
-  static void renew();
+  static bool is_held();
+
+  /// Lets go of it until another thread calls `notify`, or perhaps for less long.
+  static void wait();
+  static void notify();
+
+  /// Runs a step that may wait, and does not throw, once this thread no longer holds it.
+  static void afterwards(std::function<void()> step);
 
  private:
-  static std::recursive_mutex& mutex() {
-    static auto* const mutex = new std::recursive_mutex;
-    return *mutex;
-  }
-
   Busy busy_;
-  std::lock_guard<std::recursive_mutex> held_;
+};
+
+/// Lets go of the Lock, however often this thread has taken it, and takes it again at the end.
+///
+/// Other threads then read the same containers, which may move their copies, so the caller must
+/// hold no Region of one and be in the middle of no change to shared state. They write nothing that
+/// it uses: they would first have to wait for the running calls that read it.
+class Unlocked {
+ public:
+  Unlocked();
+  Unlocked(const Unlocked&) = delete;
+  Unlocked& operator=(const Unlocked&) = delete;
+  ~Unlocked();
+
+ private:
+  unsigned depth_;
 };
 
 /// True once the process has begun to exit, and in a forked child. From then on a driver may have

@@ -15,8 +15,11 @@ namespace {
 
 // Drivers queue commands without limit, so a host that runs ahead would fill its memory.
 constexpr std::uint64_t throttle_interval = 512;
+constexpr std::uint64_t throttle_lead = 64;
 
 constexpr const char* run_commands = "finish the work on a device";
+
+void pass_through(std::recursive_mutex& mutex) { const std::lock_guard lock(mutex); }
 
 }  // namespace
 
@@ -29,7 +32,36 @@ Queue::Queue(const Hardware& hardware, cl::CommandQueue commands, bool adopted)
 
 const cl::CommandQueue& Queue::commands() const {
   hardware_.require_driver();
+  // A wait begins only under the Lock, so it is enough that none is going on now.
+  if (serial_) pass_through(hardware_.serial_calls());
   return commands_;
+}
+
+std::unique_lock<std::recursive_mutex> Queue::keep_others_out() const {
+  if (!serial_) return {};
+  hardware_.require_driver();
+  std::recursive_mutex& calls = hardware_.serial_calls();
+  if (Lock::is_held()) return std::unique_lock(calls);
+  for (;; pass_through(calls)) {
+    const Lock lock;
+    if (std::unique_lock alone(calls, std::try_to_lock); alone) return alone;
+  }
+}
+
+void Queue::await_turn() {
+  if (exiting()) return;
+  const std::uint64_t marked = submitted_ - submitted_ % throttle_interval;
+  if (submitted_ - marked >= throttle_interval - throttle_lead && completed_ < marked &&
+      throttle_() != nullptr && !any_queue_awaits_caller()) {
+    const cl::Event marker = throttle_;
+    const Unlocked unlocked;
+    const auto alone = keep_others_out();
+    if (marker.wait() == CL_SUCCESS) completed(marked);
+  }
+  while (serial_ && !std::unique_lock(hardware_.serial_calls(), std::try_to_lock)) {
+    const Unlocked unlocked;
+    pass_through(hardware_.serial_calls());
+  }
 }
 
 void Queue::close() {
@@ -132,6 +164,12 @@ void Fence::wait() const {
   const trace::HostSpan span;
   queue->wait_with([this] { check(queue->commands().finish(), run_commands); });
   if (span) span.end("wait", "wait for a device");
+}
+
+void wait_unlocked(const Fences& fences) {
+  if (std::ranges::all_of(fences, &Fence::passed)) return;
+  const Unlocked unlocked;
+  wait_for(fences);
 }
 
 }  // namespace ossicle::runtime

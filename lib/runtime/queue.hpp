@@ -1,7 +1,7 @@
 #pragma once
 
 #include <atomic>
-#include <optional>
+#include <mutex>
 
 #include "runtime/fence.hpp"
 #include "runtime/opencl.hpp"
@@ -26,13 +26,20 @@ class Queue {
   template <class Block>
   void wait_with(const Block& block) {
     const Busy busy;
-    std::optional<Lock> lock;
-    if (serial_) lock.emplace();
-    const std::uint64_t covered = submitted_;
-    block();
+    std::uint64_t covered = 0;
+    {
+      const auto alone = keep_others_out();
+      covered = submitted_;
+      block();
+    }
     check_callers_events();
     completed(covered);
   }
+
+  /// Does without the Lock the waiting that the next few commands would do with it: for earlier
+  /// ones if the host is far ahead, and for another thread's wait where calls must be serial. It
+  /// belongs where `Unlocked` is allowed.
+  void await_turn();
 
   /// Throws DeviceError if the driver can no longer be called.
   const cl::CommandQueue& commands() const;
@@ -65,6 +72,9 @@ class Queue {
   friend struct Fence;
 
   void completed(std::uint64_t ticket);
+  /// Where calls must be serial, no other thread can enqueue on this hardware while the result
+  /// lives.
+  std::unique_lock<std::recursive_mutex> keep_others_out() const;
 
   const Hardware& hardware_;
   bool serial_;

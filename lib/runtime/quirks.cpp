@@ -27,12 +27,13 @@ Quirks quirks_of(const DeviceInfo& device) {
   Quirks quirks;
   quirks.serial = quirks.understates_groups = device.platform.starts_with("NVIDIA");
   quirks.dies_with_its_statics = device.platform.starts_with("Intel") && is_cpu;
+  quirks.parser_dies_with_its_statics = device.platform == pocl_platform;
   quirks.is_like_a_gpu = device.name.starts_with("llvmpipe");
   if (device.platform == pocl_platform && is_cpu) {
     const int version = driver_version(device).first;
     quirks.miscounts_kernel_users = version < 6;
     quirks.groups_share_a_stack = true;
-    // Its header hides the image functions behind a macro of OpenCL C 3.0. graph/work_item.cl
+    // Its header hides the image functions behind a macro of OpenCL C 3.0. codegen/work_item.cl
     // explains the other.
     if (version >= 7) quirks.options = " -D__opencl_c_images=1 -DOSC_NEEDS_CONSTANT_AXES";
   }

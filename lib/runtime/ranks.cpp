@@ -5,6 +5,7 @@
 #include <ossicle/error.hpp>
 
 #include "runtime/fault_log.hpp"
+#include "runtime/process.hpp"
 #include "runtime/trace.hpp"
 #include "support/digest.hpp"
 #include "support/text.hpp"
@@ -161,8 +162,12 @@ std::exception_ptr Ranks::first_unshared(std::size_t count) {
 
 Ranks::Minutes Ranks::meet(std::uint64_t digest) {
   const trace::HostSpan span;
-  const auto [failed, most_thrown, most_calls, fewest_calls, most, least] = transport_->vote(
-      {postponed_ ? size() - rank() : 0, thrown_.size(), calls_, ~calls_, digest, ~digest});
+  const Transport::Ballot own{
+      postponed_ ? size() - rank() : 0, thrown_.size(), calls_, ~calls_, digest, ~digest};
+  const auto [failed, most_thrown, most_calls, fewest_calls, most, least] = [&] {
+    const Unlocked unlocked;
+    return transport_->vote(own);
+  }();
   if (span) span.end("wait", "wait for the other ranks");
   const std::exception_ptr failure =
       failed != 0 ? told(postponed_, failed) : first_unshared(most_thrown);

@@ -1,4 +1,5 @@
 #include <cstring>
+#include <numeric>
 
 #include <ossicle/error.hpp>
 
@@ -6,6 +7,7 @@
 #include "runtime/memory.hpp"
 #include "runtime/process.hpp"
 #include "runtime/trace.hpp"
+#include "support/repeat.hpp"
 
 namespace ossicle::runtime {
 namespace {
@@ -125,6 +127,16 @@ void copy_between_devices(const Region& from, const Region& to, Route route) {
   upload(via, to, route);
 }
 
+/// The widest pattern that OpenCL can fill these bytes with, and that repeats to make the element;
+/// or 0.
+std::size_t period_of(std::span<const std::byte> element, Range bytes) {
+  constexpr std::size_t widest_pattern = 128;
+  const std::size_t period = std::gcd(std::gcd(element.size(), bytes.begin), widest_pattern);
+  return std::ranges::equal(element.subspan(period), element.first(element.size() - period))
+             ? period
+             : 0;
+}
+
 }  // namespace
 
 Peek::Peek(std::shared_ptr<Memory> memory, const Region& from)
@@ -133,15 +145,16 @@ Peek::Peek(std::shared_ptr<Memory> memory, const Region& from)
       buffer_(memory_->buffer(*device_)),
       bytes_(from.bytes) {
   memory_->order(device_->queue(), bytes_, Use::read);
-  device_->stats()->bytes_downloaded += bytes_.size();
 }
 
 Peek::~Peek() {
   const Lock lock;
+  if (was_read_) device_->stats()->bytes_downloaded += bytes_.size();
   memory_.reset();
 }
 
-void Peek::read(void* to) const {
+void Peek::read(void* to) {
+  was_read_ = true;
   Queue& queue = device_->queue();
   queue.wait_with([&] {
     check(clEnqueueReadBuffer(queue.commands()(), buffer_, CL_TRUE, bytes_.begin, bytes_.size(), to,
@@ -151,19 +164,35 @@ void Peek::read(void* to) const {
   if (trace::on()) trace::copied(*device_, queue, {memory_.get(), device_.get(), bytes_}, {});
 }
 
-void clear(const Region& region) {
+void fill(const Region& region, std::span<const std::byte> element) {
   if (region.device == nullptr) {
     wait_on_host(region, Use::write);
-    std::memset(address(region), 0, region.bytes.size());
-    return;
+    return repeat(address(region), region.bytes.size() / element.size(), element);
   }
-  in_order(*region.device, Route::in_line, region, region, [&](const cl::CommandQueue& queue) {
-    const cl_uint zero = 0;
-    check(clEnqueueFillBuffer(queue(), buffer_of(region), &zero, sizeof zero, region.bytes.begin,
-                              region.bytes.size(), 0, nullptr, trace::event()),
-          "clear a buffer");
-  });
+  if (const std::size_t period = period_of(element, region.bytes); period != 0) {
+    return in_order(*region.device, Route::in_line, region, region,
+                    [&](const cl::CommandQueue& queue) {
+                      check(clEnqueueFillBuffer(queue(), buffer_of(region), element.data(), period,
+                                                region.bytes.begin, region.bytes.size(), 0, nullptr,
+                                                trace::event()),
+                            "fill a buffer");
+                    });
+  }
+  const auto piece = [&](std::size_t first, std::size_t size) {
+    return Region{region.memory, region.device,
+                  Range{0, size}.moved(0, region.bytes.begin + first)};
+  };
+  const std::shared_ptr<Memory> one = allocate_on_host(element.size());
+  const Region first{one.get(), nullptr, {0, element.size()}};
+  fill(first, element);
+  transfer(first, piece(0, element.size()));
+  for (std::size_t done = element.size(); done < region.bytes.size(); done *= 2) {
+    const std::size_t size = std::min(done, region.bytes.size() - done);
+    transfer(piece(0, size), piece(done, size));
+  }
 }
+
+void clear(const Region& region) { fill(region, std::array<std::byte, 4>{}); }
 
 void branch_off(Device& device) { device.side_queue().after(device.queue().last()); }
 

@@ -25,12 +25,12 @@ std::string Turns::Name::declaration() const {
   return text("\ntypedef int osc_copy_", to_hex(held_.first), '_', held_.second, ";\n");
 }
 
-Turns::Copy::Copy(Device& device, const KernelSource& source)
+Turns::Copy::Copy(Device& device, const KernelSource& source, Building how)
     : name(key_of(device.hardware(), source)),
-      kernel(build_kernel(device, source, name.declaration())) {}
+      kernel(build_kernel(device, source, how, name.declaration())) {}
 
 Turns::Turns(Device& device, KernelSource source) : source_(std::move(source)) {
-  copies_.emplace_back(device, source_);
+  copies_.emplace_back(device, source_, Building::unlocked);
   arguments_.resize(first().getInfo<CL_KERNEL_NUM_ARGS>());
 }
 
@@ -52,7 +52,7 @@ Turns::Copy& Turns::copy_that_is_free(Device& device) {
     return usual;
   }
   const auto found = std::ranges::find_if(copies_, is_free);
-  return found != copies_.end() ? *found : copies_.emplace_back(device, source_);
+  return found != copies_.end() ? *found : copies_.emplace_back(device, source_, Building::locked);
 }
 
 cl_kernel Turns::take(Device& device) {

@@ -49,7 +49,7 @@ class Turns {
   };
 
   struct Copy {
-    Copy(Device& device, const KernelSource& source);
+    Copy(Device& device, const KernelSource& source, Building how);
 
     Name name;
     cl::Kernel kernel;

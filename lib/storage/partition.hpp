@@ -17,7 +17,7 @@ struct Part {
 };
 
 /// Parts in order, none of them empty.
-using Partition = SmallVector<Part>;
+using Partition = SmallVector<Part, 2>;
 
 /// Splits this rank's block of a shape among its devices.
 Partition partition(const runtime::DeviceSet& devices, const Distribution& distribution,

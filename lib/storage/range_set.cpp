@@ -9,7 +9,10 @@ bool RangeSet::contains(Range range) const {
 
 RangeSet RangeSet::within(Range range) const {
   RangeSet result;
-  for (const Range& own : ranges_) result.add(intersection(own, range));
+  for (auto own = std::ranges::upper_bound(ranges_, range.begin, {}, &Range::end);
+       own != ranges_.end() && own->begin < range.end; ++own) {
+    result.add(intersection(*own, range));
+  }
   return result;
 }
 

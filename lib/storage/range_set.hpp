@@ -12,6 +12,7 @@ class RangeSet {
   explicit RangeSet(Range range) { add(range); }
 
   bool empty() const { return ranges_.empty(); }
+  std::size_t size() const { return ranges_.size(); }
   auto begin() const { return ranges_.begin(); }
   auto end() const { return ranges_.end(); }
 

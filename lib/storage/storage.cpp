@@ -17,6 +17,8 @@ using runtime::trace::Cause;
 
 constexpr int buffers_kept = 3;
 constexpr std::size_t most_scattered_buffers = 16;
+// Past this many gaps, elements that are set one by one take all those between them along.
+constexpr std::size_t most_gaps = 32;
 
 Storage::Storage(std::size_t element_size, std::size_t capacity, Range home, runtime::Layout image)
     : element_size_(element_size), capacity_(capacity), image_(std::move(image)), copies_(1) {
@@ -31,6 +33,7 @@ Storage::Storage(std::size_t element_size, std::size_t capacity, Range home, run
 
 Storage::Storage(std::size_t element_size, std::size_t capacity, std::shared_ptr<Memory> host)
     : Storage(element_size, capacity) {
+  is_foreign_ = true;
   copies_[0].memory = std::move(host);
   copies_[0].current.add({0, capacity});
 }
@@ -112,6 +115,13 @@ void Storage::fetch(Copy& to, Range range, runtime::Route route) {
   if (to.current.contains(range)) return;
   RangeSet missing(range);
   missing.remove(to.current);
+  for (const Range& gap : RangeSet(missing)) {
+    for (const Range& piece : whole().filled_.within(gap)) {
+      runtime::fill(region(to, piece), {whole().pattern_.data(), element_size_});
+      to.current.add(piece);
+      missing.remove(piece);
+    }
+  }
   for_each_source(to.device, missing, [&](const Region& from, Range piece) {
     const bool again = runtime::trace::on() && from.device == nullptr && to.device != nullptr &&
                        is_rewritten(copies()[0].memory);
@@ -130,7 +140,24 @@ runtime::Fences Storage::ask(Range range) const {
 }
 
 void Storage::verify(Range range) {
-  if (!doubted().empty()) doubted().verify(range);
+  if (!doubted().empty()) doubted().verify(in_whole(range));
+}
+
+void Storage::fill(Range range, const void* element) {
+  const auto* bytes = static_cast<const std::byte*>(element);
+  std::vector pattern(bytes, bytes + element_size_);
+  pattern.resize(round_up(element_size_, 4));
+  pattern_ = std::move(pattern);
+  filled_ = RangeSet(range);
+  for (Copy& copy : copies_) copy.current = {};
+  trust({0, capacity_});
+  ++writes_;
+}
+
+const std::byte* Storage::filling(Range range) const {
+  const Storage& all = whole();
+  return !all.filled_.empty() && all.filled_.contains(in_whole(range)) ? all.pattern_.data()
+                                                                       : nullptr;
 }
 
 void Storage::take_doubts(const Storage& source, Range range, std::size_t first) {
@@ -145,7 +172,18 @@ void Storage::receive(Device& device, Range extent, std::size_t first, Storage& 
   const Copy& copy = copy_for(&device, in_whole(extent));
   take_doubts(source, range, first);
   range = source.in_whole(range);
-  source.for_each_source(copy.device, RangeSet(range), [&](const Region& from, Range piece) {
+  RangeSet wanted(range);
+  for (const Range& piece : source.whole().filled_.within(range)) {
+    if (image_) {
+      source.whole().prepare(nullptr, piece, Access::read);
+      continue;
+    }
+    const Range place = piece.moved(range.begin, first);
+    runtime::fill(region(copy, in_whole(place)), {source.whole().pattern_.data(), element_size_});
+    wrote(region(copy, in_whole(place)), place);
+    wanted.remove(piece);
+  }
+  source.for_each_source(copy.device, wanted, [&](const Region& from, Range piece) {
     const Range place = piece.moved(range.begin, first);
     const Region to = region(copy, in_whole(place));
     runtime::transfer(from, to, route);
@@ -160,7 +198,7 @@ Region Storage::prepare(Device* device, Range range, Access access, Range extent
   if (access == Access::overwrite) return region(copy, range);
   if (device == nullptr) ask(range);
   fetch(copy, range);
-  if (device == nullptr) verify(range);
+  if (device == nullptr) whole().verify(range);
   return region(copy, range);
 }
 
@@ -179,6 +217,7 @@ bool Storage::is_current(const Device& device, Range range) const {
 std::unique_ptr<runtime::Peek> Storage::peek(Range range) {
   range = in_whole(range);
   if (image_ || !copies()[0].current.within(range).empty()) return nullptr;
+  if (!whole().filled_.within(range).empty()) return nullptr;
   ask(range);
   for (const Copy& copy : copies()) {
     if (copy.device != nullptr && copy.current.contains(range))
@@ -210,6 +249,29 @@ runtime::Fences Storage::host_conflicts(Range range, Access access) {
   return fences;
 }
 
+runtime::Fences Storage::waits_for(const Device* device, Range range, Access access) {
+  range = in_whole(range);
+  const bool on_host = device == nullptr || works_on_host(*device);
+  const auto is_own = [&](const Copy& copy) { return copy.device == (on_host ? nullptr : device); };
+  const bool lacks = access != Access::overwrite && std::ranges::none_of(copies(), [&](auto& copy) {
+                       return is_own(copy) && copy.current.contains(range);
+                     });
+  runtime::Fences fences;
+  if (device == nullptr && access != Access::overwrite) fences = ask(range);
+  if (device != nullptr && !lacks) return fences;
+  for (const Copy& copy : copies()) {
+    const Range held = intersection(copy.extent, range);
+    if (!copy.memory || held.empty()) continue;
+    const bool is_far =
+        copy.device != nullptr && (on_host || &copy.device->hardware() != &device->hardware());
+    if (is_own(copy) ? device != nullptr : !(lacks && is_far && !copy.current.empty())) continue;
+    const runtime::Use use = is_own(copy) ? use_for(access) : runtime::Use::read;
+    const runtime::Fences more = copy.memory->conflicts(region(copy, held).bytes, use);
+    fences.insert(fences.end(), more.begin(), more.end());
+  }
+  return fences;
+}
+
 Region Storage::anchor(Device& device, Range range) {
   Copy& copy = copy_for(&device, range);
   fetch(copy, range);
@@ -229,13 +291,18 @@ void Storage::weigh_anchor() {
 }
 
 void Storage::gather_on_host() {
-  if (copies().size() > 1) prepare(nullptr, copies()[0].extent, Access::read);
+  const auto has_some = [](const Copy& copy) { return !copy.current.empty(); };
+  if (std::any_of(copies().begin() + 1, copies().end(), has_some) &&
+      filling(copies()[0].extent) == nullptr) {
+    prepare(nullptr, copies()[0].extent, Access::read);
+  }
 }
 
 void Storage::wrote(const Region& region, Range range) {
   if (range.empty()) return;
   range = in_whole(range);
-  ++(whole_ != nullptr ? whole_ : this)->writes_;
+  ++whole().writes_;
+  if (!whole().filled_.empty()) whole().filled_.remove(range);
   if (runtime::trace::on()) {
     const auto outdates = [&](const Copy& copy) {
       return copy.device != nullptr && !copy.current.within(range).empty();
@@ -303,8 +370,16 @@ void Storage::tidy() {
 }
 
 void Storage::copy(Storage& source, Range range, std::size_t first) {
+  if (const std::byte* element = source.filling(range);
+      element != nullptr && range.size() == capacity_ && whole_ == nullptr && !image_ &&
+      !is_foreign_ && !copies_[0].memory && copies_.size() == 1) {
+    return fill({0, capacity_}, element);
+  }
   take_doubts(source, range, first);
   range = source.in_whole(range);
+  for (const Range& piece : source.whole().filled_.within(range)) {
+    source.whole().prepare(nullptr, piece, Access::read);
+  }
   const Cause cause("container copy");
   const auto own = [&](Range theirs) { return theirs.moved(range.begin, first); };
   RangeSet missing(range);
@@ -324,6 +399,10 @@ void Storage::copy(Storage& source, Range range, std::size_t first) {
 }
 
 void Storage::get(std::size_t index, void* element) {
+  if (const std::byte* filled = filling({index, index + 1})) {
+    std::copy_n(filled, element_size_, static_cast<std::byte*>(element));
+    return;
+  }
   const Range one = in_whole({index, index + 1});
   const auto holds = [&](const Copy& copy) { return copy.current.contains(one); };
   const auto from = std::ranges::find_if(copies(), holds);
@@ -337,13 +416,32 @@ void Storage::get(std::size_t index, void* element) {
     runtime::transfer(region(*from, one), {to.get(), nullptr, bytes});
     runtime::wait_for(to->conflicts(bytes, runtime::Use::read));
   }
-  verify(one);
+  whole().verify(one);
+}
+
+/// Leaves an element current in some copy, and no longer part of a fill.
+void Storage::make_room_for(Range one) {
+  const auto holds = [&](const Copy& copy) { return copy.current.contains(one); };
+  if (std::ranges::none_of(copies_, holds)) {
+    Copy& host = host_copy(nullptr, one);
+    RangeSet along(host.current.size() < most_gaps ? one : host.extent);
+    for (const Copy& copy : copies_) along.remove(copy.current);
+    for (const Range& range : along) {
+      fetch(host, range);
+      host.current.add(range);
+    }
+  }
+  if (filled_.size() >= most_gaps) {
+    for (const Range& range : filled_) fetch(host_copy(nullptr, range), range);
+    filled_ = {};
+  }
+  filled_.remove(one);
 }
 
 void Storage::set(std::size_t index, const void* element) {
   const Range one = in_whole({index, index + 1});
   const auto holds = [&](const Copy& copy) { return copy.current.contains(one); };
-  if (std::ranges::none_of(copies(), holds)) host_copy(nullptr, one).current.add(one);
+  whole().make_room_for(one);
 
   const Range bytes{0, element_size_};
   const std::shared_ptr<Memory> from = runtime::allocate_on_host(element_size_);

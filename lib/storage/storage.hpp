@@ -18,7 +18,8 @@ inline runtime::Use use_for(Access access) {
 
 /// Untyped elements with copies on the host and on any devices. Each copy covers one range and
 /// knows which of its elements are current, so any request moves only what is missing. An element
-/// that was never written is current nowhere and is never moved.
+/// that was never written is current nowhere and is never moved. Nor is one from `fill`, which each
+/// copy makes for itself when it needs it.
 ///
 /// Elements that a checked function has computed carry `Doubts` with them, also into copies. The
 /// host cannot read them until the checks have passed, and gets the failure instead if one has not.
@@ -63,6 +64,22 @@ class Storage {
     if (!doubted().empty()) doubted().remove(in_whole(range));
   }
 
+  /// Sets `range` to one element, without touching memory, and leaves the rest unspecified. It is
+  /// not for a slice's storage or an image's.
+  void fill(Range range, const void* element);
+  /// The element that `fill` has left in all of `range`, padded to whole words; or null.
+  const std::byte* filling(Range range) const;
+
+  /// Throws if a check has failed for any of the range. It waits for the answers.
+  void verify(Range range);
+
+  bool has_memory() const { return copies().size() > 1 || copies()[0].memory; }
+
+  /// The host's copy, if that is memory which the caller gave.
+  std::shared_ptr<runtime::Memory> foreign_memory() const {
+    return is_foreign_ ? copies_[0].memory : nullptr;
+  }
+
   /// Grows with each `wrote`.
   std::uint64_t writes() const { return whole_ != nullptr ? whole_->writes_ : writes_; }
 
@@ -78,6 +95,16 @@ class Storage {
 
   /// The commands that must end before the host can have this access.
   runtime::Fences host_conflicts(Range range, Access access);
+  /// Those that `prepare` would have to wait for on the host: for the host's own access if `device`
+  /// is null, and else to fetch from other hardware.
+  runtime::Fences waits_for(const runtime::Device* device, Range range, Access access);
+
+  /// Whether hardware other than the device's has a copy in memory of its own.
+  bool is_on_other_hardware(const runtime::Device& device) const {
+    return std::any_of(copies().begin() + 1, copies().end(), [&](const Copy& copy) {
+      return copy.device != nullptr && &copy.device->hardware() != &device.hardware();
+    });
+  }
 
   /// A way to download `range`, if one device has all of it and the host has none.
   std::unique_ptr<runtime::Peek> peek(Range range);
@@ -127,6 +154,8 @@ class Storage {
   const Copies& copies() const { return whole_ != nullptr ? whole_->copies_ : copies_; }
   Doubted& doubted() { return whole_ != nullptr ? whole_->doubted_ : doubted_; }
   const Doubted& doubted() const { return whole_ != nullptr ? whole_->doubted_ : doubted_; }
+  Storage& whole() { return whole_ != nullptr ? *whole_ : *this; }
+  const Storage& whole() const { return whole_ != nullptr ? *whole_ : *this; }
   Range in_whole(Range range) const { return {range.begin + offset_, range.end + offset_}; }
 
   Copy& copy_for(runtime::Device* device, Range range);
@@ -136,7 +165,7 @@ class Storage {
   void for_each_source(const runtime::Device* to, RangeSet wanted, const Visit& visit) const;
   void fetch(Copy& to, Range range, runtime::Route route = runtime::Route::in_line);
   runtime::Fences ask(Range range) const;
-  void verify(Range range);
+  void make_room_for(Range one);
   void take_doubts(const Storage& source, Range range, std::size_t first);
   runtime::Region region(const Copy& copy, Range range) const;
 
@@ -147,6 +176,10 @@ class Storage {
   std::size_t offset_ = 0;
   std::uint64_t writes_ = 0;
   bool apart_ = false;
+  bool is_foreign_ = false;
+  /// The elements that equal `pattern_`, whether or not any copy has them.
+  RangeSet filled_;
+  std::vector<std::byte> pattern_;
   Doubted doubted_;
   Copies copies_;  // the host's main one, then the others from old to new
 };

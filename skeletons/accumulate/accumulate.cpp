@@ -4,11 +4,11 @@
 
 #include "accumulate/burst.hpp"
 #include "accumulate/frames.hpp"
-#include "graph/execute.hpp"
-#include "graph/extras.hpp"
-#include "graph/spans.hpp"
-#include "map/map.hpp"
+#include "common/each.hpp"
+#include "schedule/execution.hpp"
+#include "schedule/submit.hpp"
 #include "support/text.hpp"
+#include "value/spans.hpp"
 
 namespace ossicle::detail {
 namespace {
@@ -51,7 +51,8 @@ void Accumulating::run(Arguments arguments) const {
     const graph::Value* own = ArrayAccess::value(target);
     if (!can_wait(call) || own->share != call.share_of(call.shape)) {
       call.inputs.push_back({nullptr, function()->signature().inputs[1], 1, call.shape});
-      return graph::submit_elementwise(std::move(call), arguments.first(1), skeletons::plan_map);
+      return graph::submit(std::make_shared<skeletons::EachNode>(std::move(call)),
+                           arguments.first(1));
     }
     // Without the target, the execution leaves the frames that wait for it alone.
     const std::shared_ptr<graph::Value> cells = std::move(call.inputs[0].value);

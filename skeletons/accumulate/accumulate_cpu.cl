@@ -21,12 +21,13 @@
   if (frames > k) cell = osc_function##k(cell, OSC_POSITION(column + c));
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1), flatten)) void osc_accumulate(
-    OSC_PARAMETERS, ulong chunk, OSC_BUFFER(target), ulong osc_rows, ulong osc_columns,
-    ulong frames) {
+    OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
+  const ulong frames = frame_count;
   const ulong end = min((get_group_id(0) + 1) * chunk, osc_count);
   for (ulong i = get_group_id(0) * chunk; i < end;) {
-    OSC_LOCATE(i)
-    const ulong count = min(min(end - i, osc_columns - column), (ulong)OSC_RUN);
+    OSC_LOCATE(osc_first + i, rows, columns)
+    const ulong count = min(min(end - i, columns - column), (ulong)OSC_RUN);
     global osc_element* own = OSC_AT(osc_element, target) + i;
     // A private copy, which the compiler knows that no frame overlaps.
     osc_element cells[OSC_RUN];
@@ -34,12 +35,12 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1), flatten)) void osc_accumula
     uint failed = 0;
     {
       uint* const quiet = OSC_CHECKS_QUIETLY ? &failed : 0;
-      OSC_EACH_FRAME(OSC_FOLD)
+      OSC_EACH_FUNCTION(OSC_FOLD)
     }
     OSC_SCALAR_LOOP for (ulong c = 0; failed && c < count; ++c) {
       uint* const quiet = 0;
       osc_element cell = own[c];
-      OSC_EACH_FRAME(OSC_EXPLAIN)
+      OSC_EACH_FUNCTION(OSC_EXPLAIN)
     }
     for (ulong c = 0; c < count; ++c) own[c] = cells[c];
     i += count;

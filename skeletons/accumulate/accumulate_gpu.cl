@@ -27,8 +27,8 @@
   if (frames > k) cell = osc_function##k(cell, OSC_POSITION(slab + c * step));
 
 kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1), flatten)) void osc_accumulate(
-    OSC_PARAMETERS, ulong first_slab, ulong slabs, ulong width_bits, ulong across, ulong down,
-    OSC_BUFFER(target), ulong rows, ulong columns, ulong frame_count) {
+    OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   const uint frames = frame_count;
   const uint group = get_group_id(0), lane = get_local_id(0), line = group / (uint)across;
   const uint tile[3] = {group % (uint)across, line % (uint)down, line / (uint)down};
@@ -50,7 +50,7 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1), flatten)) void osc_
     uint* const quiet = OSC_CHECKS_QUIETLY ? &failed : 0;
     osc_element cells[OSC_CELLS];
     OSC_FOR_CELLS(c) cells[c] = own[c * stride];
-    OSC_EACH_FRAME(OSC_FOLD_ALL)
+    OSC_EACH_FUNCTION(OSC_FOLD_ALL)
     if (!failed) {
       OSC_FOR_CELLS(c) own[c * stride] = cells[c];
       return;
@@ -60,7 +60,7 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1), flatten)) void osc_
     uint* const quiet = 0;
     OSC_SCALAR_LOOP for (uint c = 0; c < OSC_CELLS && at[OSC_AXIS] + c * step < slabs; ++c) {
       osc_element cell = own[c * stride];
-      OSC_EACH_FRAME(OSC_FOLD_ONE)
+      OSC_EACH_FUNCTION(OSC_FOLD_ONE)
       own[c * stride] = cell;
     }
   }

@@ -5,6 +5,7 @@
 #include "common/tiling.hpp"
 #include "embedded/accumulate_cpu_cl.hpp"
 #include "embedded/accumulate_gpu_cl.hpp"
+#include "launch/limits.hpp"
 #include "tuning/parameter.hpp"
 
 namespace ossicle::skeletons {
@@ -16,8 +17,15 @@ using graph::Launches;
 using storage::Part;
 using tuning::Parameter;
 
-constexpr graph::KernelFile gpu_kernel{"osc_accumulate", {&embedded::accumulate_gpu_cl}};
-constexpr graph::KernelFile cpu_kernel{"osc_accumulate", {&embedded::accumulate_cpu_cl}};
+constexpr graph::KernelFile gpu_kernel{
+    "osc_accumulate",
+    {&embedded::accumulate_gpu_cl},
+    {"target"},
+    {"rows", "columns", "frame_count", "first_slab", "slabs", "width_bits", "across", "down"}};
+constexpr graph::KernelFile cpu_kernel{"osc_accumulate",
+                                       {&embedded::accumulate_cpu_cl},
+                                       {"target"},
+                                       {"rows", "columns", "frame_count", "chunk"}};
 
 struct Constants {
   std::size_t gpu_burst = 32;
@@ -50,22 +58,6 @@ const Parameter cpu_chunks_per_core{
 /// What a kernel's arguments take apart from the frames, with room for padding.
 constexpr std::size_t other_argument_bytes = 192;
 
-/// A bound for what one frame adds to them.
-std::size_t argument_bytes(const Call& call) {
-  std::size_t alignment = 8;
-  for (const Extra& extra : call.extras) {
-    alignment = std::max(alignment, extra.bytes.size() & -extra.bytes.size());
-  }
-  std::size_t bytes = 0;
-  for (const Extra& extra : call.extras) {
-    bytes += round_up(std::max<std::size_t>(extra.bytes.size(), 1), alignment);
-    if (extra.kind != Extra::Kind::container && extra.kind != Extra::Kind::stored) continue;
-    const std::size_t rank = extra.parameter->view_rank;
-    bytes += 8 * (1 + std::max<std::size_t>(rank, 1) + (rank > 1 ? 1 : 0));  // its offset and sizes
-  }
-  return bytes;
-}
-
 void plan_gpu(Launches& launches, const Part& part, graph::KernelSpec spec) {
   const graph::Shape& shape = spec.call->shape;
   const std::size_t cells = std::clamp<std::size_t>(
@@ -86,11 +78,11 @@ void plan_gpu(Launches& launches, const Part& part, graph::KernelSpec spec) {
   const std::size_t across = divide_up(extent[0], tile[0]);
   const std::size_t down = divide_up(extent[1], tile[1]);
   launches.back()
-      .number(part.range.begin / shape.slab_size())
-      .number(extent[axis])
-      .number(std::countr_zero(width))
-      .number(across)
-      .number(down)
+      .number("first_slab", part.range.begin / shape.slab_size())
+      .number("slabs", extent[axis])
+      .number("width_bits", std::countr_zero(width))
+      .number("across", across)
+      .number("down", down)
       .grid(across * down * divide_up(extent[2], tile[2]), group);
 }
 
@@ -102,7 +94,9 @@ void plan_cpu(Launches& launches, const Part& part, graph::KernelSpec spec) {
   const std::size_t chunk =
       cpu_chunk(part, std::min(run, call.shape.columns), fixed.cpu_least_work / work,
                 cpu_chunks_per_core(*part.device));
-  launches.emplace_back(part, spec).number(chunk).grid(divide_up(part.range.size(), chunk), 1);
+  launches.emplace_back(part, spec)
+      .number("chunk", chunk)
+      .grid(divide_up(part.range.size(), chunk), 1);
 }
 
 }  // namespace
@@ -110,7 +104,7 @@ void plan_cpu(Launches& launches, const Part& part, graph::KernelSpec spec) {
 std::size_t burst_size(const Call& call, std::size_t wanted) {
   const std::size_t cost = call.function->common().effects.cost + 1;
   const std::size_t images = std::ranges::count(call.extras, Extra::Kind::image, &Extra::kind);
-  const std::size_t bytes = argument_bytes(call);
+  const std::size_t bytes = graph::extra_bytes(call);
   std::size_t burst = wanted != 0 ? wanted : std::bit_floor(fixed.most_cost / cost);
   for (std::size_t d = 0; d < call.devices->size(); ++d) {
     const runtime::Device& device = (*call.devices)[d];
@@ -142,11 +136,11 @@ Launches plan_burst(const Call& call, std::size_t burst, std::size_t frames, gra
          .defines = {{"OSC_RANK", static_cast<std::size_t>(call.shape.rank)}},
          .burst = burst});
     launches.back()
-        .buffer(&target, {offset + part.range.begin, offset + part.range.end},
+        .buffer("target", &target, {offset + part.range.begin, offset + part.range.end},
                 graph::Access::update)
-        .number(call.shape.rows)
-        .number(call.shape.columns)
-        .number(frames);
+        .number("rows", call.shape.rows)
+        .number("columns", call.shape.columns)
+        .number("frame_count", frames);
   }
   return launches;
 }

@@ -2,10 +2,13 @@
 
 #include <functional>
 #include <limits>
+#include <map>
 
 #include <ossicle/error.hpp>
 
 #include "accumulate/burst.hpp"
+#include "schedule/compute.hpp"
+#include "schedule/submit.hpp"
 
 namespace ossicle::skeletons {
 namespace {
@@ -52,78 +55,78 @@ struct Held {
   }
 };
 
-class Frames final : public graph::Backlog {
+class Frames final : public graph::Node {
  public:
   /// Builds the kernels and places the cells, so that whatever can fail fails at the first call.
-  Frames(Value& cells, Call call, std::size_t burst)
-      : Backlog(cells.whole(), call.devices),
-        call_(std::move(call)),
+  /// Its own call is that of the first frame, without the containers.
+  Frames(Value& cells, Call first, std::size_t burst)
+      : Node(std::move(first), {.role = graph::Role::update, .hooked_inputs = 0}),
+        target_(cells.whole()),
         place_(cells.storage.place()),
         burst_(burst) {
-    plan_burst(filled_up(call_), burst_, 0, target(), place_.begin);
-    for (Extra& extra : call_.extras) extra.value.reset();
-    for (const Part& part : call_.partition) {
+    plan_burst(filled_up(call), burst_, 0, target_, place_.begin);
+    for (Extra& extra : call.extras) extra.value.reset();
+    for (const Part& part : call.partition) {
       cells.storage.prepare(part.device, part.range, graph::Access::read);
       room_ = std::min(room_, part.device->info().memory / share_of_memory);
     }
   }
-  ~Frames() override {
-    stop_watching(waiting_);
-    stop_watching(running_);
-  }
 
-  bool fits(const Value& cells, const Call& call, std::size_t burst) const {
+  bool fits(const Value& cells, const Call& next, std::size_t burst) const {
     const auto travels_alike = [](const Extra& a, const Extra& b) {
       return a.kind == b.kind && (a.kind != Extra::Kind::stored || a.type == b.type);
     };
-    return call.function == call_.function && burst == burst_ && cells.storage.place() == place_ &&
-           call.shape == call_.shape && call.partition == call_.partition &&
-           std::ranges::equal(call.extras, call_.extras, travels_alike);
+    return next.function == call.function && burst == burst_ && cells.storage.place() == place_ &&
+           next.shape == call.shape && next.partition == call.partition &&
+           std::ranges::equal(next.extras, call.extras, travels_alike);
   }
 
-  void add(const Call& call) {
+  void add(const Call& next) {
     std::vector<Held> frame;
-    frame.reserve(call.extras.size());
-    for (const Extra& extra : call.extras) frame.push_back(hold(extra));
+    frame.reserve(next.extras.size());
+    for (const Extra& extra : next.extras) frame.push_back(hold(extra));
     watch(frame);
     std::ranges::move(frame, std::back_inserter(waiting_));
-    target().close_host_access();
-    if (++count_ == burst_ || bytes_ > room_) run();
+    if (++count_ == burst_ || bytes_ > room_) fold_waiting();
   }
 
-  void run() override {
-    if (count_ == 0) return;
-    try {
-      launch();
-    } catch (const Error&) {
-      if (!target().failure) target().lose(devices());
-    }
-    // Its buffers stay out of the pool for one more burst, whose uploads would have to wait for it.
-    stop_watching(running_);
-    running_ = std::exchange(waiting_, {});
-    watch(running_);
-    count_ = bytes_ = 0;
-  }
+  void run(graph::Group& /*group*/) override { fold_waiting(); }
 
-  void let_go(Value& read) override {
+  bool let_go(Value& read) override {
     try {
       for (Held& held : waiting_) {
         if (!held.reads(read)) continue;
         held.copies = std::ranges::find_if(waiting_, is_same_as(held.extra))->copies;
-        for (const Part& part : call_.partition) held.copy_to(*part.device, Route::in_line);
+        for (const Part& part : call.partition) held.copy_to(*part.device, Route::in_line);
       }
     } catch (const Error&) {
-      run();  // which needs no further memory
+      const graph::Running running(this);
+      fold_waiting();  // which needs no further memory
     }
-    std::erase(read.waiting_readers, this);
+    watched_.erase(&read);
     for (std::vector<Held>* list : {&waiting_, &running_}) {
       for (Held& held : *list) {
         if (held.reads(read)) held.extra.value.reset();
       }
     }
+    return true;
   }
 
  private:
+  void fold_waiting() {
+    if (count_ == 0) return;
+    try {
+      launch();
+    } catch (const Error&) {
+      if (!target_.failure) target_.lose(*call.devices);
+    }
+    // Its buffers stay out of the pool for one more burst, whose uploads would have to wait for it.
+    watched_.clear();
+    running_ = std::exchange(waiting_, {});
+    watch(running_);
+    count_ = bytes_ = 0;
+  }
+
   static std::function<bool(const Held&)> is_same_as(const Extra& extra) {
     return [&extra](const Held& held) { return held.is_same(extra); };
   }
@@ -147,9 +150,9 @@ class Frames final : public graph::Backlog {
       held.extra.value.reset();
       return held;
     }
-    const bool changes_unseen = extra.value->loan || &extra.value->whole() == &target();
-    held.copies.resize(devices().size());
-    for (const Part& part : call_.partition) {
+    const bool changes_unseen = extra.value->loan || &extra.value->whole() == &target_;
+    held.copies.resize(call.devices->size());
+    for (const Part& part : call.partition) {
       if (changes_unseen || !held.can_stay_on(*part.device))
         held.copy_to(*part.device, Route::aside);
     }
@@ -160,30 +163,28 @@ class Frames final : public graph::Backlog {
 
   void watch(const std::vector<Held>& list) {
     for (const Held& held : list) {
-      if (held.is_watched()) held.extra.value->whole().waiting_readers.push_back(this);
-    }
-  }
-
-  void stop_watching(const std::vector<Held>& list) {
-    for (const Held& held : list) {
-      if (held.is_watched()) std::erase(held.extra.value->whole().waiting_readers, this);
+      if (!held.is_watched()) continue;
+      Value& whole = held.extra.value->whole();
+      graph::Reading& reading = watched_[&whole];
+      reading.node = this;
+      if (!reading.is_linked()) whole.readers.push_back(reading);
     }
   }
 
   /// Repeats the frames in the places of a burst that the kernel will skip.
-  Call filled_up(Call call) const {
-    const std::size_t wanted = burst_ * call_.extras.size();
-    for (std::size_t k = 0; call.extras.size() < wanted; ++k) {
-      call.extras.push_back(Extra(call.extras[k]));
+  Call filled_up(Call frames) const {
+    const std::size_t wanted = burst_ * call.extras.size();
+    for (std::size_t k = 0; frames.extras.size() < wanted; ++k) {
+      frames.extras.push_back(Extra(frames.extras[k]));
     }
-    return call;
+    return frames;
   }
 
   void launch() {
-    Call call = call_;
-    call.extras.clear();
+    Call frames = call;
+    frames.extras.clear();
     for (const Held& held : waiting_) {
-      Extra& extra = call.extras.emplace_back(held.extra);
+      Extra& extra = frames.extras.emplace_back(held.extra);
       for (const auto& copy : held.copies) extra.copies.push_back(copy.get());
     }
     for (const Part& part : call.partition) {
@@ -191,21 +192,21 @@ class Frames final : public graph::Backlog {
         return !extra.copies.empty() && extra.copies[part.device->index()] != nullptr;
       };
       // The next uploads need wait only for the burst before this one.
-      if (!part.device->shares_host_memory() && std::ranges::any_of(call.extras, has_copy)) {
+      if (!part.device->shares_host_memory() && std::ranges::any_of(frames.extras, has_copy)) {
         runtime::branch_off(*part.device);
       }
     }
-    call = filled_up(std::move(call));
-    plan_burst(call, burst_, count_, target(), place_.begin).run();
+    frames = filled_up(std::move(frames));
+    plan_burst(frames, burst_, count_, target_, place_.begin).run();
   }
 
-  /// The first frame's, without its containers.
-  Call call_;
+  Value& target_;
   Range place_;
   std::size_t burst_;
   std::size_t room_ = std::numeric_limits<std::size_t>::max();
   std::vector<Held> waiting_;
   std::vector<Held> running_;
+  std::map<const Value*, graph::Reading> watched_;
   std::size_t count_ = 0;
   std::size_t bytes_ = 0;
 };
@@ -214,15 +215,16 @@ class Frames final : public graph::Backlog {
 
 void add_frame(Value& cells, const Call& call, std::size_t wanted_burst) {
   const std::size_t burst = burst_size(call, wanted_burst);
-  std::shared_ptr<graph::Backlog>& backlog = cells.whole().backlog;
-  auto* frames = dynamic_cast<Frames*>(backlog.get());
-  if (frames == nullptr || !frames->fits(cells, call, burst)) {
+  const std::shared_ptr<graph::Node>& producer = cells.whole().producer;
+  while (producer && producer->runner != std::thread::id()) graph::await_other_thread();
+  std::shared_ptr<Frames> frames = std::dynamic_pointer_cast<Frames>(producer);
+  if (!frames || !frames->fits(cells, call, burst)) {
     graph::compute(cells);
     graph::compute_readers(cells);
-    backlog = std::make_shared<Frames>(cells, call, burst);
-    frames = static_cast<Frames*>(backlog.get());
+    frames = std::make_shared<Frames>(cells, call, burst);
+    graph::submit_update(frames, cells.whole());
   }
-  cells.check();
+  const graph::Running running(frames.get());
   frames->add(call);
   cells.check();
 }

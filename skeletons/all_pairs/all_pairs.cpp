@@ -1,9 +1,9 @@
 #include <ossicle/all_pairs.hpp>
 
+#include "all_pairs/packer.hpp"
 #include "all_pairs/pairs.hpp"
-#include "graph/execute.hpp"
-#include "graph/extras.hpp"
-#include "reduce/totals.hpp"
+#include "common/folding.hpp"
+#include "schedule/submit.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::detail {
@@ -21,6 +21,29 @@ Shape result_shape(const graph::Function& function, const Shape& left, const Sha
   }
   return checked({2, 1, left.rows, right.columns});
 }
+
+class PairsNode final : public graph::Node {
+ public:
+  PairsNode(graph::Call&& bound, std::optional<graph::Extra> start)
+      : Node(std::move(bound), {.hooked_inputs = 0, .has_store_hook = true}),
+        start_(std::move(start)) {}
+
+  graph::Loads loads(std::size_t /*input*/) const override {
+    return skeletons::may_tile(call) ? graph::Loads::again : graph::Loads::stored;
+  }
+  const char* refuses(std::size_t input, const graph::Producers& /*producers*/) const override {
+    return skeletons::why_unpackable(call, input);
+  }
+
+  void run(graph::Group& group) override {
+    if (call.result_shape.size() == 0) return;
+    const skeletons::Pairs pairs{call, start_ ? &*start_ : nullptr, group.store};
+    if (!skeletons::may_tile(call) || !skeletons::run_tiled(pairs)) skeletons::run_direct(pairs);
+  }
+
+ private:
+  std::optional<graph::Extra> start_;
+};
 
 }  // namespace
 
@@ -56,12 +79,7 @@ void Pairing::run(Arguments outputs, Arguments arguments) const {
                     "the rows and columns are empty, and the Reduce has no start value");
     }
 
-    graph::Execution execution(call, outputs, graph::InPlace::unless_input);
-    if (shape.size() > 0) {
-      const skeletons::Pairs pairs{call, start ? &*start : nullptr, execution.results()[0]};
-      if (!skeletons::run_tiled(pairs)) skeletons::run_direct(pairs);
-    }
-    execution.end();
+    graph::submit(std::make_shared<PairsNode>(std::move(call), std::move(start)), outputs);
   });
 }
 

@@ -21,15 +21,13 @@ OSC_INLINE osc_result osc_pair(OSC_PARAMETERS, global const osc_input0* a,
 #endif
 }
 
-#define OSC_STORE_PAIR(row, column)                                                             \
-  OSC_AT(osc_output0, result)                                                                   \
-  [row * columns + column] =                                                                    \
-      osc_pair(OSC_ARGUMENTS, OSC_AT(osc_input0, left), OSC_AT(osc_input1, right), row, column, \
-               rows, columns, depth)
+#define OSC_STORE_PAIR(row, column)                                                           \
+  osc_store(row* columns + column,                                                            \
+            osc_pair(OSC_ARGUMENTS, OSC_AT(osc_input0, left), OSC_AT(osc_input1, right), row, \
+                     column, rows, columns, depth))
 
-kernel void osc_all_pairs(OSC_PARAMETERS, OSC_BUFFER(left), OSC_BUFFER(right), OSC_BUFFER(result),
-                          ulong rows, ulong columns, ulong depth, ulong height, ulong width,
-                          ulong across, ulong skipped) {
+kernel void osc_all_pairs(OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   const ulong top = get_group_id(0) / across * height;
   const ulong side = get_group_id(0) % across * width + skipped;
 #if OSC_GPU || OSC_ITEMS

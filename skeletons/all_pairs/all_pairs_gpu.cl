@@ -1,6 +1,7 @@
 // A group of OSC_DOWN x OSC_ACROSS work-items takes one panel of each input, and each work-item
 // keeps OSC_ROWS x OSC_COLUMNS results in registers. The panels pass through local memory in steps
-// of OSC_DEPTH, and the next step is fetched while this one is folded.
+// of OSC_DEPTH, and the next step is fetched while this one is folded. A block that `resumes` goes
+// on from the totals in `earlier`.
 
 #define OSC_GROUP (OSC_DOWN * OSC_ACROSS)
 #define OSC_HEIGHT (OSC_DOWN * OSC_ROWS)
@@ -41,8 +42,8 @@
   OSC_FOR_TILE(i, j) totals[i][j] = osc_fold(totals[i][j], of_rows[i], of_columns[j])
 
 kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_all_pairs(
-    OSC_PARAMETERS, OSC_BUFFER(left), OSC_BUFFER(right), OSC_BUFFER(result), ulong corner,
-    ulong pitch, ulong rows, ulong columns, ulong depth, ulong resumes, ulong across) {
+    OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   local uint4 lefts[2][OSC_LEFT_WORDS] __attribute__((aligned(64)));
   local uint4 rights[2][OSC_RIGHT_WORDS] __attribute__((aligned(64)));
 
@@ -56,13 +57,13 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_all_pairs
 
   global const osc_input0* a = OSC_AT(osc_input0, left) + top * depth;
   global const osc_input1* b = OSC_AT(osc_input1, right) + side * depth;
-  global osc_output0* to = OSC_AT(osc_output0, result) + corner + top * pitch + side;
+  const ulong to = corner + top * pitch + side;
 
   osc_result totals[OSC_ROWS][OSC_COLUMNS];
   if (resumes) {
     OSC_FOR_TILE(i, j) {
-      totals[i][j] =
-          to[min(i * OSC_DOWN + y, last_row) * pitch + min(j * OSC_ACROSS + x, last_column)];
+      totals[i][j] = OSC_AT(osc_output0, earlier)[to + min(i * OSC_DOWN + y, last_row) * pitch +
+                                                  min(j * OSC_ACROSS + x, last_column)];
     }
   } else {
     OSC_FOR_TILE(i, j) totals[i][j] = osc_first_total(a[OSC_ROW_SLOT(i)], b[OSC_COLUMN_SLOT(j)]);
@@ -88,6 +89,7 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_all_pairs
 
   OSC_FOR_TILE(i, j) {
     const uint row = i * OSC_DOWN + y, column = j * OSC_ACROSS + x;
-    if (row <= last_row && column <= last_column) to[row * pitch + column] = totals[i][j];
+    if (row <= last_row && column <= last_column)
+      osc_store(to + row * pitch + column, totals[i][j]);
   }
 }

@@ -3,12 +3,7 @@
 //
 //   panels[(panel * depth + k) * width + slot] = input[first + line * line_step + k * depth_step]
 //
-// The last line fills the rest of its panel, so the functions see real elements only. If the
-// pipeline stores a deferred result on the way, it stores the same bits again for those.
-
-#define OSC_PACK_PARAMETERS                                                                   \
-  OSC_PARAMETERS, OSC_BUFFER(panels), ulong first, ulong lines, ulong depth, ulong line_step, \
-      ulong depth_step, ulong width, ulong across
+// The last line fills the rest of its panel, so the functions see real elements only.
 
 #if OSC_GPU
 
@@ -18,7 +13,8 @@
 // In the tile kernel, work-item x of `items` owns the lines x, x + items and so on, so that
 // neighbours store neighbouring results. Those lines lie here in runs of `run` slots, which it
 // reads as one word.
-kernel void osc_pack(OSC_PACK_PARAMETERS, ulong items, ulong run, ulong spread) {
+kernel void osc_pack(OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   const uint item = (uint)get_group_id(0) % (uint)across * OSC_GROUP + get_local_id(0);
   const ulong begin =
       (uint)get_group_id(0) / (uint)across * OSC_SLICE * spread + item % (uint)spread;
@@ -46,8 +42,8 @@ kernel void osc_pack(OSC_PACK_PARAMETERS, ulong items, ulong run, ulong spread) 
 #else
 
 // A work-item takes OSC_SLICE elements of each of `span` lines.
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_pack(OSC_PACK_PARAMETERS,
-                                                                    ulong span) {
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_pack(OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   const ulong first_panel = get_group_id(0) % across * span;
   const ulong begin = get_group_id(0) / across * OSC_SLICE;
   const ulong end = min(begin + OSC_SLICE, depth);

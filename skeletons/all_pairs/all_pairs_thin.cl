@@ -1,9 +1,6 @@
 // For a few columns, where tiles would be nearly all padding. Each element of the left input is
 // used only a few times, so it is read where it is, and the time goes on memory.
 
-#define OSC_THIN_PARAMETERS \
-  OSC_PARAMETERS, OSC_BUFFER(right), OSC_BUFFER(result), ulong rows, ulong columns, ulong depth
-
 #if OSC_GPU
 
 // A group takes OSC_ROWS rows through local memory in steps of OSC_DEPTH, and fetches the next step
@@ -25,7 +22,8 @@
   }
 
 kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_all_pairs(
-    OSC_THIN_PARAMETERS) {
+    OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   // The extra element puts the rows into different banks.
   local osc_input0 lefts[OSC_ROWS][OSC_DEPTH + 1];
   local osc_other_element rights[OSC_RIGHTS * OSC_GROUP];
@@ -56,13 +54,14 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_all_pairs
     barrier(CLK_LOCAL_MEM_FENCE);
     first += OSC_DEPTH;
   } while (first < depth);
-  if (folds) OSC_AT(osc_output0, result)[(top + row) * columns + column] = total;
+  if (folds) osc_store((top + row) * columns + column, total);
 }
 
 #else
 
 // A work-item folds OSC_ROWS rows side by side, since each fold waits for its own last step.
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_all_pairs(OSC_THIN_PARAMETERS) {
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_all_pairs(OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   const ulong top = get_group_id(0) * OSC_ROWS;
   ulong lines[OSC_ROWS];
   OSC_FOR(i, OSC_ROWS) lines[i] = min(top + i, rows - 1) * depth;
@@ -74,7 +73,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_all_pairs(OSC_THI
       OSC_FOR(i, OSC_ROWS) totals[i] = osc_fold(totals[i], osc_load(lines[i] + k), b[k * columns]);
     }
     OSC_FOR(i, OSC_ROWS) {
-      if (top + i < rows) OSC_AT(osc_output0, result)[(top + i) * columns + column] = totals[i];
+      if (top + i < rows) osc_store((top + i) * columns + column, totals[i]);
     }
   }
 }

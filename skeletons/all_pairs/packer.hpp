@@ -19,19 +19,16 @@ class Packer {
     std::size_t depth_step;
   };
 
-  /// Without any depth, it only builds the kernel.
   void pack(graph::Launches& launches, const storage::Part& part, const Lines& lines,
             const Tile::Side& side, graph::Value& panels) const;
-
-  void commit() const { pipeline_.commit(); }
 
  private:
   graph::Call call_;
   graph::Pipeline pipeline_;
 };
 
-/// Stores the deferred inputs that a Packer cannot compute.
-void store_unpackable(const graph::Call& call);
+/// Why a Packer cannot compute a pending input, if it cannot; see `Node::refuses`.
+const char* why_unpackable(const graph::Call& call, std::size_t input);
 
 /// The most that a device's panels may take.
 std::size_t panel_bytes(const runtime::Device& device);

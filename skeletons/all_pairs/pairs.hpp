@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graph/launch.hpp"
+#include "launch/launch.hpp"
 
 namespace ossicle::skeletons {
 
@@ -10,7 +10,7 @@ struct Pairs {
   /// Its second function is the reducer, if there is one.
   const graph::Call& call;
   const graph::Extra* start;
-  graph::Value* result;
+  const graph::Pipeline& store;
 
   std::size_t depth() const { return call.inputs[1].shape.rows; }
   std::size_t columns() const { return call.result_shape.columns; }
@@ -22,16 +22,24 @@ struct Pairs {
     return {part.range.begin / slab * width, part.range.end / slab * width};
   }
 
-  graph::KernelSpec spec(const graph::KernelFile& file, SmallVector<graph::Define> defines) const {
-    return {.file = &file, .call = &call, .defines = std::move(defines), .start = start};
+  graph::KernelSpec spec(const graph::KernelFile& file, const storage::Part& part,
+                         SmallVector<graph::Define, 8> defines) const {
+    return {.file = &file,
+            .call = &call,
+            .defines = std::move(defines),
+            .start = start,
+            .store = {&store, elements(part, columns())}};
   }
 };
 
+/// Whether the functions and the elements allow tiles.
+bool may_tile(const graph::Call& call);
+
 /// Packs the inputs, and keeps a tile of results in each work-item's registers. Returns false,
-/// having run nothing, if the functions, the elements or a device do not allow that.
+/// having run nothing, if a device does not allow that.
 bool run_tiled(const Pairs& pairs);
 
-/// Computes one pair at a time from the stored inputs, and each just once.
+/// Computes one pair at a time from the inputs in memory, and each just once.
 void run_direct(const Pairs& pairs);
 
 }  // namespace ossicle::skeletons

@@ -9,7 +9,10 @@ namespace ossicle::skeletons {
 namespace {
 
 constexpr graph::KernelFile thin_kernel{
-    "osc_all_pairs", {&embedded::all_pairs_fold_cl, &embedded::all_pairs_thin_cl}};
+    "osc_all_pairs",
+    {&embedded::all_pairs_fold_cl, &embedded::all_pairs_thin_cl},
+    {"right"},
+    {"rows", "columns", "depth"}};
 
 constexpr std::size_t largest_element = 16;
 constexpr std::size_t least_depth = 64;
@@ -40,32 +43,30 @@ bool Thin::add(graph::Launches& launches, const storage::Part& part, const Packe
   const Band band = band_for(device, widest);
   const std::size_t local_bytes =
       (band.rows * (band.depth + 1) + band.most_columns * band.depth + band.group) * widest;
-  if (pairs_.depth() == 0 || widest > largest_element ||
+  const std::size_t d = pairs_.depth();
+  const std::size_t m = pairs_.columns();
+  if (m > band.most_columns || d < least_depth || widest > largest_element ||
+      d * m * right_type.size > panel_bytes(device) ||
       band.group > device.info().max_work_group_size || local_bytes > device.info().local_memory) {
     return false;
   }
 
-  const std::size_t d = pairs_.depth();
-  const std::size_t m = pairs_.columns();
-  graph::KernelSpec spec = pairs_.spec(thin_kernel, {{"OSC_GROUP", band.group},
-                                                     {"OSC_ROWS", band.rows},
-                                                     {"OSC_DEPTH", band.depth},
-                                                     {"OSC_UNROLLED", band.unrolled}});
-  spec.pipeline = &left_;
+  graph::KernelSpec spec = pairs_.spec(thin_kernel, part,
+                                       {{"OSC_GROUP", band.group},
+                                        {"OSC_ROWS", band.rows},
+                                        {"OSC_DEPTH", band.depth},
+                                        {"OSC_UNROLLED", band.unrolled}});
+  spec.load = &left_;
   graph::Launch launch({part.device, pairs_.elements(part, d)}, spec);
-  if (m > band.most_columns || d < least_depth || d * m * right_type.size > panel_bytes(device) ||
-      launch.max_work_group_size() < band.group) {
-    return false;
-  }
+  if (launch.max_work_group_size() < band.group) return false;
 
   graph::Value& panel = *panels_.emplace_back(graph::Value::make(right_type, d * m));
   right.pack(launches, {part.device, {0, d * m}}, {0, m, d, 1, m}, {1, m}, panel);
   launches.emplace_back(std::move(launch))
-      .buffer(&panel, {0, d * m}, graph::Access::read)
-      .buffer(pairs_.result, pairs_.elements(part, m), graph::Access::overwrite)
-      .number(pairs_.rows(part))
-      .number(m)
-      .number(d)
+      .buffer("right", &panel, {0, d * m}, graph::Access::read)
+      .number("rows", pairs_.rows(part))
+      .number("columns", m)
+      .number("depth", d)
       .grid(divide_up(pairs_.rows(part), band.rows), band.group);
   return true;
 }

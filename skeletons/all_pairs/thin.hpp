@@ -5,12 +5,12 @@
 namespace ossicle::skeletons {
 
 /// Folds a result of a few columns, such as a matrix times a vector, straight from the left input.
-/// It stores the same deferred results as that input's Packer.
 class Thin {
  public:
-  explicit Thin(const Pairs& pairs) : pairs_(pairs), left_(pairs.call, pairs.call.inputs[0]) {}
+  explicit Thin(const Pairs& pairs)
+      : pairs_(pairs), left_(graph::Pipeline::loading(pairs.call.inputs[0])) {}
 
-  /// Returns false if tiles suit the sizes better; it then only builds its kernel.
+  /// Returns false if tiles suit the sizes better.
   bool add(graph::Launches& launches, const storage::Part& part, const Packer& right);
 
  private:

@@ -12,10 +12,16 @@ namespace {
 
 using tuning::Parameter;
 
-constexpr graph::KernelFile gpu_kernel{"osc_all_pairs",
-                                       {&embedded::all_pairs_fold_cl, &embedded::all_pairs_gpu_cl}};
-constexpr graph::KernelFile cpu_kernel{"osc_all_pairs",
-                                       {&embedded::all_pairs_fold_cl, &embedded::all_pairs_cpu_cl}};
+constexpr graph::KernelFile gpu_kernel{
+    "osc_all_pairs",
+    {&embedded::all_pairs_fold_cl, &embedded::all_pairs_gpu_cl},
+    {"left", "right", "earlier"},
+    {"corner", "pitch", "rows", "columns", "depth", "resumes", "across"}};
+constexpr graph::KernelFile cpu_kernel{
+    "osc_all_pairs",
+    {&embedded::all_pairs_fold_cl, &embedded::all_pairs_cpu_cl},
+    {"left", "right", "earlier"},
+    {"corner", "pitch", "rows", "columns", "depth", "resumes", "across", "height", "width"}};
 
 /// A tile for small elements and cheap functions, and its speed on a full device.
 struct Candidate {
@@ -129,8 +135,8 @@ std::optional<Tile> fitted(Tile tile, const Demands& demands, const DeviceInfo& 
 
 }  // namespace
 
-graph::KernelSpec Tile::spec(const Pairs& pairs, const runtime::Device& device) const {
-  return pairs.spec(device.wants_gpu_shapes() ? gpu_kernel : cpu_kernel,
+graph::KernelSpec Tile::spec(const Pairs& pairs, const storage::Part& part) const {
+  return pairs.spec(part.device->wants_gpu_shapes() ? gpu_kernel : cpu_kernel, part,
                     {{"OSC_DOWN", rows.items},
                      {"OSC_ROWS", rows.lines},
                      {"OSC_ROW_RUN", rows.run},
@@ -140,21 +146,23 @@ graph::KernelSpec Tile::spec(const Pairs& pairs, const runtime::Device& device) 
                      {"OSC_DEPTH", depth}});
 }
 
+bool may_tile(const graph::Call& call) {
+  // A tile at the edge computes some pairs more than once.
+  if (!call.second || !call.is_pure()) return false;
+  const Demands demands(call);
+  return std::max({demands.left, demands.right, demands.total}) <= fixed.largest_element;
+}
+
 std::optional<Tile> choose_tile(const Pairs& pairs, const storage::Part& part) {
   const Demands demands(pairs.call);
-  if (std::max({demands.left, demands.right, demands.total}) > fixed.largest_element) return {};
   if (!part.device->wants_gpu_shapes()) return cpu_tile(demands, *part.device);
 
   const DeviceInfo& info = part.device->info();
-  std::optional<Tile> best;
-  double best_time = 0;
+  SmallVector<std::pair<double, Tile>, 2> by_time;
   for (const Candidate& candidate : gpu_tiles(*part.device)) {
     const std::optional<Tile> tile = fitted(candidate.tile, demands, info);
     // One that had to shrink to the other's size is not worth a build.
-    if (!tile || (best && tile->share() <= best->share())) continue;
-    const graph::Launch built(part, tile->spec(pairs, *part.device));
-    if (built.max_work_group_size() < tile->group()) continue;
-
+    if (!tile || (!by_time.empty() && tile->share() <= by_time[0].second.share())) continue;
     const std::size_t tiles = divide_up(pairs.rows(part), tile->rows.size()) *
                               divide_up(pairs.columns(), tile->columns.size());
     // A unit takes as long for one group as for two, since it then has little to hide latency with.
@@ -162,12 +170,14 @@ std::optional<Tile> choose_tile(const Pairs& pairs, const storage::Part& part) {
         std::max<std::size_t>(divide_up(tiles, info.compute_units), 2) * tile->rows.size() *
         tile->columns.size();
     const double time = static_cast<double>(results_a_unit) / candidate.speed;
-    if (!best || time < best_time) {
-      best = tile;
-      best_time = time;
-    }
+    by_time.emplace(!by_time.empty() && time < by_time[0].first ? by_time.begin() : by_time.end(),
+                    time, *tile);
   }
-  return best;
+  for (const auto& [time, tile] : by_time) {
+    if (graph::Launch(part, tile.spec(pairs, part)).max_work_group_size() >= tile.group())
+      return tile;
+  }
+  return std::nullopt;
 }
 
 }  // namespace ossicle::skeletons

@@ -25,11 +25,10 @@ struct Tile {
   std::size_t group() const { return rows.items * columns.items; }
   /// The results of one work-item.
   std::size_t share() const { return rows.lines * columns.lines; }
-  graph::KernelSpec spec(const Pairs& pairs, const runtime::Device& device) const;
+  graph::KernelSpec spec(const Pairs& pairs, const storage::Part& part) const;
 };
 
-/// The tile that suits the part's size, if the device can run any. Builds the kernels of those that
-/// other sizes would get, too.
+/// The tile that suits the part's size, if the device can run any.
 std::optional<Tile> choose_tile(const Pairs& pairs, const storage::Part& part);
 
 }  // namespace ossicle::skeletons

@@ -1,3 +1,5 @@
+#include <list>
+
 #include "all_pairs/packer.hpp"
 #include "all_pairs/thin.hpp"
 
@@ -7,6 +9,7 @@ namespace {
 using graph::Access;
 using graph::Call;
 using graph::Launches;
+using graph::Pipeline;
 using storage::Part;
 
 struct Constants {
@@ -51,21 +54,24 @@ struct Plan {
         tile(tile),
         block(choose_block(pairs, part, tile)),
         left_panels(scratch(0, block.rows, tile.rows)),
-        right_panels(scratch(1, block.columns, tile.columns)) {}
+        right_panels(scratch(1, block.columns, tile.columns)) {
+    if (block.depth >= pairs.depth()) return;
+    const auto is_given = [](const Pipeline::Sink& sink) {
+      return sink.from.kind == Pipeline::Port::Kind::given;
+    };
+    const auto kept = std::ranges::find_if(pairs.store.sinks, is_given);
+    const Range own = pairs.elements(part, pairs.columns());
+    earlier = kept != pairs.store.sinks.end()
+                  ? kept->value->shared_from_this()
+                  : graph::Value::make(*pairs.call.function->signature().results[0], own.end, own);
+    unfinished = Pipeline::storing(earlier.get());
+  }
 
   /// With room for a step that is fetched past the end.
   std::shared_ptr<graph::Value> scratch(std::size_t input, std::size_t lines,
                                         const Tile::Side& side) const {
     return graph::Value::make(*pairs.call.inputs[input].type,
                               lines * block.depth + side.size() * tile.depth);
-  }
-
-  /// Builds the kernels that `add` would need.
-  void build(const Packer& left) const {
-    Launches unused;
-    left.pack(unused, {part.device, pairs.elements(part, pairs.depth())}, {}, tile.rows,
-              *left_panels);
-    unused.emplace_back(part, tile.spec(pairs, *part.device));
   }
 
   void add(Launches& launches, const Packer& left, const Packer& right) const {
@@ -83,29 +89,33 @@ struct Plan {
           const std::size_t rows = std::min(block.rows, n - row);
           left.pack(launches, {part.device, pairs.elements(part, d)},
                     {row * d + k, rows, depth, d, 1}, tile.rows, *left_panels);
-          fold(launches, row * m + column, {rows, columns, depth}, k > 0);
+          fold(launches, row * m + column, {rows, columns, depth}, k);
         }
       }
     }
   }
 
-  /// A block that `resumes` goes on from the totals that the one before it left in the result.
-  void fold(Launches& launches, std::size_t corner, const Block& size, bool resumes) const {
-    graph::Launch& launch = launches.emplace_back(part, tile.spec(pairs, *part.device));
-    for (graph::Value* panels : {left_panels.get(), right_panels.get()}) {
-      launch.buffer(panels, {0, panels->storage.capacity()}, Access::read);
-    }
-    launch.buffer(pairs.result, pairs.elements(part, pairs.columns()), Access::overwrite);
-    for (const std::size_t number :
-         {corner, pairs.columns(), size.rows, size.columns, size.depth}) {
-      launch.number(number);
-    }
-    launch.number(resumes ? 1 : 0);
+  /// A block goes on from the totals of the `done` elements of each line before it.
+  void fold(Launches& launches, std::size_t corner, const Block& size, std::size_t done) const {
+    graph::KernelSpec spec = tile.spec(pairs, part);
+    if (done + size.depth < pairs.depth()) spec.store.hook = &unfinished;
+    graph::Launch& launch = launches.emplace_back(part, spec);
+    // Every block but the first passes on what checks have found in the blocks before it.
+    launch.buffer("left", left_panels.get(), {0, left_panels->storage.capacity()}, Access::read)
+        .buffer("right", right_panels.get(), {0, right_panels->storage.capacity()}, Access::read)
+        .buffer("earlier", corner + done > 0 ? earlier.get() : nullptr, spec.store.range,
+                Access::update)
+        .number("corner", corner)
+        .number("pitch", pairs.columns())
+        .number("rows", size.rows)
+        .number("columns", size.columns)
+        .number("depth", size.depth)
+        .number("resumes", done > 0 ? 1 : 0);
 
     const std::size_t down = divide_up(size.rows, tile.rows.size());
     const std::size_t across = divide_up(size.columns, tile.columns.size());
     if (part.device->wants_gpu_shapes()) {
-      launch.number(across).grid(down * across, tile.group());
+      launch.number("across", across).grid(down * across, tile.group());
       return;
     }
     std::size_t height = fixed.cpu_patch_height;
@@ -113,9 +123,9 @@ struct Plan {
     const auto patches = [&] { return divide_up(down, height) * divide_up(across, width); };
     const std::size_t busy = part.device->info().compute_units * fixed.cpu_patches_per_core;
     while (patches() < busy && height * width > 1) (height > width ? height : width) /= 2;
-    launch.number(divide_up(across, width))
-        .number(height * tile.rows.size())
-        .number(width * tile.columns.size())
+    launch.number("across", divide_up(across, width))
+        .number("height", height * tile.rows.size())
+        .number("width", width * tile.columns.size())
         .grid(patches(), 1);
   }
 
@@ -125,32 +135,27 @@ struct Plan {
   Block block;
   std::shared_ptr<graph::Value> left_panels;
   std::shared_ptr<graph::Value> right_panels;
+  /// If there are several blocks in depth: the totals so far, and the hook for all but the last.
+  std::shared_ptr<graph::Value> earlier;
+  Pipeline unfinished;
 };
 
 }  // namespace
 
 bool run_tiled(const Pairs& pairs) {
   const Call& call = pairs.call;
-  // A tile at the edge computes some pairs more than once.
-  if (!call.second || !call.function->is_pure() || !call.second->is_pure()) return false;
-  std::vector<Plan> plans;
-  for (const Part& part : call.partition) {
-    const std::optional<Tile> tile = choose_tile(pairs, part);
-    if (!tile) return false;
-    plans.emplace_back(pairs, part, *tile);
-  }
-
-  store_unpackable(call);
   const Packer left(call, 0);
   const Packer right(call, 1);
   Launches launches;
   Thin thin(pairs);
-  for (const Plan& plan : plans) {
-    thin.add(launches, plan.part, right) ? plan.build(left) : plan.add(launches, left, right);
+  std::list<Plan> plans;
+  for (const Part& part : call.partition) {
+    if (thin.add(launches, part, right)) continue;
+    const std::optional<Tile> tile = choose_tile(pairs, part);
+    if (!tile) return false;
+    plans.emplace_back(pairs, part, *tile).add(launches, left, right);
   }
   launches.run();
-  left.commit();
-  right.commit();
   return true;
 }
 

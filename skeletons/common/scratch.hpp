@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graph/value.hpp"
+#include "value/value.hpp"
 
 namespace ossicle::skeletons {
 

@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "graph/extras.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::skeletons {

@@ -4,8 +4,9 @@
 
 #include "common/checks.hpp"
 #include "common/equality.hpp"
+#include "common/look_back.hpp"
 #include "filter/selection.hpp"
-#include "graph/execute.hpp"
+#include "schedule/submit.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::detail {
@@ -64,12 +65,62 @@ std::shared_ptr<const graph::Function> judge_by_equality(const Type& type) {
                {&carrier, &carrier});
 }
 
-void trim(skeletons::Picked& picked, const Type& type) {
-  if (!picked.value || picked.count > picked.value->storage.capacity() / wasteful) return;
-  std::shared_ptr<graph::Value> exact = graph::Value::make(type, picked.count);
-  if (exact) exact->storage.copy(picked.value->storage, {0, picked.count});
-  picked.value = std::move(exact);
-}
+class SelectionNode final : public graph::Node {
+ public:
+  SelectionNode(graph::Call&& bound, bool partitions, bool is_predicate, bool trims)
+      : Node(std::move(bound),
+             {.role = partitions || !is_predicate ? graph::Role::other : graph::Role::select,
+              .has_store_hook = !partitions,
+              .finds_sizes = true,
+              .talks = true}),
+        trims_(trims) {}
+
+  graph::Loads loads(std::size_t /*input*/) const override {
+    const bool is_once = skeletons::can_select_in_one_pass(call) && !skeletons::drops_repeats(call);
+    return is_once ? graph::Loads::once : graph::Loads::again;
+  }
+
+  std::size_t most_loaded_cost() const override {
+    return skeletons::can_select_in_one_pass(call) ? skeletons::LookBack::most_fused_cost
+                                                   : SIZE_MAX;
+  }
+
+  // Joining the few elements that are stored at a time, in order, is slower than a further pass.
+  bool takes_folds(const graph::FoldDemands& demands) const override { return !demands.ordered; }
+
+  void run(graph::Group& group) override {
+    SmallVector<skeletons::Side, 2> both;
+    if (pattern.has_store_hook) both.emplace_back(group.store);
+    for (graph::Value* result : group.results) both.emplace_back(graph::Pipeline::storing(result));
+    const skeletons::Sides sides(both.data(), both.size());
+    if (call.shape.size() == 0) {
+      for (skeletons::Side& side : sides) side.make_room(0, {});
+    } else if (!skeletons::can_select_in_one_pass(call) ||
+               !skeletons::select_in_one_pass(call, group.load, sides)) {
+      skeletons::select_in_two_passes(call, group.load, sides);
+    }
+    for (skeletons::Side& side : sides) {
+      for (std::shared_ptr<graph::Value>& made : side.made) made = trimmed(made, side.count);
+    }
+    for (const skeletons::Side& side : sides) {
+      for (std::size_t k = 0; k < side.made.size(); ++k)
+        side.results[k]->receive(side.made[k], side.count);
+    }
+  }
+
+ private:
+  std::shared_ptr<graph::Value> trimmed(const std::shared_ptr<graph::Value>& made,
+                                        std::size_t count) const {
+    if (count == 0) return nullptr;
+    if (!trims_ || count > made->storage.capacity() / wasteful) return made;
+    auto exact =
+        std::make_shared<graph::Value>(storage::Storage(made->storage.element_size(), count));
+    exact->storage.copy(made->storage, {0, count});
+    return exact;
+  }
+
+  bool trims_;
+};
 
 }  // namespace
 
@@ -86,17 +137,10 @@ void Selection::run(Arguments outputs, Arguments arguments) const {
     graph::Call call = graph::bind(function(), outputs, arguments, 1, 0,
                                    {.result_shape = Shape::empty(1), .late_results = true});
     check_function(*function());
-    graph::Execution execution(call, outputs);
-    std::array<skeletons::Picked, 2> both;
-    const skeletons::Sides sides(both.data(), outputs.size());
-    if (call.shape.size() > 0 && !skeletons::select_in_one_pass(call, sides)) {
-      skeletons::select_in_two_passes(call, sides);
-    }
-    for (std::size_t k = 0; k < sides.size(); ++k) {
-      if (outputs[k].temporary || sides[k].count == 0) trim(sides[k], *arguments[0].type);
-      execution.set_result(k, sides[k].value, {1, 1, 1, sides[k].count});
-    }
-    execution.end();
+    const bool is_predicate = !skeletons::drops_repeats(call);
+    graph::submit(std::make_shared<SelectionNode>(std::move(call), outputs.size() > 1, is_predicate,
+                                                  outputs[0].temporary),
+                  outputs);
   });
 }
 

@@ -1,8 +1,7 @@
 // What the shapes of Filter share. A pack has at most 32 elements, so its flags fit one word.
 
-// How many elements of the pack at i lie before `end`, and a flag for each of them.
-uint osc_pack_size(ulong i, ulong end) { return i < end ? min(end - i, (ulong)OSC_PACK) : 0; }
-uint osc_pack_flags(ulong i, ulong end) { return (1ul << osc_pack_size(i, end)) - 1; }
+// A flag for each element of the pack at i that lies before `end`.
+uint osc_pack_flags(ulong i, ulong end) { return (1ul << osc_pack_count(i, end)) - 1; }
 
 // Flags the elements to keep among `count` from i on. With OSC_UNIQUE, these are the ones that the
 // function tells from their predecessors, and `edge` is the last element of the part before.

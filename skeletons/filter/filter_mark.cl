@@ -1,7 +1,7 @@
 // The first of two passes: notes each pack's flags, and how many elements each group's share keeps.
 // On a CPU, a group is one work-item.
-kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_mark(
-    OSC_PARAMETERS, OSC_BUFFER(marks), OSC_BUFFER(counts), OSC_BUFFER(edge), ulong share) {
+kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_mark(OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   const ulong first = get_group_id(0) * share;
   const ulong end = min(first + share, osc_count);
   uint kept = 0;
@@ -12,7 +12,7 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_mark(
       osc_load_pack(i, items);
       flags = osc_judge(OSC_ARGUMENTS, OSC_AT(osc_element, edge), i, items, OSC_PACK);
     } else {
-      OSC_SCALAR_LOOP for (uint k = 0; k < osc_pack_size(i, end); ++k) {
+      OSC_SCALAR_LOOP for (uint k = 0; k < osc_pack_count(i, end); ++k) {
         const osc_element item = osc_load(i + k);
         flags |= osc_judge(OSC_ARGUMENTS, OSC_AT(osc_element, edge), i + k, &item, 1) << k;
       }

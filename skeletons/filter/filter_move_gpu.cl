@@ -5,9 +5,8 @@
 // The gaps keep work-items that are a whole pack apart out of each other's banks.
 #define OSC_SPREAD(place) ((place) + (place) / 32)
 
-kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_move(
-    OSC_PARAMETERS, OSC_BUFFER(marks), OSC_BUFFER(counts), OSC_BUFFER(result), ulong share,
-    ulong rest) {
+kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_move(OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   local osc_element staged[OSC_SPREAD(OSC_GROUP * OSC_PACK)];
   local uint shared[OSC_COUNTING_WORDS];
   const uint item = get_local_id(0);
@@ -36,9 +35,9 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_move(
       staged[OSC_SPREAD(place + popcount(flags & ((1u << k) - 1)))] = osc_load(i + k);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint k = item; k < total; k += OSC_GROUP) {
-      OSC_AT(osc_element, result)[written + k] = staged[OSC_SPREAD(k)];
-    }
+    for (uint k = item; k < total; k += OSC_GROUP) osc_store(written + k, staged[OSC_SPREAD(k)]);
+    OSC_END_ROUND();
     written += total;
   }
+  OSC_END_FOLDS(get_group_id(0));
 }

@@ -16,22 +16,13 @@ typedef struct {
 
 // `whole` is a constant at each call, which takes the tests out of all tiles but the last.
 OSC_INLINE void osc_read_batches(OSC_PARAMETERS, ulong first, osc_batch* batches, bool whole) {
-  OSC_UNROLL for (uint row = 0; row < OSC_BATCHES * OSC_ROWS; ++row) {
-    const ulong i = first + row * OSC_ROW;
-    osc_element* items = batches[row / OSC_ROWS].items[row % OSC_ROWS];
-    if (whole) {
-      osc_load_pack(i, items);
-    } else {
-      OSC_UNROLL for (uint k = 0; k < OSC_PACK; ++k) {
-        if (i + k < osc_count) items[k] = osc_load(i + k);
-      }
-    }
-  }
+#define OSC_ROW_OF_BATCHES(row) batches[row / OSC_ROWS].items[row % OSC_ROWS]
+  OSC_READ_TILE(OSC_ROW_OF_BATCHES, OSC_BATCHES * OSC_ROWS, first, OSC_ROW, osc_count, whole)
   OSC_UNROLL for (uint b = 0; b < OSC_BATCHES; ++b) {
     batches[b].flags = 0;
     OSC_UNROLL for (uint row = 0; row < OSC_ROWS; ++row) {
       const ulong i = first + b * OSC_BATCH + row * OSC_ROW;
-      const uint count = whole ? OSC_PACK : osc_pack_size(i, osc_count);
+      const uint count = whole ? OSC_PACK : osc_pack_count(i, osc_count);
       batches[b].flags |= osc_judge(OSC_ARGUMENTS, 0, i, batches[b].items[row], count)
                           << row * OSC_PACK;
     }
@@ -59,30 +50,26 @@ OSC_INLINE uint osc_stage(const osc_batch* batch, uint flags, local osc_element*
   return place;
 }
 
-// Each round of the group's stores begins on a multiple of 32 elements.
-OSC_INLINE void osc_write_staged(local const osc_element* staged, uint count,
-                                 global osc_element* to) {
-  const uint first = get_local_id(0) - (uint)(size_t)to / (uint)sizeof(osc_element) % 32;
-  if (first < count) to[first] = staged[first];
-#pragma unroll 4
-  for (uint k = first + OSC_GROUP; k < count; k += OSC_GROUP) to[k] = staged[k];
-}
+// Runs `write` for each k below `count`. Each round of the group begins where `to + k` is a
+// multiple of 32.
+#define OSC_FOR_STAGED(count, to, write)                                         \
+  {                                                                              \
+    uint k = get_local_id(0) - (uint)(to) % 32;                                  \
+    if (k < (count)) write;                                                      \
+    _Pragma("unroll 4") for (k += OSC_GROUP; k < (count); k += OSC_GROUP) write; \
+  }
 
-// `scratch` starts as zeros: a counter of tiles, then the cells of the look-back. `rest` may be
-// null.
-kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_filter(OSC_PARAMETERS,
-                                                                              OSC_BUFFER(scratch),
-                                                                              OSC_BUFFER(kept),
-                                                                              OSC_BUFFER(rest)) {
+// `rest` may be null.
+kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_filter(
+    OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   local osc_element staged[OSC_TILE];
   local uint counts[OSC_WARPS];
   local uint ticket;
   local ulong before_tile;
   const uint lane = get_local_id(0) % 32;
   const uint warp = get_local_id(0) / 32;
-  if (get_local_id(0) == 0) ticket = atomic_inc(OSC_AT(uint, scratch));
-  barrier(CLK_LOCAL_MEM_FENCE);
-  const ulong tile = ticket;
+  const ulong tile = osc_take_tile(OSC_AT(uint, scratch), &ticket);
   const uint warp_begin = warp * (OSC_BATCHES * OSC_BATCH);
   const ulong first = tile * OSC_TILE + warp_begin + lane * OSC_PACK;
 
@@ -104,8 +91,8 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_filter(OS
     before_warp += w < warp ? counts[w] : 0;
     total += counts[w];
   }
-  volatile global ulong* cells = OSC_AT(ulong, scratch) + 1;
-  if (get_local_id(0) == 0) osc_publish_count(cells, tile, total);
+  if (get_local_id(0) == 0 && tile > 0)
+    osc_publish(OSC_AT(uint, scratch), tile, total, OSC_OWN_TOTAL);
   // Staging gives the tiles before this one time to publish.
   uint place = before_warp;
   OSC_UNROLL for (uint b = 0; b < OSC_BATCHES; ++b) {
@@ -119,15 +106,21 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_filter(OS
     }
   }
   if (warp == 0) {
-    const ulong before = osc_count_before_tile(cells, tile, total);
-    if (lane == 0) before_tile = before;
+    const ulong before =
+        tile > 0 ? osc_look_back(OSC_ARGUMENTS, OSC_AT(uint, scratch), tile, 0) : 0;
+    if (lane == 0) {
+      osc_publish(OSC_AT(uint, scratch), tile, before + total, OSC_RUNNING_TOTAL);
+      before_tile = before;
+    }
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  osc_write_staged(staged, total, OSC_AT(osc_element, kept) + before_tile);
+  const ulong kept_before = before_tile;
+  OSC_FOR_STAGED(total, kept_before, osc_store(kept_before + k, staged[k]))
   if (rest != 0) {
-    const uint size = min(osc_count - tile * OSC_TILE, (ulong)OSC_TILE);
-    osc_write_staged(staged + total, size - total,
-                     OSC_AT(osc_element, rest) + (tile * OSC_TILE - before_tile));
+    const uint others = min(osc_count - tile * OSC_TILE, (ulong)OSC_TILE) - total;
+    const ulong to = tile * OSC_TILE - kept_before;
+    OSC_FOR_STAGED(others, to, OSC_AT(osc_element, rest)[to + k] = staged[total + k])
   }
+  OSC_END_FOLDS(tile);
 }

@@ -1,15 +1,21 @@
 #include <bit>
 #include <utility>
 
+#include "common/each.hpp"
+#include "common/folding.hpp"
 #include "common/tiling.hpp"
+#include "common/totals.hpp"
 #include "embedded/counting_cl.hpp"
 #include "embedded/filter_common_cl.hpp"
 #include "embedded/filter_mark_cl.hpp"
 #include "embedded/filter_move_cpu_cl.hpp"
 #include "embedded/filter_move_gpu_cl.hpp"
+#include "embedded/folds_cl.hpp"
+#include "embedded/lanes_cl.hpp"
+#include "embedded/shuffle_cl.hpp"
+#include "embedded/tile_cl.hpp"
 #include "filter/selection.hpp"
-#include "graph/exchange.hpp"
-#include "reduce/totals.hpp"
+#include "ranks/exchange.hpp"
 #include "tuning/parameter.hpp"
 
 namespace ossicle::skeletons {
@@ -23,13 +29,22 @@ using graph::Value;
 using storage::Part;
 using tuning::Parameter;
 
-constexpr KernelFile mark_kernel{
-    "osc_mark", {&embedded::counting_cl, &embedded::filter_common_cl, &embedded::filter_mark_cl}};
+constexpr KernelFile mark_kernel{"osc_mark",
+                                 {&embedded::counting_cl, &embedded::tile_cl,
+                                  &embedded::filter_common_cl, &embedded::filter_mark_cl},
+                                 {"marks", "counts", "edge"},
+                                 {"share"}};
 constexpr KernelFile gpu_move_kernel{
     "osc_move",
-    {&embedded::counting_cl, &embedded::filter_common_cl, &embedded::filter_move_gpu_cl}};
+    {&embedded::shuffle_cl, &embedded::folds_cl, &embedded::counting_cl, &embedded::tile_cl,
+     &embedded::filter_common_cl, &embedded::filter_move_gpu_cl},
+    {"marks", "counts"},
+    {"share", "rest"}};
 constexpr KernelFile cpu_move_kernel{"osc_move",
-                                     {&embedded::filter_common_cl, &embedded::filter_move_cpu_cl}};
+                                     {&embedded::lanes_cl, &embedded::folds_cl, &embedded::tile_cl,
+                                      &embedded::filter_common_cl, &embedded::filter_move_cpu_cl},
+                                     {"marks", "counts"},
+                                     {"share", "rest"}};
 
 struct Constants {
   std::size_t gpu_least_share = 4096;
@@ -75,23 +90,20 @@ struct Edge {
 
 class TwoPasses {
  public:
-  explicit TwoPasses(const graph::Call& call) : call_(call), type_(*call.inputs[0].type) {
+  TwoPasses(const graph::Call& call, const Pipeline& load)
+      : call_(call), type_(*call.inputs[0].type), load_(load.only_results()) {
     for (const Part& part : call.partition) parts_.push_back(split(part));
   }
 
-  void mark() {
-    const Pipeline pipeline = judging_pipeline(call_);
+  void mark(const Pipeline& load) {
     const SmallVector<Edge> edges =
-        drops_repeats(call_) ? find_edges(pipeline) : SmallVector<Edge>(parts_.size());
+        drops_repeats(call_) ? find_edges() : SmallVector<Edge>(parts_.size());
     Launches launches;
     for (std::size_t k = 0; k < parts_.size(); ++k) {
-      const Marked& own = parts_[k];
-      add(launches, mark_kernel, pipeline, own, Access::overwrite)
-          .buffer(edges[k].value.get(), {edges[k].index, edges[k].index + 1}, Access::read)
-          .number(own.share);
+      add(launches, {&mark_kernel, &call_, &load}, parts_[k], Access::overwrite)
+          .buffer("edge", edges[k].value.get(), {edges[k].index, edges[k].index + 1}, Access::read);
     }
     launches.run();
-    pipeline.commit();
 
     for (Marked& own : parts_) {
       auto* counts =
@@ -102,26 +114,34 @@ class TwoPasses {
     }
   }
 
-  Picked move(bool rest) const {
+  void move(Side& side, bool rest) const {
     const auto size = [rest](const Marked& own) {
       return rest ? own.part.range.size() - own.kept : own.kept;
     };
     std::size_t here = 0;
     for (const Marked& own : parts_) here += size(own);
     const auto [written, count] = graph::place_among_all(call_, here);
-    const std::shared_ptr<Value> value = Value::make(type_, count, written);
+    side.make_room(count, written);
+    side.count = count;
 
-    const Pipeline pipeline(call_, {call_.inputs.data(), 1}, graph::Keep::nothing);
     Launches launches;
     Range range{written.begin, written.begin};
     for (const Marked& own : parts_) {
       range = {range.end, range.end + size(own)};
-      add_move(launches, pipeline, own, value.get(), range, rest);
-      // It is built all the same, so that other data causes no build.
-      if (range.empty()) launches.pop_back();
+      if (range.empty()) continue;
+      const graph::KernelSpec spec{
+          .file = own.part.device->wants_gpu_shapes() ? &gpu_move_kernel : &cpu_move_kernel,
+          .call = &call_,
+          .load = &load_,
+          .store = {&side.hook, range},
+          .passes_input = true};
+      add(launches, spec, own, Access::read).number("rest", rest ? 1 : 0);
     }
-    launches.run();
-    return {graph::deal_out(call_, value, type_, {.columns = count}, written), count};
+    run_with_folds(launches, side.hook, Groups::some_idle);
+    // On a cluster, the Filter's own result is all that it stores.
+    for (std::shared_ptr<Value>& made : side.made) {
+      made = graph::deal_out(call_, made, type_, {.columns = count}, written);
+    }
   }
 
  private:
@@ -139,65 +159,60 @@ class TwoPasses {
     return own;
   }
 
-  SmallVector<Edge> find_edges(const Pipeline& pipeline) const {
+  SmallVector<Edge> find_edges() const {
     SmallVector<Edge> edges(parts_.size() + 1);
     for (std::size_t k = 1; k < parts_.size() + (call_.ranks != nullptr ? 1 : 0); ++k) {
-      edges[k].value = last_element(pipeline, parts_[k - 1].part);
+      edges[k] = last_element(parts_[k - 1].part);
     }
     if (call_.ranks == nullptr) return edges;
     const graph::Entries last =
-        graph::element_from_each(call_, edges.back().value.get(), 0, type_.size);
+        graph::element_from_each(call_, edges.back().value.get(), edges.back().index, type_.size);
     if (last.earlier > 0) edges[0] = {last.value, last.earlier - 1};
     return edges;
   }
 
-  /// Moves it as the rest of a part of one element that is not marked.
-  std::shared_ptr<Value> last_element(const Pipeline& pipeline, const Part& part) const {
-    const Marked last = split({part.device, {part.range.end - 1, part.range.end}});
-    for (Value* zero : {last.marks.get(), last.counts.get()}) {
-      std::fill_n(zero->on_host({0, 1}, Access::overwrite), zero->storage.element_size(),
-                  std::byte{});
-    }
-    std::shared_ptr<Value> element = Value::make(type_, 1);
-    Launches launches;
-    add_move(launches, pipeline, last, element.get(), {0, 1}, true);
-    launches.run();
-    return element;
+  Edge last_element(const Part& part) const {
+    const Range last{part.range.end - 1, part.range.end};
+    const Edge edge{Value::make(type_, last.end, last), last.begin};
+    Pipeline copying = load_;
+    copying.sinks.push_back({copying.results[0].from, edge.value.get()});
+    copying.results.clear();
+    run_each(call_, copying, {{part.device, last}});
+    return edge;
   }
 
-  graph::Launch& add(Launches& launches, const KernelFile& file, const Pipeline& pipeline,
-                     const Marked& own, Access access) const {
+  graph::Launch& add(Launches& launches, graph::KernelSpec spec, const Marked& own,
+                     Access access) const {
     const runtime::Device& device = *own.part.device;
-    const std::size_t group = add_grouped(
-        launches, own.part,
-        {&file, &call_, &pipeline, own.pack, {{"OSC_UNIQUE", drops_repeats(call_) ? 1U : 0U}}},
-        device.wants_gpu_shapes() ? folding_group(call_, type_, device) : 1);
+    spec.pack = own.pack;
+    const Pipeline* store = spec.store.hook;
+    const bool has_work = store != nullptr && (!load_.stages.empty() || !store->stages.empty() ||
+                                               !store->folds.empty());
+    spec.defines = {{"OSC_UNIQUE", drops_repeats(call_) ? 1U : 0U},
+                    {"OSC_WHOLE_PACKS", has_work && own.pack > 1 ? 1U : 0U}};
+    const std::size_t group =
+        add_grouped(launches, own.part, spec,
+                    device.wants_gpu_shapes() ? folding_group(call_, type_.size, device) : 1);
     return launches.back()
-        .buffer(own.marks.get(), own.packs(), access)
-        .buffer(own.counts.get(), own.shares(), access)
+        .buffer("marks", own.marks.get(), own.packs(), access)
+        .buffer("counts", own.counts.get(), own.shares(), access)
+        .number("share", own.share)
         .grid(own.shares().size(), group);
-  }
-
-  void add_move(Launches& launches, const Pipeline& pipeline, const Marked& own, Value* result,
-                Range range, bool rest) const {
-    add(launches, own.part.device->wants_gpu_shapes() ? gpu_move_kernel : cpu_move_kernel, pipeline,
-        own, Access::read)
-        .buffer(result, range, Access::overwrite)
-        .number(own.share)
-        .number(rest ? 1 : 0);
   }
 
   const graph::Call& call_;
   const Type& type_;
+  /// For every pass but the one that marks.
+  Pipeline load_;
   SmallVector<Marked> parts_;
 };
 
 }  // namespace
 
-void select_in_two_passes(const graph::Call& call, Sides sides) {
-  TwoPasses passes(call);
-  passes.mark();
-  for (std::size_t k = 0; k < sides.size(); ++k) sides[k] = passes.move(k == 1);
+void select_in_two_passes(const graph::Call& call, const Pipeline& load, Sides sides) {
+  TwoPasses passes(call, load);
+  passes.mark(load);
+  for (std::size_t k = 0; k < sides.size(); ++k) passes.move(sides[k], k == 1);
 }
 
 }  // namespace ossicle::skeletons

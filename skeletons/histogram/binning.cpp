@@ -4,6 +4,8 @@
 #include <limits>
 
 #include "common/tiling.hpp"
+#include "common/totals.hpp"
+#include "embedded/folds_cl.hpp"
 #include "embedded/histogram_bin_cl.hpp"
 #include "embedded/histogram_cpu_cl.hpp"
 #include "embedded/histogram_floats_cl.hpp"
@@ -12,7 +14,10 @@
 #include "embedded/histogram_span_cl.hpp"
 #include "embedded/histogram_sums_cl.hpp"
 #include "embedded/histogram_weights_cl.hpp"
-#include "graph/exchange.hpp"
+#include "embedded/lanes_cl.hpp"
+#include "embedded/shuffle_cl.hpp"
+#include "embedded/tile_cl.hpp"
+#include "ranks/exchange.hpp"
 #include "tuning/parameter.hpp"
 
 namespace ossicle::skeletons {
@@ -27,20 +32,37 @@ using graph::Value;
 using storage::Part;
 using tuning::Parameter;
 
-constexpr KernelFile span_kernel{"osc_span",
-                                 {&embedded::histogram_floats_cl, &embedded::histogram_weights_cl,
-                                  &embedded::histogram_share_cl, &embedded::histogram_span_cl}};
-constexpr KernelFile gpu_kernel{
-    "osc_histogram",
-    {&embedded::histogram_floats_cl, &embedded::histogram_weights_cl, &embedded::histogram_share_cl,
-     &embedded::histogram_sums_cl, &embedded::histogram_bin_cl, &embedded::histogram_gpu_cl}};
-constexpr KernelFile cpu_kernel{
-    "osc_histogram",
-    {&embedded::histogram_floats_cl, &embedded::histogram_weights_cl, &embedded::histogram_share_cl,
-     &embedded::histogram_sums_cl, &embedded::histogram_bin_cl, &embedded::histogram_cpu_cl}};
+// Those of each twin follow the lead's.
+constexpr std::array tables_names{"tables0", "tables1", "tables2", "tables3"};
+constexpr std::array bins_names{"bins0", "bins1", "bins2", "bins3"};
+constexpr std::array table_words_names{"table_words0", "table_words1", "table_words2",
+                                       "table_words3"};
+
+constexpr KernelFile binning_kernel(const std::string_view* folding, const std::string_view* own) {
+  KernelFile file{"osc_histogram",
+                  {folding, &embedded::folds_cl, &embedded::tile_cl, &embedded::histogram_floats_cl,
+                   &embedded::histogram_weights_cl, &embedded::histogram_share_cl,
+                   &embedded::histogram_sums_cl, &embedded::histogram_bin_cl, own},
+                  {},
+                  {"digits", "words", "lowest", "share", "ratio"}};
+  std::ranges::copy(tables_names, file.buffers.begin());
+  std::ranges::copy(table_words_names, std::ranges::copy(bins_names, file.numbers.begin() + 5).out);
+  return file;
+}
+constexpr KernelFile gpu_kernel =
+    binning_kernel(&embedded::shuffle_cl, &embedded::histogram_gpu_cl);
+constexpr KernelFile cpu_kernel = binning_kernel(&embedded::lanes_cl, &embedded::histogram_cpu_cl);
+constexpr KernelFile span_kernel{
+    "osc_span",
+    {&embedded::folds_cl, &embedded::tile_cl, &embedded::histogram_floats_cl,
+     &embedded::histogram_weights_cl, &embedded::histogram_share_cl, &embedded::histogram_span_cl},
+    {"spans"},
+    {"share"}};
 
 struct Constants {
   std::size_t gpu_local_bytes = 32768;
+  /// Where folds take local memory too.
+  std::size_t gpu_group_with_folds = 256;
   std::size_t cpu_pack = 64;
   std::size_t cpu_pack_bytes = 1024;
   std::size_t least_share = 8192;
@@ -79,7 +101,8 @@ struct Split {
 Split add_shares(Launches& launches, const Part& part, graph::KernelSpec spec,
                  std::size_t cpu_least) {
   std::size_t widest = 0;
-  for (const graph::Operand& input : spec.call->inputs) widest = std::max(widest, input.type->size);
+  for (const Pipeline::Result& input : spec.load->results)
+    widest = std::max(widest, input.type->size);
   const bool gpu = part.device->wants_gpu_shapes();
   spec.pack = gpu ? gpu_pack(widest)
                   : std::bit_floor(
@@ -88,7 +111,11 @@ Split add_shares(Launches& launches, const Part& part, graph::KernelSpec spec,
   const std::size_t loads =
       gpu ? std::max<std::size_t>(gpu_bytes_per_item(*part.device) / bytes, 1) : 1;
   spec.defines.push_back({"OSC_LOADS", loads});
-  const std::size_t group = add_grouped(launches, part, spec, gpu ? gpu_group(*part.device) : 1);
+  const std::size_t group =
+      add_grouped(launches, part, spec,
+                  !gpu                                                 ? 1
+                  : local_bytes_of_folds(*spec.load, *part.device) > 0 ? fixed.gpu_group_with_folds
+                                                                       : gpu_group(*part.device));
 
   const std::size_t least = std::max(fixed.least_share, gpu ? 0 : cpu_least);
   const std::size_t share = std::min(
@@ -96,26 +123,24 @@ Split add_shares(Launches& launches, const Part& part, graph::KernelSpec spec,
                 gpu ? gpu_shares_per_unit(*part.device) : cpu_shares_per_unit(*part.device)),
       largest_share);
   const Split split{divide_up(part.range.size(), share), share};
-  launches.back().grid(split.groups, group);
+  launches.back().number("share", share).grid(split.groups, group);
   return split;
 }
 
 /// Reads the weights, to give their sums no more digits than they need.
-Format exact_format(const Call& call) {
+Format exact_format(const Call& call, const Pipeline& load) {
   struct Span {
     std::uint32_t lowest_complement, highest, flags;
   };
   Format format{.weighted = true, .fraction = call.inputs[1].type->size == 4 ? 23U : 52U};
-  const Pipeline pipeline(call, {call.inputs.data(), 2}, graph::Keep::nothing);
+  const Pipeline pipeline = load.only_results();
   Launches launches;
   SmallVector<std::shared_ptr<Value>> spans;
   for (const Part& part : call.partition) {
     const Split split =
         add_shares(launches, part, {&span_kernel, &call, &pipeline, 1, format.defines()}, 0);
     spans.push_back(Value::make(detail::type_of<Span>(), split.groups));
-    launches.back()
-        .buffer(spans.back().get(), {0, split.groups}, Access::overwrite)
-        .number(split.share);
+    launches.back().buffer("spans", spans.back().get(), {0, split.groups}, Access::overwrite);
   }
   launches.run();
 
@@ -146,74 +171,96 @@ Format exact_format(const Call& call) {
   return format;
 }
 
-Format format_for(const Call& call, bool repeatable) {
+// On a CPU, few and long sums would round badly.
+std::size_t parts_on_cpus(const Call& call) {
+  return std::ranges::count_if(call.partition,
+                               [](const Part& part) { return !part.device->wants_gpu_shapes(); });
+}
+
+Format format_for(const Call& call, const Pipeline& load, bool repeatable) {
   if (call.inputs.size() == 1) return {};
   const Number weight = call.inputs[1].type->number;
   if (!is_floating(weight)) return {.weighted = true, .digits = 2, .words = 2};
-  // On a CPU, few and long sums would round badly.
-  const auto on_cpu = [](const Part& part) { return !part.device->wants_gpu_shapes(); };
-  const bool rounds =
-      !repeatable && weight == Number::f32 &&
-      graph::place_among_all(call, std::ranges::count_if(call.partition, on_cpu)).second == 0;
-  return rounds ? Format{.weighted = true, .rounding = true} : exact_format(call);
+  const bool rounds = !repeatable && weight == Number::f32 &&
+                      graph::place_among_all(call, parts_on_cpus(call)).second == 0;
+  return rounds ? Format{.weighted = true, .rounding = true} : exact_format(call, load);
 }
 
-/// One part's launch, and its place among the tables.
-struct Plan {
-  Range tables;
-  std::size_t share;
-  /// The groups that share a table on a GPU, or the tables of each group on a CPU.
-  std::size_t ratio;
-};
-
-Plan plan(Launches& launches, const Part& part, graph::KernelSpec spec, const Tables& tables) {
-  if (part.device->wants_gpu_shapes()) {
+/// Adds one part's launch, and returns its number of tables for each histogram.
+std::size_t plan(Launches& launches, const Part& part, graph::KernelSpec spec, const Format& format,
+                 std::size_t table_words) {
+  const runtime::Device& device = *part.device;
+  if (device.wants_gpu_shapes()) {
+    const std::size_t shares =
+        (spec.twins.size() + 1) * (spec.load->folds.empty() || device.traits().inline_ptx ? 1 : 2);
     spec.file = &gpu_kernel;
     spec.defines.push_back(
-        {"OSC_ROOM", std::min(fixed.gpu_local_bytes, part.device->info().local_memory) / 4});
+        {"OSC_ROOM", std::min(fixed.gpu_local_bytes, device.info().local_memory) / 4 / shares});
     const Split split = add_shares(launches, part, spec, 0);
-    const std::size_t sharing = tables.format.weighted ? split.groups : largest_count / split.share;
-    return {{tables.count, tables.count + divide_up(split.groups, sharing)}, split.share, sharing};
+    const std::size_t sharing = format.weighted ? split.groups : largest_count / split.share;
+    launches.back().number("ratio", sharing);
+    return divide_up(split.groups, sharing);
   }
   spec.file = &cpu_kernel;
-  const std::size_t most_copies = cpu_copies(*part.device);
-  spec.defines.push_back({"OSC_COPIES", most_copies});
-  const std::size_t copies = tables.table_words <= fixed.cpu_copied_words ? most_copies : 1;
+  spec.defines.push_back({"OSC_COPIES", cpu_copies(device)});
+  const std::size_t copies = table_words <= fixed.cpu_copied_words ? cpu_copies(device) : 1;
   // Clearing and adding up a group's tables should not take longer than filling them.
-  const Split split = add_shares(launches, part, spec, 2 * copies * tables.table_words);
-  return {{tables.count, tables.count + split.groups * copies}, split.share, copies};
+  const Split split = add_shares(launches, part, spec, 2 * copies * table_words);
+  launches.back().number("ratio", copies);
+  return split.groups * copies;
 }
 
 }  // namespace
 
-Tables fill_tables(const Call& call, std::size_t bins, bool repeatable) {
-  Tables tables{format_for(call, repeatable)};
-  tables.table_words = round_up(bins * tables.format.words + 1, fixed.table_alignment);
+bool inspects_weights(const Call& call, bool repeatable) {
+  if (call.inputs.size() == 1 || !is_floating(call.inputs[1].type->number)) return false;
+  return repeatable || call.inputs[1].type->number != Number::f32 || parts_on_cpus(call) > 0;
+}
 
-  const Pipeline pipeline(call, {call.inputs.data(), call.inputs.size()}, graph::Keep::worthwhile);
+SmallVector<Tables, 1> fill_tables(const graph::Group& group, bool repeatable) {
+  const Call& call = group.lead->call;
+  const Format format = format_for(call, group.load, repeatable);
+  SmallVector<std::size_t> bins{call.result_shape.size()};
+  for (const graph::Node* twin : group.twins) bins.push_back(twin->call.result_shape.size());
+  SmallVector<Tables, 1> all;
+  std::size_t table_words = 0;
+  for (const std::size_t count : bins) {
+    all.push_back({format, round_up(count * format.words + 1, fixed.table_alignment)});
+    table_words += all.back().table_words;
+  }
+
+  const graph::KernelSpec spec{.call = &call,
+                               .load = &group.load,
+                               .defines = format.defines(),
+                               .twins = {group.twins.data(), group.twins.size()}};
   Launches launches;
-  SmallVector<Plan> plans;
-  for (const Part& part : call.partition) {
-    plans.push_back(
-        plan(launches, part, {nullptr, &call, &pipeline, 1, tables.format.defines()}, tables));
-    tables.count = plans.back().tables.end;
+  SmallVector<Range> places;
+  for (Range own; const Part& part : call.partition) {
+    own = {own.end, own.end + plan(launches, part, spec, format, table_words)};
+    places.push_back(own);
   }
-  tables.value = Value::make(detail::type_of<std::uint32_t>(), tables.count * tables.table_words);
-  for (std::size_t k = 0; k < plans.size(); ++k) {
-    runtime::Device* device = call.partition[k].device;
-    if (device->wants_gpu_shapes()) {
+  for (Tables& tables : all) {
+    tables.count = places.empty() ? 0 : places.back().end;
+    tables.value = Value::make(detail::type_of<std::uint32_t>(), tables.count * tables.table_words);
+  }
+  for (std::size_t p = 0; p < places.size(); ++p) {
+    graph::Launch& launch = format.describe_to(launches[p]);
+    for (std::size_t k = 0; k < tables_names.size(); ++k) {
+      const Tables& tables = k < all.size() ? all[k] : Tables();
+      const Range words = tables.words_of(places[p]);
+      launch.buffer(tables_names[k], tables.value.get(), words, Access::overwrite)
+          .number(table_words_names[k], tables.table_words)
+          .number(bins_names[k], k < all.size() ? bins[k] : 0);
+      if (k >= all.size()) continue;
+      launch.of_twin(tables_names[k], k);
       // It stays the device's buffer for the launch, which records the write.
-      runtime::clear(tables.value->storage.prepare(device, tables.words_of(plans[k].tables),
-                                                   Access::overwrite));
+      if (launch.device().wants_gpu_shapes()) {
+        runtime::clear(tables.value->storage.prepare(&launch.device(), words, Access::overwrite));
+      }
     }
-    tables.bind(launches[k], plans[k].tables, Access::overwrite)
-        .number(bins)
-        .number(plans[k].share)
-        .number(plans[k].ratio);
   }
-  launches.run();
-  pipeline.commit();
-  return tables;
+  run_with_folds(launches, group.load);
+  return all;
 }
 
 }  // namespace ossicle::skeletons

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "graph/launch.hpp"
+#include "ir/group.hpp"
+#include "launch/launch.hpp"
 
 namespace ossicle::skeletons {
 
@@ -21,10 +22,13 @@ struct Format {
   std::size_t digits = 1;
   std::size_t words = 1;
 
-  SmallVector<graph::Define> defines() const {
+  SmallVector<graph::Define, 8> defines() const {
     return {{"OSC_WEIGHTED", weighted ? 1U : 0U},
             {"OSC_ROUNDING", rounding ? 1U : 0U},
             {"OSC_FRACTION", fraction}};
+  }
+  graph::Launch& describe_to(graph::Launch& launch) const {
+    return launch.number("digits", digits).number("words", words).number("lowest", lowest);
   }
 };
 
@@ -35,18 +39,15 @@ struct Tables {
   std::size_t count = 0;
   std::shared_ptr<graph::Value> value = nullptr;
 
-  /// Adds the arguments that describe the tables, for a kernel that sees those in `range`.
-  graph::Launch& bind(graph::Launch& launch, Range range, graph::Access access) const {
-    return launch.buffer(value.get(), words_of(range), access)
-        .number(table_words)
-        .number(format.digits)
-        .number(format.words)
-        .number(format.lowest);
-  }
   Range words_of(Range range) const { return {range.begin * table_words, range.end * table_words}; }
 };
 
-/// Calls the function for each element. A second input holds the weights.
-Tables fill_tables(const graph::Call& call, std::size_t bins, bool repeatable);
+/// Whether the weights are read once before the pass that adds them up. On a cluster it may be so
+/// all the same.
+bool inspects_weights(const graph::Call& call, bool repeatable);
+
+/// Calls the functions of the group's lead and its twins for each element, and returns the tables
+/// of each. A second input holds the weights.
+SmallVector<Tables, 1> fill_tables(const graph::Group& group, bool repeatable);
 
 }  // namespace ossicle::skeletons

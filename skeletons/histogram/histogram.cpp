@@ -4,10 +4,9 @@
 #include "common/tiling.hpp"
 #include "embedded/histogram_floats_cl.hpp"
 #include "embedded/histogram_totals_cl.hpp"
-#include "graph/exchange.hpp"
-#include "graph/execute.hpp"
-#include "graph/extras.hpp"
 #include "histogram/binning.hpp"
+#include "ranks/exchange.hpp"
+#include "schedule/submit.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
@@ -17,8 +16,13 @@ namespace {
 using graph::Access;
 
 constexpr graph::KernelFile totals_kernel{
-    "osc_totals", {&embedded::histogram_floats_cl, &embedded::histogram_totals_cl}};
+    "osc_totals",
+    {&embedded::histogram_floats_cl, &embedded::histogram_totals_cl},
+    {"tables", "result"},
+    {"table_words", "digits", "words", "lowest", "count"}};
 constexpr std::size_t totals_group = 64;
+// Twins share a group's local memory, of which more bins would need all.
+constexpr std::size_t most_bins_of_twins = 1024;
 
 std::size_t bin_count(const graph::Function& function, const Argument& bins) {
   std::uint32_t count = 0;
@@ -52,9 +56,11 @@ void add_up(const graph::Call& call, const skeletons::Tables& tables, std::size_
                                {"OSC_FRACTION", tables.format.fraction},
                                {"OSC_PARTIAL", partial ? 1U : 0U}}},
                              totals_group);
-  tables.bind(launches.back(), {0, tables.count}, Access::read)
-      .number(tables.count)
-      .buffer(&to, written, Access::overwrite)
+  tables.format.describe_to(launches.back())
+      .buffer("tables", tables.value.get(), tables.words_of({0, tables.count}), Access::read)
+      .number("table_words", tables.table_words)
+      .number("count", tables.count)
+      .buffer("result", &to, written, Access::overwrite)
       .grid(divide_up(bins, group), group);
   launches.run();
 }
@@ -73,6 +79,45 @@ skeletons::Tables tables_of_ranks(const graph::Call& call, const skeletons::Tabl
       call, table.get(), word, all.end, {own.begin * format.words, own.end * format.words});
   return {format, own.size() * format.words, each.count, each.value};
 }
+
+class HistogramNode final : public graph::Node {
+ public:
+  HistogramNode(graph::Call&& bound, bool repeatable)
+      : Node(std::move(bound), {.role = graph::Role::tally, .talks = true}),
+        repeatable_(repeatable) {}
+
+  graph::Loads loads(std::size_t /*input*/) const override {
+    return skeletons::inspects_weights(call, repeatable_) ? graph::Loads::again
+                                                          : graph::Loads::once;
+  }
+
+  bool is_twin_of(const Node& /*other*/) const override {
+    return call.inputs.size() == 1 && call.result_shape.size() <= most_bins_of_twins;
+  }
+
+  void run(graph::Group& group) override {
+    if (call.result_shape.size() == 0) return;
+    if (call.shape.size() == 0) return clear(*group.results[0]);
+    for (std::size_t k = 0;
+         skeletons::Tables & tables : skeletons::fill_tables(group, repeatable_)) {
+      const graph::Call& own_call = k == 0 ? call : group.twins[k - 1]->call;
+      graph::Value& result = *group.results[k++];
+      const Range own = result.held(own_call.result_shape.size());
+      if (call.ranks != nullptr) tables = tables_of_ranks(call, tables, own);
+      if (!own.empty()) add_up(own_call, tables, own.size(), false, result, own);
+    }
+  }
+
+ private:
+  void clear(graph::Value& result) const {
+    const Range own = result.held(call.result_shape.size());
+    std::fill_n(result.on_host(own, Access::overwrite), own.size() * result_types[0]->size,
+                std::byte{});
+    result.close_host_access();
+  }
+
+  bool repeatable_;
+};
 
 }  // namespace
 
@@ -94,19 +139,7 @@ void Binning::run(const Argument& output, const Argument& bins, Arguments argume
     graph::Call call = graph::bind(function(), outputs, arguments, inputs, 0,
                                    {.result_shape = Shape{1, 1, 1, count}, .unlisted = 1});
     skeletons::refuse_work_items(*function());
-    graph::Execution execution(call, outputs);
-    graph::Value* result = execution.results()[0];
-    const Range own = count > 0 ? result->held(count) : Range();
-    if (count > 0 && call.shape.size() > 0) {
-      skeletons::Tables tables = skeletons::fill_tables(call, count, options_.repeatable);
-      if (call.ranks != nullptr) tables = tables_of_ranks(call, tables, own);
-      if (!own.empty()) add_up(call, tables, own.size(), false, *result, own);
-    } else if (count > 0) {
-      std::fill_n(result->on_host(own, Access::overwrite), own.size() * output.type->size,
-                  std::byte{});
-      result->close_host_access();
-    }
-    execution.end();
+    graph::submit(std::make_shared<HistogramNode>(std::move(call), options_.repeatable), outputs);
   });
 }
 

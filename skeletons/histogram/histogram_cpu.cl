@@ -16,26 +16,42 @@ __attribute__((overloadable)) double floor(double v) { return __builtin_floor(v)
 #endif
 #endif
 
-OSC_INLINE void osc_bin(OSC_PARAMETERS, const osc_inputs* items, uint count, osc_bins all) {
+#define OSC_BIN_ITEM(k)                                                                  \
+  const ulong bin##k = osc_bin_of##k(OSC_ARGUMENTS, &item);                              \
+  if (bin##k < all[k].bins) {                                                            \
+    osc_add_global(all[k].tables[copy] + bin##k * all[k].format.words, 1, all[k].format, \
+                   osc_term_of(item, all[k].format));                                    \
+  }
+
+OSC_INLINE void osc_bin(OSC_PARAMETERS, const osc_inputs* items, uint count, const osc_bins* all) {
   OSC_SCALAR_LOOP for (ulong first = 0; first < count; first += OSC_COPIES) {
     OSC_UNROLL for (uint copy = 0; copy < OSC_COPIES; ++copy) {
       if (copy >= count) continue;
       const osc_inputs item = items[first + copy];
-      const ulong bin = osc_bin_of(OSC_ARGUMENTS, OSC_INPUT(item, 0));
-      if (bin >= all.bins) continue;
-      osc_add_global(all.tables[copy] + bin * all.format.words, 1, all.format,
-                     osc_term_of(item, all.format));
+      OSC_EACH_FUNCTION(OSC_BIN_ITEM)
     }
   }
 }
 
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_histogram(
-    OSC_PARAMETERS, OSC_BUFFER(tables), ulong table_words, OSC_FORMAT_PARAMETERS, ulong bins,
-    ulong share, ulong copies) {
-  global uint* own = OSC_AT(uint, tables) + get_group_id(0) * copies * table_words;
+OSC_INLINE osc_bins osc_begin_tables(global uint* tables, ulong table_words, ulong bins,
+                                     ulong copies, osc_format format) {
+  global uint* own = tables + get_group_id(0) * copies * table_words;
   for (ulong w = 0; w < copies * table_words; ++w) own[w] = 0;
-  osc_bins all = {.bins = bins, .format = OSC_FORMAT};
+  osc_bins all = {.bins = bins, .format = format};
   OSC_UNROLL for (uint k = 0; k < OSC_COPIES; ++k) all.tables[k] = own + k % copies * table_words;
+  return all;
+}
+
+// `ratio` is the number of copies.
+#define OSC_BEGIN_TABLES(k) \
+  all[k] = osc_begin_tables(OSC_AT(uint, tables##k), table_words##k, bins##k, ratio, format);
+
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_histogram(OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
+  const osc_format format = OSC_FORMAT;
+  osc_bins all[OSC_FUNCTIONS];
+  OSC_EACH_FUNCTION(OSC_BEGIN_TABLES)
   OSC_FOR_SHARE(share, osc_bin, all)
   OSC_END_STREAMING();
+  OSC_END_FOLDS(get_group_id(0));
 }

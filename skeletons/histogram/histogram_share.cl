@@ -9,23 +9,27 @@
 #define OSC_FOR_ITEMS(k) for (ulong k = 0; k < count; ++k)
 #endif
 
+#define OSC_PACK_OF_ITEMS(pack) items + pack* OSC_PACK
+
 // The last loop copies its element, since Oclgrind rejects what Clang makes of a pointer to it.
-#define OSC_FOR_SHARE(share, visit, state)                                             \
-  {                                                                                    \
-    ulong begin = get_group_id(0) * share;                                             \
-    const ulong end = min(begin + share, osc_count);                                   \
-    for (; OSC_PACKS_ALLOWED && begin + OSC_GROUP * OSC_BLOCK <= end;                  \
-         begin += OSC_GROUP * OSC_BLOCK) {                                             \
-      osc_inputs items[OSC_BLOCK];                                                     \
-      OSC_UNROLL for (uint load = 0; load < OSC_LOADS; ++load) {                       \
-        osc_load_pack(begin + (load * OSC_GROUP + get_local_id(0)) * OSC_PACK,         \
-                      items + load * OSC_PACK);                                        \
-      }                                                                                \
-      visit(OSC_ARGUMENTS, items, OSC_BLOCK, state);                                   \
-    }                                                                                  \
-    OSC_SCALAR_LOOP for (ulong i = begin + get_local_id(0); i < end; i += OSC_GROUP) { \
-      const osc_inputs item = osc_load(i);                                             \
-      const osc_inputs items[1] = {item};                                              \
-      visit(OSC_ARGUMENTS, items, 1, state);                                           \
-    }                                                                                  \
+#define OSC_FOR_SHARE(share, visit, state)                                                   \
+  {                                                                                          \
+    ulong begin = get_group_id(0) * share;                                                   \
+    const ulong end = min(begin + share, osc_count);                                         \
+    for (; OSC_PACKS_ALLOWED && begin + OSC_GROUP * OSC_BLOCK <= end;                        \
+         begin += OSC_GROUP * OSC_BLOCK) {                                                   \
+      osc_inputs items[OSC_BLOCK];                                                           \
+      OSC_READ_TILE(OSC_PACK_OF_ITEMS, OSC_LOADS, begin + get_local_id(0) * OSC_ITEM_STRIDE, \
+                    OSC_LOAD_STRIDE, end, true)                                              \
+      visit(OSC_ARGUMENTS, items, OSC_BLOCK, state);                                         \
+      OSC_END_ROUND();                                                                       \
+    }                                                                                        \
+    OSC_SCALAR_LOOP for (; begin < end; begin += OSC_GROUP) {                                \
+      if (begin + get_local_id(0) < end) {                                                   \
+        const osc_inputs item = osc_load(begin + get_local_id(0));                           \
+        const osc_inputs items[1] = {item};                                                  \
+        visit(OSC_ARGUMENTS, items, 1, state);                                               \
+      }                                                                                      \
+      OSC_END_ROUND();                                                                       \
+    }                                                                                        \
   }

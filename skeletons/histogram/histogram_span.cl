@@ -11,9 +11,8 @@ OSC_INLINE void osc_inspect(OSC_PARAMETERS, const osc_inputs* items, uint count,
   }
 }
 
-kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_span(OSC_PARAMETERS,
-                                                                            OSC_BUFFER(spans),
-                                                                            ulong share) {
+kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_span(OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   local uint all[3];
   if (get_local_id(0) == 0) all[0] = all[1] = all[2] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);

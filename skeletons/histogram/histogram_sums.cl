@@ -2,7 +2,6 @@
 // two's-complement integer, and whoever makes a word overflow adds the carry to the next, so the
 // order of the additions does not matter. Its words lie `step` apart.
 
-#define OSC_FORMAT_PARAMETERS ulong digits, ulong words, ulong lowest
 #define OSC_FORMAT \
   (osc_format) { OSC_ONE_WORD ? 1 : digits, OSC_ONE_WORD ? 1 : words, lowest }
 #define OSC_ONE_WORD (!OSC_WEIGHTED || OSC_ROUNDING)

@@ -31,8 +31,8 @@ osc_bits osc_rounded(const uint* digits, int top, int lowest) {
 #endif
 
 kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_totals(
-    OSC_PARAMETERS, OSC_BUFFER(tables), ulong table_words, ulong digits, ulong words, ulong lowest,
-    ulong count, OSC_BUFFER(result)) {
+    OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   const ulong bin = get_global_id(0);
   if (bin >= osc_count) return;
   global const uint* sum = OSC_AT(uint, tables) + bin * words;

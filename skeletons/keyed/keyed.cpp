@@ -1,11 +1,10 @@
 #include <ossicle/reduce.hpp>
 #include <ossicle/scan.hpp>
 
-#include "graph/execute.hpp"
-#include "graph/extras.hpp"
+#include "common/folding.hpp"
 #include "keyed/keys.hpp"
 #include "keyed/runs.hpp"
-#include "reduce/totals.hpp"
+#include "schedule/submit.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::detail {
@@ -22,6 +21,40 @@ graph::Call bind_keyed(const std::shared_ptr<const graph::Function>& function, A
   return call;
 }
 
+/// With `reduces`, its results are the runs' keys and totals, and otherwise running totals.
+class RunsNode final : public graph::Node {
+ public:
+  RunsNode(graph::Call&& bound, bool reduces, const std::string* comparison, bool commutative,
+           const void* start)
+      : Node(std::move(bound), {.finds_sizes = reduces, .talks = true}),
+        comparison_(comparison),
+        commutative_(commutative),
+        start_(*call.function, start) {}
+
+  graph::Loads loads(std::size_t /*input*/) const override { return graph::Loads::again; }
+  std::size_t most_loaded_cost() const override {
+    // A CPU loads the elements of short runs one by one.
+    return call.first_device().wants_gpu_shapes() ? 32 : 8;
+  }
+
+  void run(graph::Group& group) override {
+    skeletons::Runs::Reduced reduced;
+    if (call.shape.size() > 0) {
+      skeletons::Runs runs(call, group.load, comparison_, commutative_, pattern.finds_sizes);
+      if (!pattern.finds_sizes) return runs.scan(*group.results[0], start_.get());
+      reduced = runs.reduce(start_.get());
+    }
+    if (!pattern.finds_sizes) return;
+    group.results[0]->receive(reduced.keys, reduced.count);
+    group.results[1]->receive(reduced.totals, reduced.count);
+  }
+
+ private:
+  const std::string* comparison_;
+  bool commutative_;
+  skeletons::Start start_;
+};
+
 }  // namespace
 
 void Reduction::run_by_key(Arguments outputs, Arguments arguments) const {
@@ -31,15 +64,9 @@ void Reduction::run_by_key(Arguments outputs, Arguments arguments) const {
     graph::Call call = bind_keyed(function(), outputs, arguments, options_.work_group_size,
                                   {.result_shape = Shape::empty(1), .late_results = true});
     skeletons::check_fold(call, options_.associative);
-    graph::Execution execution(call, outputs, graph::InPlace::unless_input);
-    skeletons::Runs::Reduced runs;
-    if (call.shape.size() > 0) {
-      const skeletons::Start start(*function(), start_.empty() ? nullptr : start_.data());
-      runs = skeletons::Runs(call, comparison, is_commutative(), true).reduce(start.get());
-    }
-    execution.set_result(0, runs.keys, {.columns = runs.count});
-    execution.set_result(1, runs.totals, {.columns = runs.count});
-    execution.end();
+    graph::submit(std::make_shared<RunsNode>(std::move(call), true, comparison, is_commutative(),
+                                             start_.empty() ? nullptr : start_.data()),
+                  outputs);
   });
 }
 
@@ -50,13 +77,9 @@ void Prefixes::run_by_key(Arguments outputs, Arguments arguments, const void* st
     graph::Call call =
         bind_keyed(function(), outputs, arguments, 0, {.unlisted = start != nullptr ? 1U : 0U});
     skeletons::check_fold(call, options_.associative);
-    // A work-item also reads the element before its own.
-    graph::Execution execution(call, outputs, graph::InPlace::unless_input);
-    if (call.shape.size() > 0) {
-      skeletons::Runs(call, comparison, function()->common().commutative, false)
-          .scan(*execution.results()[0], skeletons::Start(*function(), start).get());
-    }
-    execution.end();
+    graph::submit(std::make_shared<RunsNode>(std::move(call), false, comparison,
+                                             function()->common().commutative, start),
+                  outputs);
   });
 }
 

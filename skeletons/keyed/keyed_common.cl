@@ -33,12 +33,6 @@ typedef union {
   uchar bytes[OSC_SUMMARY_BYTES];
 } osc_summary;
 
-#define OSC_SHARE_PARAMETERS OSC_PARAMETERS, OSC_BUFFER(summaries), ulong share
-// The buffers begin with the first key and total that this device writes.
-#define OSC_RUN_PARAMETERS                                                                        \
-  OSC_SHARE_PARAMETERS, OSC_BUFFER(keys), ulong first_key, OSC_BUFFER(totals), ulong first_total, \
-      ulong ends_input
-
 // A stretch of elements: its heads, and the total from the last of them on, or else of all.
 typedef struct {
   osc_element total;
@@ -75,7 +69,8 @@ uint osc_through_last_head(global const osc_summary* summary) {
   return summary->heads > 0 || summary->begins_run ? summary->last_head + 1 : 0;
 }
 
-// The input's last run has no head after it.
+// The input's last run has no head after it. `keys` and `totals` begin with `first_key` and
+// `first_total`, the first that this device writes.
 #define OSC_WRITE_LAST_TOTAL(summary)                                                             \
   if (ends_input && get_group_id(0) + 1 == get_num_groups(0)) {                                   \
     const osc_element last = summary[1].carry;                                                    \

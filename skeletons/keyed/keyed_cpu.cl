@@ -3,7 +3,8 @@
 
 #if OSC_RUNS
 
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_by_key(OSC_RUN_PARAMETERS) {
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_by_key(OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   global const osc_summary* summary = OSC_AT(osc_summary, summaries) + get_group_id(0);
   const ulong first = get_group_id(0) * share;
   const ulong end = first + osc_through_last_head(summary);
@@ -50,8 +51,8 @@ OSC_INLINE void osc_scan_run(OSC_PARAMETERS, ulong begin, ulong end, osc_element
   }
 }
 
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_by_key(OSC_SHARE_PARAMETERS,
-                                                                      OSC_BUFFER(result)) {
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_by_key(OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   global const osc_summary* summary = OSC_AT(osc_summary, summaries) + get_group_id(0);
   global osc_element* to = OSC_AT(osc_element, result);
   const ulong first = get_group_id(0) * share;

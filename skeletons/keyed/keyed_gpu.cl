@@ -28,7 +28,9 @@ OSC_INLINE osc_scanned osc_scan_tile(OSC_PARAMETERS, ulong first, ulong begin, u
 
 #if OSC_RUNS
 
-kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_by_key(OSC_RUN_PARAMETERS) {
+kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_by_key(
+    OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   local osc_scanned shared[OSC_GROUP];
   local osc_key tile_keys[OSC_PLACE(OSC_TILE)];
   local osc_element tile_totals[OSC_PLACE(OSC_TILE)];
@@ -65,8 +67,9 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_by_key(OS
 
 #else
 
-kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_by_key(OSC_SHARE_PARAMETERS,
-                                                                              OSC_BUFFER(result)) {
+kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_by_key(
+    OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   local osc_scanned shared[OSC_GROUP];
   local osc_element tile[OSC_PLACE(OSC_TILE)];
   global const osc_summary* summary = OSC_AT(osc_summary, summaries) + get_group_id(0);

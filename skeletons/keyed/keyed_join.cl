@@ -1,6 +1,7 @@
 // One group runs through the summaries of all devices, and tells each what came before it.
 kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_join_shares(
-    OSC_PARAMETERS, OSC_BUFFER(summaries)) {
+    OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   local osc_scanned shared[OSC_GROUP];
   const uint item = get_local_id(0);
   osc_scanned before = {.heads = 0};

@@ -22,7 +22,8 @@ OSC_INLINE void osc_load_own(OSC_PARAMETERS, ulong first, ulong begin, ulong end
   if (own->count == 0) return;
   const osc_key before = osc_key_at(i - (i > first));
   if (OSC_PACKS_ALLOWED && own->count == OSC_ITEMS) {
-    OSC_UNROLL for (uint k = 0; k < OSC_ITEMS; k += OSC_PACK) osc_load_pack(i + k, own->at + k);
+#define OSC_OWN_PACK(pack) own->at + pack* OSC_PACK
+    OSC_READ_TILE(OSC_OWN_PACK, OSC_LOADS, i, OSC_PACK, end, true)
   } else {
     OSC_FOR_ITEMS(k) own->at[k] = osc_load(i + min(k, own->count - 1));
   }

@@ -3,8 +3,7 @@
 #include <map>
 
 #include "common/equality.hpp"
-#include "graph/extras.hpp"
-#include "graph/launch.hpp"
+#include "launch/spec.hpp"
 
 namespace ossicle::skeletons {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "graph/function.hpp"
+#include "function/function.hpp"
 
 namespace ossicle::skeletons {
 

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstring>
 
+#include "common/folding.hpp"
 #include "common/tiling.hpp"
 #include "embedded/fold_cpu_cl.hpp"
 #include "embedded/group_reduce_cl.hpp"
@@ -13,12 +14,12 @@
 #include "embedded/keyed_gpu_cl.hpp"
 #include "embedded/keyed_join_cl.hpp"
 #include "embedded/keyed_tile_cl.hpp"
+#include "embedded/lanes_cl.hpp"
 #include "embedded/shuffle_cl.hpp"
 #include "embedded/summarise_cpu_cl.hpp"
 #include "embedded/summarise_gpu_cl.hpp"
-#include "graph/exchange.hpp"
-#include "graph/extras.hpp"
-#include "reduce/totals.hpp"
+#include "embedded/tile_cl.hpp"
+#include "ranks/exchange.hpp"
 #include "support/text.hpp"
 #include "tuning/parameter.hpp"
 
@@ -32,22 +33,40 @@ using graph::Launches;
 using storage::Part;
 using tuning::Parameter;
 
-constexpr KernelFile gpu_summary_kernel{
-    "osc_summarise_shares",
-    {&embedded::keyed_common_cl, &embedded::shuffle_cl, &embedded::group_reduce_cl,
-     &embedded::keyed_tile_cl, &embedded::summarise_gpu_cl}};
-constexpr KernelFile cpu_summary_kernel{"osc_summarise_shares",
-                                        {&embedded::keyed_common_cl, &embedded::fold_cpu_cl,
-                                         &embedded::heads_cpu_cl, &embedded::summarise_cpu_cl}};
+using Texts = decltype(KernelFile::texts);
+
+constexpr KernelFile summary_kernel(Texts texts) {
+  return {"osc_summarise_shares", texts, {"summaries"}, {"share", "counts_all"}};
+}
+constexpr KernelFile gpu_summary_kernel =
+    summary_kernel({&embedded::keyed_common_cl, &embedded::shuffle_cl, &embedded::group_reduce_cl,
+                    &embedded::tile_cl, &embedded::keyed_tile_cl, &embedded::summarise_gpu_cl});
+constexpr KernelFile cpu_summary_kernel =
+    summary_kernel({&embedded::keyed_common_cl, &embedded::lanes_cl, &embedded::fold_cpu_cl,
+                    &embedded::heads_cpu_cl, &embedded::summarise_cpu_cl});
+
 constexpr KernelFile join_kernel{
     "osc_join_shares",
-    {&embedded::keyed_common_cl, &embedded::group_scan_cl, &embedded::keyed_join_cl}};
-constexpr KernelFile gpu_kernel{"osc_by_key",
-                                {&embedded::keyed_common_cl, &embedded::group_scan_cl,
-                                 &embedded::keyed_tile_cl, &embedded::keyed_gpu_cl}};
-constexpr KernelFile cpu_kernel{"osc_by_key",
-                                {&embedded::keyed_common_cl, &embedded::fold_cpu_cl,
-                                 &embedded::heads_cpu_cl, &embedded::keyed_cpu_cl}};
+    {&embedded::keyed_common_cl, &embedded::group_scan_cl, &embedded::keyed_join_cl},
+    {"summaries"}};
+
+constexpr Texts gpu_texts{&embedded::keyed_common_cl, &embedded::group_scan_cl, &embedded::tile_cl,
+                          &embedded::keyed_tile_cl, &embedded::keyed_gpu_cl};
+constexpr Texts cpu_texts{&embedded::keyed_common_cl, &embedded::lanes_cl, &embedded::fold_cpu_cl,
+                          &embedded::heads_cpu_cl, &embedded::keyed_cpu_cl};
+
+constexpr KernelFile reducing_kernel(Texts texts) {
+  return {"osc_by_key",
+          texts,
+          {"summaries", "keys", "totals"},
+          {"share", "first_key", "first_total", "ends_input"}};
+}
+constexpr KernelFile gpu_reducing_kernel = reducing_kernel(gpu_texts);
+constexpr KernelFile cpu_reducing_kernel = reducing_kernel(cpu_texts);
+constexpr KernelFile gpu_scanning_kernel{
+    "osc_by_key", gpu_texts, {"summaries", "result"}, {"share"}};
+constexpr KernelFile cpu_scanning_kernel{
+    "osc_by_key", cpu_texts, {"summaries", "result"}, {"share"}};
 
 struct Constants {
   std::size_t gpu_local_bytes = 40960;
@@ -95,26 +114,23 @@ std::size_t fitting_group(const runtime::Device& device, std::size_t bytes, std:
 
 }  // namespace
 
-Runs::Runs(const graph::Call& call, const std::string* key_comparison, bool commutative,
-           bool counted)
+Runs::Runs(const graph::Call& call, const graph::Pipeline& load, const std::string* key_comparison,
+           bool commutative, bool counted)
     : call_(call),
       key_(*call.inputs[0].type),
       element_(*call.inputs[1].type),
-      pipeline_(call, {call.inputs.data(), call.inputs.size()}, graph::Keep::nothing),
+      load_(load),
       key_comparison_(key_comparison),
       commutative_(commutative),
       summary_bytes_(summary_bytes(key_, element_)) {
-  if (!call.partition.empty()) {
-    summarise(counted);
-    join();
-  }
-  if (call.ranks != nullptr) follow_earlier_ranks();
+  summarise(counted);
+  carry(call, shares_, summary_bytes_, std::bind_front(&Runs::join, this));
 }
 
 KernelSpec Runs::spec(const KernelFile& file, const graph::Extra* start) const {
   return {.file = &file,
           .call = &call_,
-          .pipeline = &pipeline_,
+          .load = &load_,
           .defines = {{"OSC_SUMMARY_BYTES", summary_bytes_}},
           .start = start,
           .glue = key_comparison_};
@@ -157,7 +173,6 @@ std::pair<std::size_t, std::size_t> Runs::add(Launches& launches, const Part& pa
 
 void Runs::summarise(bool counted) {
   Launches launches;
-  Range own;
   for (const Part& part : call_.partition) {
     const auto [group, step] =
         add(launches, part, spec(gpu_summary_kernel, nullptr), cpu_summary_kernel);
@@ -168,53 +183,42 @@ void Runs::summarise(bool counted) {
         fixed.scratch_bytes / summary_bytes_, 1, part.device->info().compute_units * per_unit);
     const std::size_t share =
         round_up(std::min(divide_up(part.range.size(), groups), largest_share), step);
-    own = {own.end, own.end + divide_up(part.range.size(), share)};
-    shares_.push_back({share, own});
-    launches.back().grid(own.size(), group);
+    launches.back().grid(
+        shares_.add(part.device, divide_up(part.range.size(), share), share).size(), group);
   }
-  summaries_ = std::make_shared<graph::Value>(storage::Storage(summary_bytes_, own.end + 1));
+  shares_.entries =
+      std::make_shared<graph::Value>(storage::Storage(summary_bytes_, shares_.count() + 1));
   for (std::size_t k = 0; k < launches.size(); ++k) {
-    const Range written = shares_[k].summaries;
+    const Range written = shares_.parts[k].range;
     launches[k]
-        .buffer(summaries_.get(), written, Access::overwrite, {written.begin, written.end + 1})
-        .number(shares_[k].size)
-        .number(counted ? 1 : 0);
+        .buffer("summaries", shares_.entries.get(), written, Access::overwrite,
+                {written.begin, written.end + 1})
+        .number("share", shares_.sizes[k])
+        .number("counts_all", counted ? 1 : 0);
   }
   launches.run();
-  pipeline_.commit();
 }
 
-void Runs::join() {
-  const Part all{call_.partition[0].device, {0, shares_.back().summaries.end}};
+std::shared_ptr<graph::Value> Runs::join(const Shares& shares) const {
+  const Part all{call_.partition[0].device, {0, shares.count()}};
   KernelSpec joining = spec(join_kernel, nullptr);
-  joining.pipeline = nullptr;
+  joining.load = nullptr;
   joining.defines.push_back({"OSC_JOINING", 1});
   const std::size_t most = all.device->wants_gpu_shapes() ? fixed.gpu_join_group : 1;
   Launches launches;
   const std::size_t group = add_grouped(launches, all, joining,
                                         fitting_group(*all.device, scanned_bytes(element_), most));
-  launches.back().buffer(summaries_.get(), {0, all.range.end + 1}, Access::update).grid(1, group);
+  launches.back()
+      .buffer("summaries", shares.entries.get(), {0, all.range.end + 1}, Access::update)
+      .grid(1, group);
   launches.run();
-}
-
-void Runs::follow_earlier_ranks() {
-  const std::size_t count = shares_.empty() ? 0 : shares_.back().summaries.end;
-  const graph::Entries ranks =
-      graph::element_from_each(call_, summaries_.get(), count, summary_bytes_);
-  if (ranks.earlier == 0 || count == 0) return;
-  summaries_ = ranks.before(call_.first_device(), *summaries_, {0, count}, 1);
-  for (Shares& shares : shares_) shares.summaries = shares.summaries.moved(0, ranks.earlier);
-  join();
+  return shares.entries;
 }
 
 std::size_t Runs::runs_before(std::size_t summary) const {
   if (summary == 0) return 0;
   std::vector<std::byte> bytes(summary_bytes_);
-  if (const auto peek = summaries_->storage.peek({summary, summary + 1})) {
-    peek->read(bytes.data());
-  } else {
-    summaries_->storage.get(summary, bytes.data());
-  }
+  shares_.entries->get(summary, bytes.data());
   std::uint64_t runs = 0;
   std::memcpy(&runs, bytes.data(), sizeof runs);
   return runs;
@@ -222,19 +226,22 @@ std::size_t Runs::runs_before(std::size_t summary) const {
 
 graph::Launch& Runs::add_writer(Launches& launches, std::size_t part, bool reduces,
                                 const graph::Extra* start) const {
-  KernelSpec writing = spec(gpu_kernel, start);
+  KernelSpec writing = spec(reduces ? gpu_reducing_kernel : gpu_scanning_kernel, start);
   writing.defines.push_back({"OSC_RUNS", reduces ? 1U : 0U});
-  const std::size_t group = add(launches, call_.partition[part], writing, cpu_kernel).first;
-  const Range own = shares_[part].summaries;
+  const std::size_t group = add(launches, call_.partition[part], writing,
+                                reduces ? cpu_reducing_kernel : cpu_scanning_kernel)
+                                .first;
+  const Range own = shares_.parts[part].range;
   return launches.back()
       .grid(own.size(), group)
-      .buffer(summaries_.get(), {own.begin, own.end + 1}, Access::read)
-      .number(shares_[part].size);
+      .buffer("summaries", shares_.entries.get(), {own.begin, own.end + 1}, Access::read)
+      .number("share", shares_.sizes[part]);
 }
 
 Runs::Reduced Runs::reduce(const graph::Extra* start) {
-  SmallVector<std::size_t> bounds{shares_.empty() ? 0 : runs_before(shares_[0].summaries.begin)};
-  for (const Shares& shares : shares_) bounds.push_back(runs_before(shares.summaries.end));
+  SmallVector<std::size_t> bounds{
+      shares_.parts.empty() ? 0 : runs_before(shares_.parts[0].range.begin)};
+  for (const Part& shares : shares_.parts) bounds.push_back(runs_before(shares.range.end));
   // The parts from `first` up to `end` write the keys of the runs that begin in them, and the
   // totals of the runs before those.
   const auto begun = [&](std::size_t first, std::size_t end) {
@@ -249,18 +256,18 @@ Runs::Reduced Runs::reduce(const graph::Extra* start) {
                  bounds[end] - (ends_input(end) ? 0 : 1)};
   };
 
-  const std::size_t parts = shares_.size();
+  const std::size_t parts = shares_.parts.size();
   const graph::Shape shape{.columns = graph::place_among_all(call_, begun(0, parts).size()).second};
   const auto keys = graph::Value::make(key_, shape.size(), begun(0, parts));
   const auto totals = graph::Value::make(element_, shape.size(), ended(0, parts));
   Launches launches;
   for (std::size_t k = 0; k < parts; ++k) {
     add_writer(launches, k, true, start)
-        .buffer(keys.get(), begun(k, k + 1), Access::overwrite)
-        .number(bounds[k])
-        .buffer(totals.get(), ended(k, k + 1), Access::overwrite)
-        .number(ended(k, k + 1).begin)
-        .number(ends_input(k + 1) ? 1 : 0);
+        .buffer("keys", keys.get(), begun(k, k + 1), Access::overwrite)
+        .number("first_key", bounds[k])
+        .buffer("totals", totals.get(), ended(k, k + 1), Access::overwrite)
+        .number("first_total", ended(k, k + 1).begin)
+        .number("ends_input", ends_input(k + 1) ? 1 : 0);
   }
   launches.run();
   return {graph::deal_out(call_, keys, key_, shape, begun(0, parts)),
@@ -269,9 +276,9 @@ Runs::Reduced Runs::reduce(const graph::Extra* start) {
 
 void Runs::scan(graph::Value& result, const graph::Extra* start) {
   Launches launches;
-  for (std::size_t k = 0; k < shares_.size(); ++k) {
+  for (std::size_t k = 0; k < shares_.parts.size(); ++k) {
     add_writer(launches, k, false, start)
-        .buffer(&result, call_.partition[k].range, Access::overwrite);
+        .buffer("result", &result, call_.partition[k].range, Access::overwrite);
   }
   launches.run();
 }

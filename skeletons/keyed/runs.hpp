@@ -1,6 +1,7 @@
 #pragma once
 
-#include "graph/launch.hpp"
+#include "common/carry.hpp"
+#include "launch/launch.hpp"
 
 namespace ossicle::skeletons {
 
@@ -11,7 +12,8 @@ namespace ossicle::skeletons {
 class Runs {
  public:
   /// Summarises and joins. Only if they are `counted` can the runs be reduced.
-  Runs(const graph::Call& call, const std::string* key_comparison, bool commutative, bool counted);
+  Runs(const graph::Call& call, const graph::Pipeline& load, const std::string* key_comparison,
+       bool commutative, bool counted);
 
   struct Reduced {
     std::shared_ptr<graph::Value> keys;
@@ -26,12 +28,6 @@ class Runs {
   void scan(graph::Value& result, const graph::Extra* start);
 
  private:
-  /// The shares of one part.
-  struct Shares {
-    std::size_t size;
-    Range summaries;
-  };
-
   graph::KernelSpec spec(const graph::KernelFile& file, const graph::Extra* start) const;
   /// Adds a launch of one of two kernels. Returns its group size and a size of which
   /// its shares are a multiple.
@@ -41,20 +37,18 @@ class Runs {
   graph::Launch& add_writer(graph::Launches& launches, std::size_t part, bool reduces,
                             const graph::Extra* start) const;
   void summarise(bool counted);
-  void join();
-  /// Puts one summary for each earlier rank before the shares', and joins them again.
-  void follow_earlier_ranks();
+  std::shared_ptr<graph::Value> join(const Shares& shares) const;
   std::size_t runs_before(std::size_t summary) const;
 
   const graph::Call& call_;
   const Type& key_;
   const Type& element_;
-  const graph::Pipeline pipeline_;
+  const graph::Pipeline& load_;
   const std::string* key_comparison_;
   bool commutative_;
   std::size_t summary_bytes_;
-  SmallVector<Shares> shares_;
-  std::shared_ptr<graph::Value> summaries_;
+  /// Their entries are summaries, with room for one of them all.
+  Shares shares_;
 };
 
 }  // namespace ossicle::skeletons

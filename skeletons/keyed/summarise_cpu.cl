@@ -1,7 +1,8 @@
 // One work-item summarises a share. Only a reduction needs every key; a scan reads from the end
 // backwards to the last head.
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_summarise_shares(
-    OSC_SHARE_PARAMETERS, ulong counts_all) {
+    OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   const ulong first = get_group_id(0) * share;
   const ulong end = min(first + share, osc_count);
   const uint blocks = (end - first + 30) / 32;

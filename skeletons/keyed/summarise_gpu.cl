@@ -1,6 +1,7 @@
 // Summarises each share. Keys are read from the end backwards, and values from the last head on.
 kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_summarise_shares(
-    OSC_SHARE_PARAMETERS, ulong counts_all) {
+    OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   local osc_element shared[OSC_SHARED];
   local uint heads, last_head;
   const uint item = get_local_id(0);

@@ -2,7 +2,7 @@
 
 #include <ossicle/map.hpp>
 
-#include "graph/function.hpp"
+#include "function/function.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 

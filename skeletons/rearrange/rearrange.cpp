@@ -5,8 +5,6 @@
 #include <ossicle/detail/rank_access.hpp>
 #include <ossicle/reduce.hpp>
 
-#include "graph/extras.hpp"
-#include "graph/fusion.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
@@ -72,15 +70,12 @@ void check_indices(const graph::Function& operation, const graph::Argument& indi
   if (const auto position = searches[std::countr_zero(type.size)](indices, last)) refuse(*position);
 }
 
-storage::Partition result_parts(const graph::Call& call) {
-  storage::Partition parts =
-      storage::partition(*call.devices, call.distribution, call.result_shape);
-  const bool alone = parts.size() == 1 && call.partition.size() == 1 &&
-                     parts[0].device == call.partition[0].device;
-  if (!alone && call.inputs[0].value) {
-    graph::store(*call.inputs[0].value, " is read on other devices by ", call);
-  }
-  return parts;
+const char* RearrangingNode::refuses(std::size_t /*input*/,
+                                     const graph::Producers& /*producers*/) const {
+  const storage::Partition parts = own_parts();
+  const bool is_alone = parts.size() == 1 && call.partition.size() == 1 &&
+                        parts[0].device == call.partition[0].device;
+  return is_alone ? nullptr : " is read on other devices by ";
 }
 
 }  // namespace ossicle::skeletons

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graph/call.hpp"
+#include "ir/group.hpp"
 
 namespace ossicle::skeletons {
 
@@ -8,12 +8,21 @@ namespace ossicle::skeletons {
 const Type& unsigned_of(std::size_t bytes);
 
 /// Throws ArgumentError, with the first culprit, unless every index is from 0 to `size - 1`.
-/// It waits for the devices, so it is called without the Lock.
+/// It waits for the devices, unless the indices are positions or the size is 0.
 void check_indices(const graph::Function& operation, const graph::Argument& indices,
                    std::size_t size);
 
-/// The parts of the result, for a call that needs all of its first input for each of them. That
-/// input is stored unless one device does everything.
-storage::Partition result_parts(const graph::Call& call);
+/// A call in which each device needs all of the first input for its own part of the result.
+class RearrangingNode : public graph::Node {
+ public:
+  using Node::Node;
+
+  const char* refuses(std::size_t input, const graph::Producers& producers) const override;
+
+ protected:
+  storage::Partition own_parts() const {
+    return storage::partition(*call.devices, call.distribution, call.result_shape);
+  }
+};
 
 }  // namespace ossicle::skeletons

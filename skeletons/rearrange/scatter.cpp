@@ -6,9 +6,10 @@
 #include "common/tiling.hpp"
 #include "embedded/scatter_cpu_cl.hpp"
 #include "embedded/scatter_gpu_cl.hpp"
-#include "graph/execute.hpp"
-#include "graph/spread.hpp"
 #include "rearrange/rearrange.hpp"
+#include "schedule/compute.hpp"
+#include "schedule/spread.hpp"
+#include "schedule/submit.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::skeletons {
@@ -20,8 +21,12 @@ using graph::Launches;
 using graph::Value;
 using storage::Part;
 
-constexpr graph::KernelFile cpu_kernel{"osc_scatter", {&embedded::scatter_cpu_cl}};
-constexpr graph::KernelFile gpu_kernel{"osc_scatter", {&embedded::scatter_gpu_cl}};
+constexpr graph::KernelFile cpu_kernel{
+    "osc_scatter", {&embedded::scatter_cpu_cl}, {"indices", "target"}, {"first", "size", "share"}};
+constexpr graph::KernelFile gpu_kernel{"osc_scatter",
+                                       {&embedded::scatter_gpu_cl},
+                                       {"indices", "target", "scratch"},
+                                       {"first", "size", "phase"}};
 
 struct Constants {
   std::size_t gpu_group = 256;
@@ -40,9 +45,9 @@ enum class Phase : std::uint8_t { mark, claim, write_claimed, write };
 
 class Scatterer {
  public:
-  Scatterer(const graph::Call& call, Value& target)
+  Scatterer(const graph::Call& call, const graph::Pipeline& values, Value& target)
       : call_(call),
-        values_(call, {call.inputs.data(), 1}, graph::Keep::nothing),
+        values_(values),
         target_(target),
         glue_(graph::intern(
             text("typedef ", unsigned_of(call.inputs[1].type->size).name, " osc_index;\n"))) {}
@@ -61,12 +66,11 @@ class Scatterer {
         continue;
       }
       std::uint32_t repeats = 0;
-      scratch[k]->storage.get(0, &repeats);
+      scratch[k]->get(0, &repeats);
       if (repeats != 0) scratch[k] = prepare(parts[k], Phase::claim, parts[k].range.size());
       add_gpu(writes, parts[k], repeats != 0 ? Phase::write_claimed : Phase::write, *scratch[k]);
     }
     writes.run();
-    values_.commit();
   }
 
  private:
@@ -85,8 +89,9 @@ class Scatterer {
     const std::size_t group = add_grouped(launches, {part.device, batch_}, spec, fixed.gpu_group);
     const bool writes = phase >= Phase::write_claimed;
     bind(launches.back(), part, writes ? &target_ : nullptr)
-        .buffer(&scratch, {0, scratch.storage.capacity()}, writes ? Access::read : Access::update)
-        .number(static_cast<std::uint64_t>(phase))
+        .buffer("scratch", &scratch, {0, scratch.storage.capacity()},
+                writes ? Access::read : Access::update)
+        .number("phase", static_cast<std::uint64_t>(phase))
         .grid(divide_up(batch_.size(), group * fixed.gpu_items), group);
   }
 
@@ -95,26 +100,56 @@ class Scatterer {
                                         divide_up(batch_.size(), fixed.cpu_least_work)});
     const std::size_t share = divide_up(part.range.size(), tasks);
     bind(launches.emplace_back(Part{part.device, batch_}, spec_of(cpu_kernel)), part, &target_)
-        .number(share)
+        .number("share", share)
         .grid(divide_up(part.range.size(), share), 1);
   }
 
   graph::KernelSpec spec_of(const graph::KernelFile& file) const {
-    return {.file = &file, .call = &call_, .pipeline = &values_, .glue = glue_};
+    return {.file = &file, .call = &call_, .load = &values_, .glue = glue_};
   }
 
   Launch& bind(Launch& launch, const Part& part, Value* target) const {
-    return launch.buffer(call_.inputs[1].value.get(), batch_, Access::read)
-        .buffer(target, part.range, Access::update)
-        .number(part.range.begin)
-        .number(part.range.size());
+    return launch.buffer("indices", call_.inputs[1].value.get(), batch_, Access::read)
+        .buffer("target", target, part.range, Access::update)
+        .number("first", part.range.begin)
+        .number("size", part.range.size());
   }
 
   const graph::Call& call_;
-  graph::Pipeline values_;
+  const graph::Pipeline& values_;
   Value& target_;
   const std::string* glue_;
   Range batch_;
+};
+
+class ScatterNode final : public RearrangingNode {
+ public:
+  ScatterNode(graph::Call&& bound, Value& old)
+      : RearrangingNode(std::move(bound),
+                        {.hooked_inputs = 1, .runs_at_once = "keeps its target's other elements"}),
+        old_(old) {}
+
+  // Of equal indices, only the last one's value need be loaded.
+  graph::Loads loads(std::size_t input) const override {
+    return input == 0 ? graph::Loads::again : graph::Loads::stored;
+  }
+
+  void run(graph::Group& group) override {
+    Value& result = *group.results[0];
+    if (&result != &old_) {
+      const auto spread = call.ranks != nullptr
+                              ? graph::spread_copy(call, old_, *result_types[0], call.result_shape)
+                              : nullptr;
+      result.storage.copy((spread ? *spread : old_).storage, result.held(call.result_shape.size()));
+    }
+    Scatterer scatterer(call, group.load, result);
+    for (std::size_t first = 0; first < call.shape.size(); first += batch_size) {
+      scatterer.scatter(own_parts(), {first, std::min(first + batch_size, call.shape.size())});
+    }
+  }
+
+ private:
+  Value& old_;
 };
 
 }  // namespace
@@ -145,21 +180,7 @@ void scatter(const Argument& target, const Argument& values, const Argument& ind
     graph::Value& old = *ArrayAccess::value(*target.array);
     graph::compute(old);
     if (old.loan) old.take_loan();
-    const storage::Partition parts = skeletons::result_parts(call);
-    graph::Execution execution(call, outputs, graph::InPlace::unless_input);
-    graph::Value& result = *execution.results()[0];
-    if (&result != &old) {
-      const auto spread = call.ranks != nullptr
-                              ? graph::spread_copy(call, old, *target.type, call.result_shape)
-                              : nullptr;
-      result.storage.copy((spread ? *spread : old).storage, result.held(call.result_shape.size()));
-    }
-
-    skeletons::Scatterer scatterer(call, result);
-    for (std::size_t first = 0; first < call.shape.size(); first += skeletons::batch_size) {
-      scatterer.scatter(parts, {first, std::min(first + skeletons::batch_size, call.shape.size())});
-    }
-    execution.end();
+    graph::submit(std::make_shared<skeletons::ScatterNode>(std::move(call), old), outputs);
   });
 }
 

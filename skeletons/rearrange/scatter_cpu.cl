@@ -2,8 +2,8 @@
 
 // A work-item owns a share of the target and walks all indices in order, so it needs no atomics.
 // It picks out its own without branches, which would be mispredicted.
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_scatter(
-    OSC_PARAMETERS, OSC_BUFFER(indices), OSC_BUFFER(target), ulong first, ulong size, ulong share) {
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_scatter(OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   const ulong skipped = get_group_id(0) * share;
   const ulong own_first = first + skipped;
   const ulong own_size = min(share, size - skipped);

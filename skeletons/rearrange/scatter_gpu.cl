@@ -4,8 +4,8 @@
 enum { osc_mark, osc_claim, osc_write_claimed, osc_write };
 
 kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_scatter(
-    OSC_PARAMETERS, OSC_BUFFER(indices), OSC_BUFFER(target), ulong first, ulong size,
-    OSC_BUFFER(scratch), ulong phase) {
+    OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   global uint* words = OSC_AT(uint, scratch);
   const ulong begin = (ulong)get_group_id(0) * (OSC_GROUP * OSC_ITEMS) + get_local_id(0);
   ulong places[OSC_ITEMS];

@@ -7,8 +7,8 @@
 #include "common/tiling.hpp"
 #include "embedded/transpose_cpu_cl.hpp"
 #include "embedded/transpose_gpu_cl.hpp"
-#include "graph/execute.hpp"
 #include "rearrange/rearrange.hpp"
+#include "schedule/submit.hpp"
 #include "tuning/parameter.hpp"
 
 namespace ossicle::skeletons {
@@ -21,8 +21,14 @@ using graph::Value;
 using storage::Part;
 using tuning::Parameter;
 
-constexpr graph::KernelFile cpu_kernel{"osc_transpose", {&embedded::transpose_cpu_cl}};
-constexpr graph::KernelFile gpu_kernel{"osc_transpose", {&embedded::transpose_gpu_cl}};
+constexpr graph::KernelFile cpu_kernel{"osc_transpose",
+                                       {&embedded::transpose_cpu_cl},
+                                       {"result"},
+                                       {"rows", "columns", "first", "pitch", "chunk", "stream"}};
+constexpr graph::KernelFile gpu_kernel{"osc_transpose",
+                                       {&embedded::transpose_gpu_cl},
+                                       {"result"},
+                                       {"rows", "columns", "first", "pitch", "shift"}};
 
 struct Constants {
   std::size_t gpu_tile_bytes = 16384;
@@ -70,7 +76,7 @@ class Transposer {
     const std::size_t width = std::min(std::bit_ceil(columns(part)),
                                        std::max(side, cells / std::bit_ceil(call_.shape.rows)));
     bind(launches.back(), part)
-        .number(std::countr_zero(width))
+        .number("shift", std::countr_zero(width))
         .grid(tiles(part, cells / width, width), group);
   }
 
@@ -89,8 +95,8 @@ class Transposer {
                                  64 % size_ == 0 ? 64 / size_ : 1,
                                  {{"OSC_WIDTH", width}, {"OSC_HEIGHT", height}}};
     bind(launches.emplace_back(whole(part), spec), part)
-        .number(chunk)
-        .number(graph::should_stream(pipeline_, result_, part.range) ? 1 : 0)
+        .number("chunk", chunk)
+        .number("stream", part.range.size() * size_ >= graph::bytes_worth_streaming ? 1 : 0)
         .grid(divide_up(count, chunk), 1);
   }
 
@@ -103,17 +109,38 @@ class Transposer {
   }
 
   graph::Launch& bind(graph::Launch& launch, const Part& part) const {
-    return launch.buffer(&result_, part.range, graph::Access::overwrite)
-        .number(call_.shape.rows)
-        .number(columns(part))
-        .number(part.range.begin / call_.shape.rows)
-        .number(call_.shape.columns);
+    return launch.buffer("result", &result_, part.range, graph::Access::overwrite)
+        .number("rows", call_.shape.rows)
+        .number("columns", columns(part))
+        .number("first", part.range.begin / call_.shape.rows)
+        .number("pitch", call_.shape.columns);
   }
 
   const Call& call_;
   const Pipeline& pipeline_;
   Value& result_;
   std::size_t size_;
+};
+
+class TransposeNode final : public RearrangingNode {
+ public:
+  explicit TransposeNode(Call&& bound) : RearrangingNode(std::move(bound), {}) {}
+
+  std::size_t most_loaded_cost() const override {
+    // A CPU's packs are too short for the vector forms of maths functions.
+    return call.first_device().wants_gpu_shapes() ? SIZE_MAX : 24;
+  }
+
+  void run(graph::Group& group) override {
+    if (call.shape.size() == 0) return;
+    const Transposer transposer(call, group.load, *group.results[0]);
+    Launches launches;
+    for (const Part& part : own_parts()) {
+      part.device->wants_gpu_shapes() ? transposer.add_gpu(launches, part)
+                                      : transposer.add_cpu(launches, part);
+    }
+    launches.run();
+  }
 };
 
 }  // namespace
@@ -131,20 +158,7 @@ void transpose(const Argument& result, const Argument& matrix) {
         graph::bind(*operation, outputs, {&matrix, 1}, 1, 0,
                     {.result_shape = Shape{2, 1, matrix.shape->columns, matrix.shape->rows},
                      .first_whole_input = 0});
-    const storage::Partition parts = skeletons::result_parts(call);
-    graph::Execution execution(call, outputs, graph::InPlace::unless_input);
-    if (call.shape.size() > 0) {
-      const graph::Pipeline pipeline(call, call.inputs[0]);
-      const skeletons::Transposer transposer(call, pipeline, *execution.results()[0]);
-      graph::Launches launches;
-      for (const storage::Part& part : parts) {
-        part.device->wants_gpu_shapes() ? transposer.add_gpu(launches, part)
-                                        : transposer.add_cpu(launches, part);
-      }
-      launches.run();
-      pipeline.commit();
-    }
-    execution.end();
+    graph::submit(std::make_shared<skeletons::TransposeNode>(std::move(call)), outputs);
   });
 }
 

@@ -1,8 +1,7 @@
 // A work-item takes a chunk of tiles. It copies each into a buffer, since the matrix's own rows may
 // all fall into one set of the cache, and writes its columns as whole lines where it can.
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_transpose(
-    OSC_PARAMETERS, OSC_BUFFER(result), ulong rows, ulong columns, ulong first, ulong pitch,
-    ulong chunk, ulong stream) {
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_transpose(OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   const ulong across = (columns + OSC_WIDTH - 1) / OSC_WIDTH;
   const ulong end =
       min((get_group_id(0) + 1) * chunk, across * ((rows + OSC_HEIGHT - 1) / OSC_HEIGHT));

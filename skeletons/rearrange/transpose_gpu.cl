@@ -5,8 +5,8 @@
 #define OSC_SLOT(k) ((k) + ((k) >> OSC_SHIFT))
 
 kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_transpose(
-    OSC_PARAMETERS, OSC_BUFFER(result), ulong rows, ulong columns, ulong first, ulong pitch,
-    ulong shift) {
+    OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   const uint item = get_local_id(0);
   const uint width = 1U << shift, height = OSC_CELLS >> shift;
   // Neighbouring groups write neighbouring tiles, so that they complete each other's lines.

@@ -18,7 +18,8 @@ OSC_INLINE void osc_add_row(OSC_PARAMETERS, ulong i, ulong columns, osc_element*
   }
 }
 
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_fold_lines(OSC_LINE_PARAMETERS) {
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_fold_lines(OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   const ulong strips = get_num_groups(0) / pieces;
   const ulong band = get_group_id(0) / strips;
   const ulong first = get_group_id(0) % strips * line_count;
@@ -43,6 +44,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_fold_lines(OSC_LI
   }
   for (; row < rows; ++row) osc_add_row(OSC_ARGUMENTS, begin + row * width, columns, sums, true);
   OSC_END_STREAMING();
-  global osc_element* to = OSC_AT(osc_element, totals) + band * width + first;
-  for (ulong column = 0; column < columns; ++column) to[column] = OSC_FINISHED(sums[column]);
+  for (ulong column = 0; column < columns; ++column) {
+    osc_store(band * width + first + column, OSC_FINISHED(sums[column]));
+  }
 }

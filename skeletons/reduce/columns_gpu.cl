@@ -2,7 +2,8 @@
 // of rows, and each runs down OSC_PACK neighbouring columns.
 
 // `packed` is a constant at each call. It does not change the order, and so never a result.
-OSC_INLINE void osc_fold_band(OSC_LINE_PARAMETERS, ulong band, ulong place, bool packed) {
+OSC_INLINE void osc_fold_band(OSC_PARAMETERS, ulong is_last_pass, ulong height, ulong width,
+                              ulong piece, ulong band, ulong place, bool packed) {
   const uint rows = min(piece, height - band * piece);
   const ulong column = place * OSC_PACK;
   const uint columns = packed ? OSC_PACK : min(width - column, (ulong)OSC_PACK);
@@ -29,24 +30,25 @@ OSC_INLINE void osc_fold_band(OSC_LINE_PARAMETERS, ulong band, ulong place, bool
     }
   }
 
-  global osc_element* to = OSC_AT(osc_element, totals) + band * width + column;
+  const ulong to = band * width + column;
   OSC_FOR_COLUMNS(k) sums.item[k] = OSC_FINISHED(sums.item[k]);
   if (packed) {
-    OSC_WRITE_PACK(sums, osc_element, osc_word, to)
+    osc_store_many(OSC_ARGUMENTS, to, sums.item);
   } else {
-    OSC_FOR_COLUMNS(k) to[k] = sums.item[k];
+    OSC_FOR_COLUMNS(k) osc_store(to + k, sums.item[k]);
   }
 }
 
 kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_fold_lines(
-    OSC_LINE_PARAMETERS) {
+    OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   const ulong item = (ulong)get_group_id(0) * OSC_GROUP + get_local_id(0);
   const ulong band = item < line_count ? 0 : item / line_count;
   if (band >= pieces) return;
-#define OSC_FOLD_BAND(packed)                                                                     \
-  osc_fold_band(OSC_ARGUMENTS, totals, totals_offset, is_last_pass, height, width, piece, pieces, \
-                line_count, band, item - band * line_count, packed)
-  if (OSC_PACK > 1 && OSC_PACKS_ALLOWED && totals_offset % 16 == 0 && width % OSC_PACK == 0) {
+#define OSC_FOLD_BAND(packed)                                                                      \
+  osc_fold_band(OSC_ARGUMENTS, is_last_pass, height, width, piece, band, item - band * line_count, \
+                packed)
+  if (OSC_PACK > 1 && OSC_PACKS_ALLOWED && OSC_STORE_PACKS_ALLOWED && width % OSC_PACK == 0) {
     OSC_FOLD_BAND(true);
   } else {
     OSC_FOLD_BAND(false);

@@ -1,15 +1,19 @@
 #include "reduce/lines.hpp"
 
 #include <bit>
+#include <list>
 
+#include "common/folding.hpp"
 #include "common/tiling.hpp"
 #include "embedded/columns_cpu_cl.hpp"
 #include "embedded/columns_gpu_cl.hpp"
 #include "embedded/fold_cpu_cl.hpp"
+#include "embedded/lanes_cl.hpp"
 #include "embedded/lines_common_cl.hpp"
 #include "embedded/lines_gpu_cl.hpp"
 #include "embedded/rows_cpu_cl.hpp"
-#include "graph/exchange.hpp"
+#include "ir/group.hpp"
+#include "ranks/exchange.hpp"
 #include "tuning/parameter.hpp"
 
 namespace ossicle::skeletons {
@@ -26,13 +30,22 @@ using graph::Value;
 using storage::Part;
 using tuning::Parameter;
 
-constexpr const char* name = "osc_fold_lines";
-constexpr KernelFile tiles_kernel{name, {&embedded::lines_common_cl, &embedded::lines_gpu_cl}};
-constexpr KernelFile bands_kernel{name, {&embedded::lines_common_cl, &embedded::columns_gpu_cl}};
-constexpr KernelFile cpu_rows_kernel{
-    name, {&embedded::lines_common_cl, &embedded::fold_cpu_cl, &embedded::rows_cpu_cl}};
-constexpr KernelFile cpu_columns_kernel{name,
-                                        {&embedded::lines_common_cl, &embedded::columns_cpu_cl}};
+constexpr KernelFile lines_kernel(decltype(KernelFile::texts) texts) {
+  return {"osc_fold_lines",
+          texts,
+          {},
+          {"is_last_pass", "height", "width", "piece", "pieces", "line_count", "lane_count",
+           "stretch"}};
+}
+constexpr KernelFile tiles_kernel =
+    lines_kernel({&embedded::lines_common_cl, &embedded::lines_gpu_cl});
+constexpr KernelFile bands_kernel =
+    lines_kernel({&embedded::lines_common_cl, &embedded::columns_gpu_cl});
+constexpr KernelFile cpu_rows_kernel =
+    lines_kernel({&embedded::lines_common_cl, &embedded::lanes_cl, &embedded::fold_cpu_cl,
+                  &embedded::rows_cpu_cl});
+constexpr KernelFile cpu_columns_kernel =
+    lines_kernel({&embedded::lines_common_cl, &embedded::columns_cpu_cl});
 
 struct Constants {
   std::size_t largest_staged = 32;
@@ -83,131 +96,153 @@ struct Job {
 struct Cut {
   std::size_t piece;
   std::size_t lines;
-  std::size_t lanes = 0;
+  std::size_t lanes = 1;
+};
+
+/// The totals of a job's pieces, and the job that folds them.
+struct Unfinished {
+  std::shared_ptr<Value> totals;
+  Pipeline store;
+  Job job;
 };
 
 /// A pass cuts each line into pieces, and leaves a smaller matrix of their totals for the next.
 class LineFolder {
  public:
-  LineFolder(const Call& call, bool rows, const Folding& folding)
+  LineFolder(const Call& call, bool rows, const graph::Folding& folding)
       : call_(call), type_(*call.inputs[0].type), rows_(rows), folding_(folding) {}
 
   /// The start value is applied if the jobs' lines are `whole`.
-  void fold(const Pipeline& pipeline, const SmallVector<Job>& jobs, Value& result,
+  void fold(const Pipeline& load, const SmallVector<Job>& jobs, const Pipeline& store,
             bool whole) const {
     Launches launches;
-    SmallVector<std::pair<std::shared_ptr<Value>, Job>> unfinished;
+    std::list<Unfinished> unfinished;
     for (const Job& job : jobs) {
-      const Cut cut = plan(launches, pipeline, job);
-      const std::size_t pieces = divide_up(length(job), cut.piece);
-      Launch& launch = launches.back();
-      if (pieces == 1) {
-        launch.buffer(&result, job.target, Access::overwrite).number(whole ? 1 : 0);
-      } else {
+      Unfinished& rest = unfinished.emplace_back();
+      const auto spec_for = [&](std::size_t piece) {
+        KernelSpec spec{
+            nullptr, &call_, &load, gpu_pack(type_.size), {}, folding_.start, {&store, job.target}};
+        const std::size_t pieces = divide_up(length(job), piece);
+        if (pieces == 1) return spec;
         const Range all{0, job.target.size() * pieces};
-        const Job next{{job.part.device, all}, rows_ ? pieces : job.width, job.target};
-        unfinished.emplace_back(Value::make(type_, all.size()), next);
-        launch.buffer(unfinished.back().first.get(), all, Access::overwrite).number(0);
-      }
-      launch.number(job.height()).number(job.width);
-      launch.number(cut.piece).number(pieces).number(cut.lines);
-      if (cut.lanes != 0) launch.number(cut.lanes).number(divide_up(cut.piece, cut.lanes));
+        rest.totals = Value::make(type_, all.size());
+        rest.store = Pipeline::storing(rest.totals.get());
+        rest.job = {{job.part.device, all}, rows_ ? pieces : job.width, job.target};
+        spec.store = {&rest.store, all};
+        return spec;
+      };
+      const Cut cut = plan(launches, spec_for, job);
+      const std::size_t pieces = divide_up(length(job), cut.piece);
+      if (pieces == 1) unfinished.pop_back();
+      launches.back()
+          .number("is_last_pass", whole && pieces == 1 ? 1 : 0)
+          .number("height", job.height())
+          .number("width", job.width)
+          .number("piece", cut.piece)
+          .number("pieces", pieces)
+          .number("line_count", cut.lines)
+          .number("lane_count", cut.lanes)
+          .number("stretch", divide_up(cut.piece, cut.lanes));
     }
     launches.run();
-    pipeline.commit();
-    for (const auto& [totals, job] : unfinished) {
-      fold({call_, {totals, &type_}}, {job}, result, whole);
+    for (const Unfinished& rest : unfinished) {
+      fold(Pipeline::loading({rest.totals, &type_}), {rest.job}, store, whole);
     }
-  }
-
-  /// Builds the kernels for every shape, so that another one later causes no build.
-  void build(const Pipeline& pipeline, runtime::Device* device) const {
-    Launches unused;
-    plan(unused, pipeline, {{device, {0, 1}}, 1, {}});
-    const std::size_t wide = fixed.widest_tiled + 1;
-    if (!rows_) plan(unused, pipeline, {{device, {0, wide}}, wide, {}});
   }
 
  private:
+  /// Where totals go depends on the length of a piece.
+  using SpecFor = std::function<KernelSpec(std::size_t piece)>;
+
   std::size_t length(const Job& job) const { return rows_ ? job.width : job.height(); }
 
   /// Adds a launch with its grid.
-  Cut plan(Launches& launches, const Pipeline& pipeline, const Job& job) const {
-    const KernelSpec spec{nullptr, &call_, &pipeline, gpu_pack(type_.size), {}, folding_.start};
+  Cut plan(Launches& launches, const SpecFor& spec_for, const Job& job) const {
     if (!job.part.device->wants_gpu_shapes() && call_.work_group_size == 0) {
-      return rows_ ? plan_cpu_rows(launches, spec, job) : plan_cpu_columns(launches, spec, job);
+      return rows_ ? plan_cpu_rows(launches, spec_for, job)
+                   : plan_cpu_columns(launches, spec_for, job);
     }
     if (rows_ || job.width == 1 || job.width * type_.size <= fixed.widest_tiled) {
-      if (const std::optional<Cut> cut = plan_tiles(launches, spec, job)) return *cut;
-      launches.pop_back();
+      if (const std::optional<Cut> cut = plan_tiles(launches, spec_for, job)) return *cut;
     }
-    return plan_bands(launches, spec, job);
+    return plan_bands(launches, spec_for, job);
   }
 
   /// Gives nothing for more columns than a group has work-items.
-  std::optional<Cut> plan_tiles(Launches& launches, KernelSpec spec, const Job& job) const {
+  std::optional<Cut> plan_tiles(Launches& launches, const SpecFor& spec_for, const Job& job) const {
     const runtime::Device& device = *job.part.device;
     const std::size_t loads = gpu_loads(type_.size, gpu_bytes_per_item(device));
+    const std::size_t items = loads * gpu_pack(type_.size);
     // The gaps in a tile and the lanes' totals take up to two more elements a work-item.
-    const std::size_t room = device.info().local_memory / ((loads * spec.pack + 2) * type_.size);
-    const bool staged = type_.size <= fixed.largest_staged && loads * spec.pack > 1 &&
+    const std::size_t room = device.info().local_memory / ((items + 2) * type_.size);
+    const bool staged = type_.size <= fixed.largest_staged && items > 1 &&
                         room >= std::max<std::size_t>(call_.work_group_size, 1);
-    const std::size_t preferred = staged ? std::min(std::bit_floor(room), gpu_group(device))
-                                         : folding_group(call_, type_, device);
-    spec.file = &tiles_kernel;
-    spec.defines = {
-        {"OSC_ROWS", rows_ ? 1U : 0U}, {"OSC_STAGED", staged ? 1U : 0U}, {"OSC_LOADS", loads}};
-    const std::size_t group = add_grouped(launches, job.part, spec, preferred);
-    if (!rows_ && job.width > group) return std::nullopt;
+    const std::size_t stretch = staged ? items : fixed.unstaged_stretch;
+    std::size_t group = staged ? std::min(std::bit_floor(room), gpu_group(device))
+                               : folding_group(call_, type_.size, device);
+    if (call_.work_group_size != 0) group = call_.work_group_size;
+    for (; rows_ || job.width <= group; launches.pop_back()) {
+      const std::size_t piece =
+          std::min(length(job), (rows_ ? group : group / job.width) * stretch);
+      KernelSpec spec = spec_for(piece);
+      spec.file = &tiles_kernel;
+      spec.defines = {
+          {"OSC_ROWS", rows_ ? 1U : 0U}, {"OSC_STAGED", staged ? 1U : 0U}, {"OSC_LOADS", loads}};
+      const std::size_t allowed = add_grouped(launches, job.part, spec, group);
+      if (std::exchange(group, allowed) != allowed) continue;
 
-    const std::size_t stretch = staged ? loads * spec.pack : fixed.unstaged_stretch;
-    const std::size_t piece = std::min(length(job), (rows_ ? group : group / job.width) * stretch);
-    const std::size_t lanes = divide_up(piece, stretch);
-    const std::size_t lines = !rows_      ? job.width
-                              : lanes > 1 ? group / lanes
-                                          : group * (stretch / piece);
-    launches.back().grid(
-        divide_up(length(job), piece) * (rows_ ? divide_up(job.height(), lines) : 1), group);
-    return Cut{piece, lines, lanes};
+      const std::size_t lanes = divide_up(piece, stretch);
+      const std::size_t lines = !rows_      ? job.width
+                                : lanes > 1 ? group / lanes
+                                            : group * (stretch / piece);
+      launches.back().grid(
+          divide_up(length(job), piece) * (rows_ ? divide_up(job.height(), lines) : 1), group);
+      return Cut{piece, lines, lanes};
+    }
+    return std::nullopt;
   }
 
-  Cut plan_bands(Launches& launches, KernelSpec spec, const Job& job) const {
-    spec.file = &bands_kernel;
-    spec.defines = {{"OSC_LOADS", gpu_loads(type_.size, gpu_band_bytes(*job.part.device))}};
-    const std::size_t group = add_grouped(launches, job.part, spec, gpu_group(*job.part.device));
-    const std::size_t across = divide_up(job.width, spec.pack);
-    const std::size_t busy =
-        job.part.device->info().compute_units * gpu_items_per_unit(*job.part.device);
+  Cut plan_bands(Launches& launches, const SpecFor& spec_for, const Job& job) const {
+    const runtime::Device& device = *job.part.device;
+    const std::size_t across = divide_up(job.width, gpu_pack(type_.size));
+    const std::size_t busy = device.info().compute_units * gpu_items_per_unit(device);
     const std::size_t band =
         std::clamp(job.height() * across / busy, fixed.gpu_least_band, fixed.gpu_most_band);
+    KernelSpec spec = spec_for(band);
+    spec.file = &bands_kernel;
+    spec.defines = {{"OSC_LOADS", gpu_loads(type_.size, gpu_band_bytes(device))}};
+    const std::size_t group = add_grouped(launches, job.part, spec, gpu_group(device));
     launches.back().grid(divide_up(divide_up(job.height(), band) * across, group), group);
     return {band, across};
   }
 
-  Cut plan_cpu_rows(Launches& launches, KernelSpec spec, const Job& job) const {
-    spec.file = &cpu_rows_kernel;
-    spec.pack = cpu_folding_pack(type_.size, folding_.commutative);
-    spec.defines = {{"OSC_ORDERED", folding_.commutative ? 0U : 1U}};
-    const std::size_t chunk = cpu_chunk(job.part, spec.pack, fixed.cpu_least_chunk,
-                                        cpu_chunks_per_core(*job.part.device));
+  Cut plan_cpu_rows(Launches& launches, const SpecFor& spec_for, const Job& job) const {
+    const std::size_t pack = cpu_folding_pack(type_.size, folding_.commutative);
+    const std::size_t chunk =
+        cpu_chunk(job.part, pack, fixed.cpu_least_chunk, cpu_chunks_per_core(*job.part.device));
     const Cut cut{std::min(job.width, chunk), std::max<std::size_t>(chunk / job.width, 1)};
+    KernelSpec spec = spec_for(cut.piece);
+    spec.file = &cpu_rows_kernel;
+    spec.pack = pack;
+    spec.defines = {{"OSC_ORDERED", folding_.commutative ? 0U : 1U}};
     launches.emplace_back(job.part, spec)
         .grid(divide_up(job.width, cut.piece) * divide_up(job.height(), cut.lines), 1);
     return cut;
   }
 
-  Cut plan_cpu_columns(Launches& launches, KernelSpec spec, const Job& job) const {
-    spec.file = &cpu_columns_kernel;
-    spec.pack = cpu_folding_pack(type_.size, true);
+  Cut plan_cpu_columns(Launches& launches, const SpecFor& spec_for, const Job& job) const {
+    const std::size_t pack = cpu_folding_pack(type_.size, true);
     const std::size_t widest =
-        round_up(divide_up(cpu_strip_bytes(*job.part.device), type_.size), spec.pack);
-    spec.defines = {{"OSC_STRIP", widest}};
-    const std::size_t strip =
-        round_up(divide_up(job.width, divide_up(job.width, widest)), spec.pack);
+        round_up(divide_up(cpu_strip_bytes(*job.part.device), type_.size), pack);
+    const std::size_t strip = round_up(divide_up(job.width, divide_up(job.width, widest)), pack);
     const std::size_t chunk =
         cpu_chunk(job.part, 1, fixed.cpu_least_chunk, cpu_chunks_per_core(*job.part.device));
     const std::size_t band =
         std::clamp(chunk / std::min(job.width, strip), fixed.cpu_least_band, fixed.cpu_most_band);
+    KernelSpec spec = spec_for(band);
+    spec.file = &cpu_columns_kernel;
+    spec.pack = pack;
+    spec.defines = {{"OSC_STRIP", widest}};
     launches.emplace_back(job.part, spec)
         .grid(divide_up(job.height(), band) * divide_up(job.width, strip), 1);
     return {band, strip};
@@ -216,37 +251,27 @@ class LineFolder {
   const Call& call_;
   const Type& type_;
   bool rows_;
-  const Folding& folding_;
+  graph::Folding folding_;
 };
 
-}  // namespace
-
-void fold_lines(const Call& call, detail::Lines lines, const Folding& folding, Value& result) {
-  const bool rows = lines == detail::Lines::rows;
+/// Each device leaves one row of totals, and those are folded in turn.
+void fold_columns(const Call& call, const LineFolder& folder, const Pipeline& load, Value& result) {
   const Type& type = *call.inputs[0].type;
   const std::size_t width = call.shape.columns;
-  const LineFolder folder(call, rows, folding);
-  const Pipeline pipeline(call, call.inputs[0]);
-
-  // For columns, each device leaves one row of totals.
   SmallVector<Job> jobs;
-  std::shared_ptr<Value> totals = Value::make(type, call.partition.size() * width);
-  const Pipeline of_totals(call, {totals, &type});
   for (const Part& part : call.partition) {
-    const Range own_rows{part.range.begin / width, part.range.end / width};
-    const Range own_totals{jobs.size() * width, (jobs.size() + 1) * width};
-    jobs.push_back({part, width, rows ? own_rows : own_totals});
-    if (!rows) folder.build(pipeline, part.device);
-    folder.build(of_totals, part.device);
+    jobs.push_back({part, width, {jobs.size() * width, (jobs.size() + 1) * width}});
   }
   const bool is_all = call.ranks == nullptr;
-  if (rows || (is_all && jobs.size() == 1)) return folder.fold(pipeline, jobs, result, true);
-  if (totals) folder.fold(pipeline, jobs, *totals, false);
+  if (is_all && jobs.size() == 1) return folder.fold(load, jobs, Pipeline::storing(&result), true);
+  std::shared_ptr<Value> totals = Value::make(type, jobs.size() * width);
+  if (totals) folder.fold(load, jobs, Pipeline::storing(totals.get()), false);
 
   const auto fold_rows = [&](const std::shared_ptr<Value>& from, std::size_t count, Range columns,
                              Value& to, bool whole) {
     const Part all{&call.first_device(), {0, count * columns.size()}};
-    folder.fold({call, {from, &type}}, {{all, columns.size(), columns}}, to, whole);
+    folder.fold(Pipeline::loading({from, &type}), {{all, columns.size(), columns}},
+                Pipeline::storing(&to), whole);
   };
   if (is_all) return fold_rows(totals, jobs.size(), {0, width}, result, true);
 
@@ -259,6 +284,55 @@ void fold_lines(const Call& call, detail::Lines lines, const Folding& folding, V
   const Range own = result.held(width);
   const graph::Entries all = graph::range_from_each(call, totals.get(), type, width, own);
   if (!own.empty()) fold_rows(all.value, all.count, own, result, true);
+}
+
+class LinesNode final : public graph::Node {
+ public:
+  LinesNode(Call&& bound, bool rows, bool commutative, std::span<const std::byte> start)
+      : Node(std::move(bound), {.has_store_hook = rows, .talks = !rows}),
+        commutative_(commutative),
+        start_(*call.function, start.empty() ? nullptr : start.data()) {
+    if (call.shape.size() == 0) start_bytes_.assign(start.begin(), start.end());
+  }
+
+  std::size_t most_loaded_cost() const override {
+    return call.first_device().wants_gpu_shapes() ? 64 : SIZE_MAX;
+  }
+
+  void run(graph::Group& group) override {
+    if (call.result_shape.size() == 0) return;
+    const bool rows = pattern.has_store_hook;
+    if (call.shape.size() == 0) return fill(rows ? *group.store.sinks[0].value : *group.results[0]);
+    const LineFolder folder(call, rows, {commutative_, start_.get()});
+    if (!rows) return fold_columns(call, folder, group.load, *group.results[0]);
+    const std::size_t width = call.shape.columns;
+    SmallVector<Job> jobs;
+    for (const Part& part : call.partition) {
+      jobs.push_back({part, width, {part.range.begin / width, part.range.end / width}});
+    }
+    folder.fold(group.load, jobs, group.store, true);
+  }
+
+ private:
+  void fill(Value& result) const {
+    const Range own = result.held(call.result_shape.size());
+    std::byte* totals = result.on_host(own, Access::overwrite);
+    for (std::size_t k = 0; k < own.size(); ++k)
+      totals = std::ranges::copy(start_bytes_, totals).out;
+  }
+
+  bool commutative_;
+  Start start_;
+  /// Kept only for empty lines.
+  std::vector<std::byte> start_bytes_;
+};
+
+}  // namespace
+
+std::shared_ptr<graph::Node> lines_node(Call call, detail::Lines lines, bool commutative,
+                                        std::span<const std::byte> start) {
+  return std::make_shared<LinesNode>(std::move(call), lines == detail::Lines::rows, commutative,
+                                     start);
 }
 
 }  // namespace ossicle::skeletons

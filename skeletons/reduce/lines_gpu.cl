@@ -53,7 +53,8 @@ OSC_INLINE osc_element osc_fold_stretch(OSC_PARAMETERS, ulong begin, local const
 }
 
 kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_fold_lines(
-    OSC_LINE_PARAMETERS, ulong lane_count, ulong stretch) {
+    OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   local osc_element shared[OSC_GROUP];
   // Without the zero, PoCL 5 gives every work-item the same place in `shared`.
   const uint item = (uint)get_local_id(0) + (OSC_PTX ? 0 : (uint)osc_zero);
@@ -67,14 +68,14 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_fold_line
   const ulong begin = first_line * width + cut * piece;
   const uint line = item / lanes, lane = item % lanes;
   const uint line_step = length, step = 1, lane_step = 1;
-#define OSC_TOTAL_OF(line) OSC_AT(osc_element, totals)[(first_line + (line)) * pieces + cut]
+#define OSC_PLACE_OF(line) ((first_line + (line)) * pieces + cut)
 #else
   const uint lines = width;
   const uint length = min(piece, height - group * piece);
   const ulong begin = group * piece * width;
   const uint line = item % lines, lane = item / lines;
   const uint line_step = 1, step = lines, lane_step = lines;
-#define OSC_TOTAL_OF(line) OSC_AT(osc_element, totals)[group * width + (line)]
+#define OSC_PLACE_OF(line) (group * width + (line))
 #endif
 
 #if OSC_STAGED
@@ -100,13 +101,13 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_fold_line
       shared[item] = total;
     }
   }
-  if (busy && lane == 0) OSC_TOTAL_OF(line) = OSC_FINISHED(total);
+  if (busy && lane == 0) osc_store(OSC_PLACE_OF(line), OSC_FINISHED(total));
 
 #if OSC_ROWS
   // Short rows have one lane each, and may outnumber the work-items.
   for (uint further = OSC_GROUP + item; further < lines; further += OSC_GROUP) {
     total = osc_fold_stretch(OSC_ARGUMENTS, begin, tile, further * length, 1, length);
-    OSC_TOTAL_OF(further) = OSC_FINISHED(total);
+    osc_store(OSC_PLACE_OF(further), OSC_FINISHED(total));
   }
 #endif
 }

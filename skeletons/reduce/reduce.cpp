@@ -1,52 +1,65 @@
 #include <ossicle/reduce.hpp>
 
-#include "graph/exchange.hpp"
-#include "graph/execute.hpp"
-#include "graph/extras.hpp"
+#include "common/folding.hpp"
+#include "common/totals.hpp"
+#include "ranks/exchange.hpp"
 #include "reduce/lines.hpp"
-#include "reduce/totals.hpp"
+#include "schedule/compute.hpp"
+#include "schedule/submit.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::skeletons {
 namespace {
 
-/// Each pass's totals are the next one's input: first many on each device, then one on each, then
-/// one in all.
-std::shared_ptr<graph::Value> fold_parts(const graph::Call& call, graph::Operand input,
-                                         storage::Partition parts, Folding folding) {
-  for (;; folding.one_a_part = true) {
-    const graph::Pipeline pipeline(call, input);
-    Totals totals = fold_pass(call, *input.type, pipeline, parts, folding);
-    pipeline.commit();
-    const std::size_t count = totals.parts.back().range.end;
-    input.value = totals.value;
-    if (count == 1) {
-      if (!folding.one_a_part)
-        build_fold_pass(call, *input.type, {call, input}, totals.parts, folding);
-      return input.value;
-    }
-    parts = totals.parts;
-    if (count == parts.size()) parts = {{parts[0].device, {0, count}}};
+using graph::Value;
+
+class TotalNode final : public graph::Node {
+ public:
+  TotalNode(graph::Call&& bound, bool commutative, const void* start)
+      : Node(std::move(bound), {.role = graph::Role::fold, .talks = true}),
+        commutative_(commutative),
+        start_(*call.function, start) {
+    if (call.is_unsized && start == nullptr)
+      found_ = Value::make(detail::type_of<std::uint32_t>(), 1);
   }
-}
 
-/// On a cluster, every rank then folds the ranks' totals, so that each has the result.
-std::shared_ptr<graph::Value> reduce(const graph::Call& call, Folding folding) {
-  graph::Operand input = call.inputs[0];
-  folding.partial = call.ranks != nullptr;
-  input.value = call.partition.empty() ? nullptr : fold_parts(call, input, call.partition, folding);
-  if (call.ranks == nullptr) return input.value;
+  void run(graph::Group& group) override { run_folds(group.load, call.partition); }
 
-  const graph::Entries totals =
-      graph::element_from_each(call, input.value.get(), 0, input.type->size);
-  input.value = totals.value;
-  folding.partial = false;
-  folding.one_a_part = true;
-  folding.on_every_rank = true;
-  input.value = fold_parts(call, input, {{&(*call.devices)[0], {0, totals.count}}}, folding);
-  graph::make_unanimous(call, *input.value);
-  return input.value;
-}
+  // On a cluster, other ranks have totals too, so the start value must wait.
+  graph::Folding folding() const override {
+    return {commutative_, call.ranks == nullptr ? start_.get() : nullptr, found_.get()};
+  }
+
+  // Every rank folds the ranks' totals, so that each has the result.
+  void meet() override {
+    const Type& type = *call.inputs[0].type;
+    Value& total = *outputs[0];
+    const graph::Entries totals =
+        graph::element_from_each(call, call.partition.empty() ? nullptr : &total, 0, type.size);
+    graph::Pipeline hook({.columns = totals.count});
+    hook.folds.push_back({hook.add_leaf({totals.value.get(), &type}),
+                          &call,
+                          &type,
+                          {commutative_, start_.get()},
+                          &total});
+    fold_on_every_rank(hook, {&(*call.devices)[0], {0, totals.count}});
+    graph::make_unanimous(call, total);
+  }
+
+  /// Without a start value, that takes running it, if the size of its input is not known.
+  bool lacks_elements(Value& total) const {
+    if (!found_) return false;
+    graph::compute(total);
+    std::uint32_t found = 0;
+    found_->get(0, &found);
+    return found == 0;
+  }
+
+ private:
+  bool commutative_;
+  Start start_;
+  std::shared_ptr<Value> found_;
+};
 
 }  // namespace
 }  // namespace ossicle::skeletons
@@ -69,18 +82,21 @@ Array Reduction::run(Arguments arguments) const {
   Array result(*arguments[0].type, Shape::empty(1));
   graph::together(graph::Talks::always, [&] {
     const runtime::Lock lock;
-    graph::Call call = graph::bind(function(), {}, arguments, 1, options_.work_group_size);
+    graph::Call call = graph::bind(function(), {}, arguments, 1, options_.work_group_size,
+                                   {.result_shape = one, .takes_unsized = true});
     skeletons::check_fold(call, options_.associative);
+    const auto refuse = [&] {
+      graph::refuse(*function(), "the input is empty, and there is no start value");
+    };
     if (call.shape.size() == 0) {
-      if (start_.empty())
-        graph::refuse(*function(), "the input is empty, and there is no start value");
+      if (start_.empty()) refuse();
       result.reset(one);
       return result.fill(0, start_.data());
     }
-    graph::Execution execution(call, {});
-    const skeletons::Start start(*function(), start_.empty() ? nullptr : start_.data());
-    ArrayAccess::replace(result, skeletons::reduce(call, {is_commutative(), start.get()}), one);
-    execution.end();
+    const auto node = std::make_shared<skeletons::TotalNode>(
+        std::move(call), is_commutative(), start_.empty() ? nullptr : start_.data());
+    graph::submit(node, std::array{writing(result, true)});
+    if (node->lacks_elements(*ArrayAccess::value(result))) refuse();
   });
   return result;
 }
@@ -98,17 +114,7 @@ void Reduction::run_on(Lines lines, Arguments outputs, Arguments arguments) cons
     graph::Call call = graph::bind(function(), outputs, arguments, 1, options_.work_group_size,
                                    {.result_shape = shape});
     skeletons::check_fold(call, options_.associative);
-    graph::Execution execution(call, outputs);
-    graph::Value* result = execution.results()[0];
-    if (matrix.size() > 0) {
-      const skeletons::Start start(*function(), start_.empty() ? nullptr : start_.data());
-      skeletons::fold_lines(call, lines, {is_commutative(), start.get()}, *result);
-    } else if (shape.size() > 0) {
-      const Range own = result->held(shape.size());
-      std::byte* totals = result->on_host(own, graph::Access::overwrite);
-      for (std::size_t k = 0; k < own.size(); ++k) totals = std::ranges::copy(start_, totals).out;
-    }
-    execution.end();
+    graph::submit(skeletons::lines_node(std::move(call), lines, is_commutative(), start_), outputs);
   });
 }
 

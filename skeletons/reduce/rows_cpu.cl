@@ -3,8 +3,8 @@
 #define OSC_ABREAST 3
 
 // One work-item folds `line_count` whole rows, or a piece of one.
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_fold_lines(OSC_LINE_PARAMETERS) {
-  global osc_element* to = OSC_AT(osc_element, totals);
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_fold_lines(OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   const ulong cut = get_group_id(0) % pieces;
   ulong row = get_group_id(0) / pieces * line_count;
   const ulong end = min(row + line_count, height);
@@ -19,14 +19,14 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_fold_lines(OSC_LI
         runs[k] = osc_function(runs[k], next);
       }
     }
-    OSC_UNROLL for (uint k = 0; k < OSC_ABREAST; ++k) to[row + k] = OSC_FINISHED(runs[k]);
+    OSC_UNROLL for (uint k = 0; k < OSC_ABREAST; ++k) osc_store(row + k, OSC_FINISHED(runs[k]));
   }
 
   const ulong length = min(piece, width - cut * piece);
   for (; row < end; ++row) {
     const ulong begin = row * width + cut * piece;
     const osc_element total = osc_fold_range(OSC_ARGUMENTS, begin, begin + length);
-    to[row * pieces + cut] = OSC_FINISHED(total);
+    osc_store(row * pieces + cut, OSC_FINISHED(total));
   }
   OSC_END_STREAMING();
 }

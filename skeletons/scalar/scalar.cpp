@@ -7,14 +7,15 @@
 
 #include <ossicle/context.hpp>
 
-#include "graph/execute.hpp"
-#include "map/map.hpp"
+#include "common/each.hpp"
+#include "function/faults.hpp"
 #include "runtime/process.hpp"
+#include "schedule/submit.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
-// Arithmetic on Scalars is a Map or Zip over one element, so chains of it fuse. Each operation has
-// a twin on the host that gives the same bits.
+// Arithmetic on Scalars is a Map or Zip over one element, which any kernel can compute for itself.
+// Each operation has a twin on the host that gives the same bits.
 
 namespace ossicle::detail {
 namespace {
@@ -84,21 +85,41 @@ bool calculate_on_host(Operation operation, const Type& type, std::array<Known, 
   });
 }
 
-// The entry's name says which operation it is. A plain number is an extra argument, and so comes
-// last; "reversed" marks that it is the left operand.
-bool host_twin(const graph::Call& call, std::span<const std::byte* const> inputs,
-               std::byte* result) {
-  const graph::Module& module = call.function->common();
-  const auto* name = std::ranges::find_if(
-      operation_names, [&](const char* n) { return module.entry.starts_with(n); });
-  std::array<Known, 2> operands;
-  for (std::size_t k = 0; k < module.parameters.size(); ++k) {
-    operands.at(k) = {&module.parameters[k].type,
-                      k < inputs.size() ? inputs[k] : call.extras[0].bytes.data()};
+/// A plain number is an extra argument, and so comes last, even if it is the left operand.
+class CalculationNode final : public skeletons::EachNode {
+ public:
+  CalculationNode(graph::Call&& bound, Operation operation, bool reversed)
+      : EachNode(std::move(bound), graph::Role::scalar),
+        operation_(operation),
+        reversed_(reversed) {}
+
+  bool run_on_host(std::span<const std::byte* const> inputs, std::byte* result) const override {
+    const graph::Module& module = call.function->common();
+    std::array<Known, 2> operands;
+    for (std::size_t k = 0; k < module.parameters.size(); ++k) {
+      operands.at(k) = {&module.parameters[k].type,
+                        k < inputs.size() ? inputs[k] : call.extras[0].bytes.data()};
+    }
+    if (reversed_) std::swap(operands[0], operands[1]);
+    return calculate_on_host(operation_, module.result.type, operands, result);
   }
-  if (module.entry.ends_with("reversed")) std::swap(operands[0], operands[1]);
-  return calculate_on_host(static_cast<Operation>(name - operation_names), module.result.type,
-                           operands, result);
+
+ private:
+  Operation operation_;
+  bool reversed_;
+};
+
+/// A device may round these less well than the host does.
+bool is_inexact(Operation operation, const Type& result) {
+  return result.number == Number::f32 &&
+         (operation == Operation::divide || operation == Operation::root);
+}
+
+// Doubles are rounded correctly, and have enough bits for a second rounding to do no harm. The
+// scaling keeps the compiler from going back to floats.
+const char* expression_in_doubles(Operation operation) {
+  return operation == Operation::root ? "sqrt((double)a * 4) / 2"
+                                      : "(double)(float)a * 4 / (float)b / 4";
 }
 
 std::string device_expression(Operation operation, const Type& result, const Type& first) {
@@ -136,14 +157,17 @@ const std::shared_ptr<const graph::Function>& function_for(Operation operation, 
                                                            const ScalarOperand& a,
                                                            const ScalarOperand& b) {
   static auto* const known =
-      new std::map<std::array<int, 4>, std::shared_ptr<const graph::Function>>;
+      new std::map<std::array<int, 5>, std::shared_ptr<const graph::Function>>;
   const auto code = [](const ScalarOperand& operand) {
     return operand.type == nullptr
                ? -1
                : static_cast<int>(operand.type->number) * 2 + (operand.array != nullptr ? 1 : 0);
   };
-  auto& function =
-      (*known)[{static_cast<int>(operation), static_cast<int>(result.number), code(a), code(b)}];
+  // Kernels that have other build options could not take it in.
+  const bool in_doubles =
+      is_inexact(operation, result) && (*devices_of(Context::current()))[0].traits().doubles;
+  auto& function = (*known)[{static_cast<int>(operation), static_cast<int>(result.number), code(a),
+                             code(b), in_doubles ? 1 : 0}];
   if (function) return function;
 
   const bool reversed = a.array == nullptr;
@@ -154,10 +178,14 @@ const std::shared_ptr<const graph::Function>& function_for(Operation operation, 
   for (const ScalarOperand* operand : {&a, &b}) {
     if (operand->array != nullptr) signature.inputs.push_back(operand->type);
   }
-  Source source(text(result.name, ' ', operation_names[static_cast<int>(operation)],
-                     reversed ? "_reversed(" : "(", join(parameters, ", "), ") { return ",
-                     device_expression(operation, result, *a.type), "; }"));
-  if (has_floats(result, a, b)) source.options("-cl-fp32-correctly-rounded-divide-sqrt");
+  Source source(text(
+      graph::own_source, result.name, ' ', operation_names[static_cast<int>(operation)], '(',
+      join(parameters, ", "), ") { return ",
+      in_doubles ? expression_in_doubles(operation) : device_expression(operation, result, *a.type),
+      "; }"));
+  if (is_inexact(operation, result) && !in_doubles) {
+    source.options("-cl-fp32-correctly-rounded-divide-sqrt");
+  }
   return function = std::make_shared<graph::Function>("Scalar", source, signature);
 }
 
@@ -192,7 +220,8 @@ Array calculate(Operation operation, const Type& type, ScalarOperand a, ScalarOp
   const runtime::DeviceSet::Apart apart(*devices_of(Context::current()));
   const auto& function = function_for(operation, type, a, b);
   SmallVector<Argument, 2> arguments;
-  if (a.array == nullptr) std::swap(a, b);
+  const bool reversed = a.array == nullptr;
+  if (reversed) std::swap(a, b);
   for (const ScalarOperand& operand : {a, b}) {
     if (operand.array != nullptr) {
       arguments.push_back(reading(*operand.array));
@@ -201,10 +230,9 @@ Array calculate(Operation operation, const Type& type, ScalarOperand a, ScalarOp
     }
   }
   const std::array outputs{writing(result, true)};
-  graph::submit_elementwise(graph::bind(function, outputs, {arguments.data(), arguments.size()},
-                                        function->signature().inputs.size(), 0),
-                            outputs, skeletons::plan_map);
-  if (const auto& recipe = ArrayAccess::value(result)->recipe) recipe->host_twin = host_twin;
+  graph::Call call = graph::bind(function, outputs, {arguments.data(), arguments.size()},
+                                 function->signature().inputs.size(), 0);
+  graph::submit(std::make_shared<CalculationNode>(std::move(call), operation, reversed), outputs);
   return result;
 }
 

@@ -2,18 +2,21 @@
 
 #include <bit>
 
-#include "common/scratch.hpp"
+#include "common/folding.hpp"
+#include "common/look_back.hpp"
 #include "common/tiling.hpp"
+#include "common/totals.hpp"
+#include "embedded/folds_cl.hpp"
 #include "embedded/group_scan_cl.hpp"
+#include "embedded/lanes_cl.hpp"
 #include "embedded/look_back_cl.hpp"
 #include "embedded/scan_common_cl.hpp"
 #include "embedded/scan_cpu_cl.hpp"
 #include "embedded/scan_gpu_cl.hpp"
 #include "embedded/scan_single_pass_cl.hpp"
 #include "embedded/shuffle_cl.hpp"
-#include "graph/exchange.hpp"
-#include "graph/execute.hpp"
-#include "reduce/totals.hpp"
+#include "embedded/tile_cl.hpp"
+#include "schedule/submit.hpp"
 #include "tuning/parameter.hpp"
 
 namespace ossicle::skeletons {
@@ -21,23 +24,31 @@ namespace {
 
 using graph::Access;
 using graph::Call;
-using graph::Launch;
 using graph::Pipeline;
 using graph::Value;
 using storage::Part;
 using tuning::Parameter;
 
-constexpr graph::KernelFile cpu_kernel{"osc_scan",
-                                       {&embedded::scan_common_cl, &embedded::scan_cpu_cl}};
+constexpr graph::KernelFile cpu_kernel{
+    "osc_scan",
+    {&embedded::lanes_cl, &embedded::folds_cl, &embedded::tile_cl, &embedded::scan_common_cl,
+     &embedded::scan_cpu_cl},
+    {"carries"},
+    {"has_carry", "share"}};
 constexpr graph::KernelFile gpu_kernel{
-    "osc_scan", {&embedded::group_scan_cl, &embedded::scan_common_cl, &embedded::scan_gpu_cl}};
+    "osc_scan",
+    {&embedded::shuffle_cl, &embedded::folds_cl, &embedded::tile_cl, &embedded::group_scan_cl,
+     &embedded::scan_common_cl, &embedded::scan_gpu_cl},
+    {"carries"},
+    {"has_carry", "share"}};
 constexpr graph::KernelFile single_pass_kernel{
     "osc_scan",
-    {&embedded::shuffle_cl, &embedded::look_back_cl, &embedded::scan_common_cl,
-     &embedded::scan_single_pass_cl}};
+    {&embedded::shuffle_cl, &embedded::folds_cl, &embedded::tile_cl, &embedded::look_back_cl,
+     &embedded::scan_common_cl, &embedded::scan_single_pass_cl},
+    {"carries", "scratch"},
+    {"has_carry"}};
 
 struct Constants {
-  std::size_t largest_single_pass_element = 16;
   /// One group alone scans this many elements sooner than two further launches would.
   std::size_t most_for_one_group = 16384;
 };
@@ -57,123 +68,111 @@ const Parameter cpu_pack{DeviceKind::cpu, "scan.pack", "elements in a pack", 16,
 /// In general a scan takes three steps: fold each share of the input, scan those totals, and scan
 /// each share from the total before it. One device that can look back, or has little to do, needs
 /// only the last.
-class Scanner {
+class ScanNode final : public graph::Node {
  public:
-  Scanner(const Call& call, const Type& type) : call_(call), type_(type) {}
+  ScanNode(Call&& bound, const void* start)
+      : Node(std::move(bound), {.has_store_hook = true, .in_place = true}),
+        type_(*call.inputs[0].type),
+        start_(*call.function, start) {}
 
-  void scan(const Pipeline& pipeline, const storage::Partition& parts, Value& result,
-            const graph::Extra* start) {
-    const Folding folding{.commutative = call_.function->common().commutative, .contiguous = true};
-    Totals totals;
-    std::shared_ptr<Value> carries;
-    runtime::Device& first = call_.first_device();
-    const bool may_fold = call_.devices->size() > 1 || !looks_back(first);
-    if (parts.empty()) {
-      graph::element_from_each(call_, nullptr, 0, type_.size);
-    } else if (call_.ranks != nullptr || parts.size() > 1 ||
-               (!looks_back(first) && parts[0].range.size() > fixed.most_for_one_group)) {
-      totals = fold_pass(call_, type_, pipeline, parts, folding);
-      carries = running(totals);
-      if (call_.ranks != nullptr && follow_earlier_ranks(totals, *carries))
-        carries = running(totals);
-    } else if (may_fold) {
-      build_fold_pass(call_, type_, pipeline, parts, folding);
-      const std::shared_ptr<Value> none = Value::make(type_, 1);
-      plan(Pipeline(call_, {none, &type_}), parts, *none, nullptr);
-    }
-    plan(pipeline, parts, result, start, totals, carries.get()).launches.run();
+  graph::Loads loads(std::size_t /*input*/) const override {
+    return needs_carries() ? graph::Loads::again : graph::Loads::once;
+  }
+  std::size_t most_loaded_cost() const override {
+    return looks_back(call.first_device()) ? LookBack::most_fused_cost : SIZE_MAX;
+  }
+  std::size_t most_stored_cost() const override { return most_loaded_cost(); }
+  bool takes_folds(const graph::FoldDemands& /*demands*/) const override { return true; }
+
+  void talk(const graph::Group& group) override {
+    if (call.shape.size() > 0) from_ranks_ = find_carries(group.load);
+  }
+
+  void run(graph::Group& group) override {
+    if (call.partition.empty()) return;
+    scan(group.load, call.partition, group.store, start_.get(),
+         call.ranks != nullptr ? from_ranks_
+         : needs_carries()     ? find_carries(group.load)
+                               : Carries());
   }
 
  private:
-  struct Plan {
-    graph::Launches launches;
-    SmallVector<std::shared_ptr<Value>> scratch;
+  /// The running totals of the shares. Without any, there is one part, and it is one share.
+  struct Carries {
+    Shares shares;
+    std::shared_ptr<Value> totals;
   };
 
-  std::shared_ptr<Value> running(const Totals& totals) {
-    const Part all{&call_.first_device(), {0, totals.parts.back().range.end}};
-    std::shared_ptr<Value> carries = Value::make(type_, all.range.size());
-    plan(Pipeline(call_, {totals.value, &type_}), {all}, *carries, nullptr).launches.run();
-    return carries;
+  bool needs_carries() const {
+    return call.ranks != nullptr || call.partition.size() != 1 ||
+           (!looks_back(call.first_device()) && call.shape.size() > fixed.most_for_one_group);
   }
 
-  /// Puts one total for each earlier rank before the shares' totals, if there is such a rank.
-  bool follow_earlier_ranks(Totals& totals, Value& carries) const {
-    const std::size_t count = totals.parts.back().range.end;
-    const graph::Entries ranks = graph::element_from_each(call_, &carries, count - 1, type_.size);
-    if (ranks.earlier == 0) return false;
-    totals.value = ranks.before(call_.first_device(), *totals.value, {0, count});
-    for (Part& part : totals.parts) part.range = part.range.moved(0, ranks.earlier);
-    return true;
+  Carries find_carries(const Pipeline& load) const {
+    Carries found{fold_shares(call, load, call.function->common().commutative), nullptr};
+    found.totals = carry(call, found.shares, type_.size, [&](const Shares& shares) {
+      std::shared_ptr<Value> running = Value::make(type_, shares.count());
+      scan(Pipeline::loading({shares.entries, &type_}),
+           {{&call.first_device(), {0, shares.count()}}}, Pipeline::storing(running.get()), nullptr,
+           {});
+      return running;
+    });
+    return found;
   }
 
-  /// The last step. Without `carries`, there is one part, and it is one share.
-  Plan plan(const Pipeline& pipeline, const storage::Partition& parts, Value& result,
-            const graph::Extra* start, const Totals& totals = {}, Value* carries = nullptr) {
-    Plan planned;
-    graph::Launches& launches = planned.launches;
-    auto& scratch = planned.scratch;
+  void scan(const Pipeline& load, const storage::Partition& parts, const Pipeline& store,
+            const graph::Extra* start, const Carries& carries) const {
+    graph::Launches launches;
+    SmallVector<LookBack> look_backs;
     for (std::size_t k = 0; k < parts.size(); ++k) {
       const Part& part = parts[k];
-      const std::size_t share = carries ? totals.shares[k] : part.range.size();
-      // Each share needs the running total of the one before it.
-      const Range own = carries ? totals.parts[k].range : Range{0, 1};
-      const Range wanted{std::max<std::size_t>(own.begin, 1) - 1,
-                         looks_back(*part.device) ? own.begin : own.end - 1};
-      const auto bind = [&](Launch& launch) -> Launch& {
-        return launch.buffer(&result, part.range, Access::overwrite)
-            .buffer(carries, wanted, Access::read)
-            .number(own.begin > 0 ? 1 : 0);
-      };
-      graph::KernelSpec spec{nullptr, &call_, &pipeline, gpu_pack(type_.size), {}, start};
-
+      const std::size_t share = carries.totals ? carries.shares.sizes[k] : part.range.size();
+      const Range own = carries.totals ? carries.shares.parts[k].range : Range{0, 1};
+      graph::KernelSpec spec{
+          nullptr, &call, &load, gpu_pack(type_.size), {}, start, {&store, part.range}};
       if (looks_back(*part.device)) {
-        const std::size_t tiles = add_single_pass(launches, part, spec);
-        scratch.push_back(zeros(*part.device, detail::type_of<std::uint64_t>(),
-                                1 + tiles * divide_up(type_.size, 4)));
-        bind(launches.back())
-            .buffer(scratch.back().get(), {0, scratch.back()->storage.capacity()}, Access::update);
+        look_backs.push_back(add_single_pass(launches, part, spec));
       } else if (part.device->wants_gpu_shapes()) {
         spec.file = &gpu_kernel;
-        const std::size_t group =
-            add_grouped(launches, part, spec,
-                        folding_group(call_, type_, *part.device, portable_group(*part.device)));
-        bind(launches.back()).number(share).grid(own.size(), group);
+        const std::size_t group = add_grouped(
+            launches, part, spec,
+            folding_group(call, type_.size, *part.device, portable_group(*part.device)));
+        launches.back().number("share", share).grid(own.size(), group);
       } else {
         spec.file = &cpu_kernel;
         spec.pack =
             std::clamp<std::size_t>(std::bit_floor(128 / type_.size), 1, cpu_pack(*part.device));
-        bind(launches.emplace_back(part, spec))
-            .number(share)
-            .number(graph::should_stream(pipeline, result, part.range) ? 1 : 0)
-            .grid(own.size(), 1);
+        launches.emplace_back(part, spec).number("share", share).grid(own.size(), 1);
       }
+      // Each share needs the running total of the one before it.
+      const Range wanted{std::max<std::size_t>(own.begin, 1) - 1,
+                         looks_back(*part.device) ? own.begin : own.end - 1};
+      launches.back()
+          .buffer("carries", carries.totals.get(), wanted, Access::read)
+          .number("has_carry", own.begin > 0 ? 1 : 0);
     }
-    return planned;
+    run_with_folds(launches, store);
   }
 
   bool looks_back(const runtime::Device& device) const {
-    return device.wants_gpu_shapes() && device.traits().inline_ptx &&
-           type_.size <= fixed.largest_single_pass_element &&
-           device.info().max_work_group_size >= single_pass_group(device);
+    return LookBack::works(device, type_, single_pass_group(device));
   }
 
-  /// Returns the number of tiles.
-  std::size_t add_single_pass(graph::Launches& launches, const Part& part,
-                              graph::KernelSpec spec) const {
+  LookBack add_single_pass(graph::Launches& launches, const Part& part,
+                           graph::KernelSpec spec) const {
     // Every element takes at least one register, however small it is.
-    const std::size_t words = spec.pack * divide_up(type_.size, 4);
-    const std::size_t loads = std::max<std::size_t>(single_pass_loads(*part.device) * 4 / words, 1);
+    const std::size_t words = divide_up(type_.size, 4);
+    const std::size_t loads =
+        std::max<std::size_t>(single_pass_loads(*part.device) * 4 / (spec.pack * words), 1);
     const std::size_t group = single_pass_group(*part.device);
     spec.file = &single_pass_kernel;
-    spec.defines = {small_elements(type_), {"OSC_LOADS", loads}, {"OSC_GROUP", group}};
-    const std::size_t tiles = divide_up(part.range.size(), group * loads * spec.pack);
-    launches.emplace_back(part, spec).grid(tiles, group);
-    return tiles;
+    spec.defines = {small_elements(type_), {"OSC_LOADS", loads}};
+    return {launches, part, spec, {group, group * loads * spec.pack, words}};
   }
 
-  const Call& call_;
   const Type& type_;
+  Start start_;
+  Carries from_ranks_;
 };
 
 }  // namespace
@@ -190,16 +189,7 @@ void Prefixes::run(Arguments outputs, Arguments arguments, const void* start) co
     graph::Call call =
         graph::bind(function(), outputs, arguments, 1, 0, {.unlisted = start != nullptr ? 1U : 0U});
     skeletons::check_fold(call, options_.associative);
-    const Type& type = *arguments[0].type;
-    graph::Execution execution(call, outputs);
-    if (call.shape.size() > 0) {
-      const graph::Pipeline pipeline(call, call.inputs[0]);
-      skeletons::Scanner(call, type)
-          .scan(pipeline, call.partition, *execution.results()[0],
-                skeletons::Start(*function(), start).get());
-      pipeline.commit();
-    }
-    execution.end();
+    graph::submit(std::make_shared<skeletons::ScanNode>(std::move(call), start), outputs);
   });
 }
 

@@ -1,7 +1,5 @@
 // What the shapes of Scan share. With a start value the scan is exclusive.
 
-#define OSC_SCAN_PARAMETERS OSC_PARAMETERS, OSC_BUFFER(result), OSC_BUFFER(carries), ulong has_carry
-
 // The total of what came before, if anything did: the function has no identity to stand in.
 typedef struct {
   osc_element total;
@@ -44,17 +42,6 @@ OSC_INLINE void osc_finish_pack(OSC_PARAMETERS, osc_prefix prefix, const osc_ele
 #endif
 }
 
-// Loads `count` elements from i on. `whole` allows wide accesses.
-OSC_INLINE void osc_read_pack(OSC_PARAMETERS, ulong i, osc_element* items, uint count, bool whole) {
-  if (whole) {
-    osc_load_pack(i, items);
-  } else {
-    OSC_UNROLL for (uint k = 0; k < OSC_PACK; ++k) {
-      if (k < count) items[k] = osc_load(i + k);
-    }
-  }
-}
-
 // Turns the first `count` elements into their running totals. The last place gets their total.
 OSC_INLINE void osc_scan_pack(OSC_PARAMETERS, osc_element* totals, uint count) {
   OSC_UNROLL for (uint k = 1; k < OSC_PACK; ++k) {
@@ -64,16 +51,13 @@ OSC_INLINE void osc_scan_pack(OSC_PARAMETERS, osc_element* totals, uint count) {
 
 typedef OSC_DECLARE_PACK(osc_pack, osc_element, osc_word)
 
-    OSC_INLINE void osc_write_pack(OSC_PARAMETERS, const osc_pack* pack, global osc_element* to,
-                                   uint count, bool whole) {
+    OSC_INLINE
+    void osc_write_pack(OSC_PARAMETERS, const osc_pack* pack, ulong i, uint count, bool whole) {
   if (whole) {
-    OSC_WRITE_PACK((*pack), osc_element, osc_word, to)
+    osc_store_many(OSC_ARGUMENTS, i, pack->item);
   } else {
     OSC_UNROLL for (uint k = 0; k < OSC_PACK; ++k) {
-      if (k < count) to[k] = pack->item[k];
+      if (k < count) osc_store(i + k, pack->item[k]);
     }
   }
 }
-
-// How many elements of the pack at i lie before `end`.
-uint osc_pack_count(ulong i, ulong end) { return i < end ? min(end - i, (ulong)OSC_PACK) : 0; }

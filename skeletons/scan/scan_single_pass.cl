@@ -13,17 +13,17 @@ typedef struct {
 } osc_shared;
 
 // `whole` is a constant at each call, which takes the tests out of all tiles but the last.
-OSC_INLINE void osc_scan_tile(OSC_SCAN_PARAMETERS, volatile global ulong* cells,
-                              local osc_shared* shared, ulong tile, bool whole) {
+OSC_INLINE void osc_scan_tile(OSC_PARAMETERS, global const osc_element* carries, bool has_carry,
+                              global uint* scratch, local osc_shared* shared, ulong tile,
+                              bool whole) {
   const uint lane = get_local_id(0) % 32;
   const uint warp = get_local_id(0) / 32;
   const ulong first = tile * OSC_TILE + warp * (OSC_LOADS * OSC_ROW) + lane * OSC_PACK;
 #define OSC_COUNT(row) (whole ? OSC_PACK : osc_pack_count(first + row * OSC_ROW, osc_count))
 
   osc_element totals[OSC_LOADS][OSC_PACK];
-  OSC_UNROLL for (uint row = 0; row < OSC_LOADS; ++row) {
-    osc_read_pack(OSC_ARGUMENTS, first + row * OSC_ROW, totals[row], OSC_COUNT(row), whole);
-  }
+#define OSC_ROW_OF_TOTALS(row) totals[row]
+  OSC_READ_TILE(OSC_ROW_OF_TOTALS, OSC_LOADS, first, OSC_ROW, osc_count, whole)
 
   // Makes the totals run on through the warp's rows. Nothing follows a row that is not full, so its
   // total is not needed.
@@ -55,16 +55,16 @@ OSC_INLINE void osc_scan_tile(OSC_SCAN_PARAMETERS, volatile global ulong* cells,
       own = shared->warp_totals[0];
       OSC_UNROLL for (uint w = 1; w < OSC_WARPS; ++w) own =
           osc_function(own, shared->warp_totals[w]);
-      if (tile > 0) osc_publish(cells, tile, own, OSC_OWN_TOTAL);
+      if (tile > 0) osc_publish(scratch, tile, own, OSC_OWN_TOTAL);
     }
     osc_prefix prefix = {.exists = true};
     if (tile > 0) {
-      prefix.total = osc_look_back(OSC_ARGUMENTS, cells, tile, shared->seen);
+      prefix.total = osc_look_back(OSC_ARGUMENTS, scratch, tile, shared->seen);
     } else {
-      prefix = osc_first_prefix(OSC_ARGUMENTS, OSC_AT(osc_element, carries), has_carry, 0);
+      prefix = osc_first_prefix(OSC_ARGUMENTS, carries, has_carry, 0);
     }
     if (has_successor)
-      osc_publish(cells, tile, osc_extend(OSC_ARGUMENTS, prefix, own).total, OSC_RUNNING_TOTAL);
+      osc_publish(scratch, tile, osc_extend(OSC_ARGUMENTS, prefix, own).total, OSC_RUNNING_TOTAL);
     if (lane == 0) shared->before_tile = prefix;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -76,7 +76,6 @@ OSC_INLINE void osc_scan_tile(OSC_SCAN_PARAMETERS, volatile global ulong* cells,
   }
   OSC_UNROLL for (uint row = 0; row < OSC_LOADS; ++row) {
     const uint count = OSC_COUNT(row);
-    global osc_element* to = OSC_AT(osc_element, result) + first + row * OSC_ROW;
     osc_pack pack;
 #if OSC_HAS_START
     // Each place takes the total of the one before it, which may be another lane's.
@@ -88,24 +87,22 @@ OSC_INLINE void osc_scan_tile(OSC_SCAN_PARAMETERS, volatile global ulong* cells,
 #else
     osc_finish_pack(OSC_ARGUMENTS, prefix, totals[row], pack.item, count);
 #endif
-    osc_write_pack(OSC_ARGUMENTS, &pack, to, count, whole);
+    osc_write_pack(OSC_ARGUMENTS, &pack, first + row * OSC_ROW, count, whole);
+    OSC_END_WARP_ROUND();
   }
 }
 
-// `scratch` starts as zeros: a counter of tiles, then the cells of the look-back.
-kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_scan(OSC_SCAN_PARAMETERS,
-                                                                            OSC_BUFFER(scratch)) {
+kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_scan(OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   local osc_shared shared;
-  if (get_local_id(0) == 0) shared.tile = atomic_inc(OSC_AT(uint, scratch));
-  barrier(CLK_LOCAL_MEM_FENCE);
-  const ulong tile = shared.tile;
-  volatile global ulong* cells = OSC_AT(ulong, scratch) + 1;
-#define OSC_SCAN_TILE(whole)                                                                     \
-  osc_scan_tile(OSC_ARGUMENTS, result, result_offset, carries, carries_offset, has_carry, cells, \
+  const ulong tile = osc_take_tile(OSC_AT(uint, scratch), &shared.tile);
+#define OSC_SCAN_TILE(whole)                                                                   \
+  osc_scan_tile(OSC_ARGUMENTS, OSC_AT(osc_element, carries), has_carry, OSC_AT(uint, scratch), \
                 &shared, tile, whole)
-  if (OSC_PACKS_ALLOWED && result_offset % 16 == 0 && (tile + 1) * OSC_TILE <= osc_count) {
+  if (OSC_PACKS_ALLOWED && OSC_STORE_PACKS_ALLOWED && (tile + 1) * OSC_TILE <= osc_count) {
     OSC_SCAN_TILE(true);
   } else {
     OSC_SCAN_TILE(false);
   }
+  OSC_END_FOLDS(tile);
 }

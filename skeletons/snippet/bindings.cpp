@@ -3,9 +3,9 @@
 #include <cmath>
 #include <cstring>
 
-#include "graph/value.hpp"
 #include "snippet/entry.hpp"
 #include "support/text.hpp"
+#include "value/value.hpp"
 
 namespace ossicle {
 namespace {

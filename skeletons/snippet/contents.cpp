@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "graph/value.hpp"
 #include "support/text.hpp"
+#include "value/value.hpp"
 
 namespace ossicle {
 

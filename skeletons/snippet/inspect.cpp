@@ -1,6 +1,6 @@
 #include <ossicle/detail/inspect.hpp>
 
-#include "graph/inspection.hpp"
+#include "function/inspection.hpp"
 #include "rewriter/wrapping.hpp"
 #include "snippet/pass.hpp"
 

@@ -5,10 +5,10 @@
 
 #include <ossicle/context.hpp>
 
-#include "graph/execute.hpp"
-#include "map/map.hpp"
+#include "common/each.hpp"
 #include "rewriter/wrapping.hpp"
 #include "runtime/process.hpp"
+#include "schedule/submit.hpp"
 #include "snippet/wrapper.hpp"
 #include "support/text.hpp"
 
@@ -122,7 +122,7 @@ class Run {
     graph::together(graph::Talks::if_needed, [&] {
       graph::Call call = bind();
       for (const Match* match : written_) match->contents->will_write(*match->elements);
-      graph::submit_elementwise(std::move(call), outputs(), plan_map);
+      graph::submit(std::make_shared<EachNode>(std::move(call)), outputs());
     });
   }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graph/function.hpp"
+#include "function/function.hpp"
 #include "snippet/match.hpp"
 
 namespace ossicle::skeletons {

@@ -1,8 +1,8 @@
 // A question is a number of keys, and then the bounds of `runs` sorted runs. A work-item answers
 // for one run how many of its keys are among that many first ones of their stable merge.
 OSC_KERNEL(1)
-osc_select(OSC_PARAMETERS, OSC_BUFFER(all), OSC_BUFFER(questions), OSC_BUFFER(answers),
-           ulong runs) {
+osc_select(OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   global const osc_element* keys = OSC_AT(osc_element, all);
   global const ulong* question = OSC_AT(ulong, questions) + get_group_id(0) / runs * (runs + 2);
   global const ulong* bounds = question + 1;

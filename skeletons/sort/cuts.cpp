@@ -8,15 +8,19 @@
 #include "embedded/cut_sample_cl.hpp"
 #include "embedded/cut_select_cl.hpp"
 #include "embedded/sort_records_cl.hpp"
-#include "graph/exchange.hpp"
+#include "ranks/exchange.hpp"
 
 namespace ossicle::skeletons::sorting {
 namespace {
 
 constexpr graph::KernelFile sample_kernel{"osc_sample",
-                                          {&embedded::sort_records_cl, &embedded::cut_sample_cl}};
+                                          {&embedded::sort_records_cl, &embedded::cut_sample_cl},
+                                          {"keys", "samples"},
+                                          {"stride"}};
 constexpr graph::KernelFile select_kernel{"osc_select",
-                                          {&embedded::sort_records_cl, &embedded::cut_select_cl}};
+                                          {&embedded::sort_records_cl, &embedded::cut_select_cl},
+                                          {"all", "questions", "answers"},
+                                          {"runs"}};
 constexpr std::size_t sample_group = 64;
 
 /// Asks how the first `count` keys of a merge are spread over the runs between `bounds`.
@@ -47,10 +51,10 @@ std::vector<Cut> select(const Job& job, Value* keys, const std::vector<Question>
   const Part all{job.call.partition[0].device, {0, keys->storage.capacity()}};
   graph::Launches launches;
   launches.emplace_back(all, job.key_spec(select_kernel))
-      .buffer(keys, all.range, Access::read)
-      .buffer(table.get(), asked, Access::read)
-      .buffer(answers.get(), answered, Access::overwrite)
-      .number(runs)
+      .buffer("all", keys, all.range, Access::read)
+      .buffer("questions", table.get(), asked, Access::read)
+      .buffer("answers", answers.get(), answered, Access::overwrite)
+      .number("runs", runs)
       .grid(answered.size(), 1);
   launches.run();
 
@@ -78,9 +82,9 @@ std::shared_ptr<Value> sample(const Job& job, Value* keys, std::size_t stride,
     if (own.range.empty()) continue;
     const std::size_t group = add_grouped(launches, own, job.key_spec(sample_kernel), sample_group);
     launches.back()
-        .buffer(keys, part.range, Access::read)
-        .buffer(samples.get(), own.range, Access::overwrite)
-        .number(stride)
+        .buffer("keys", keys, part.range, Access::read)
+        .buffer("samples", samples.get(), own.range, Access::overwrite)
+        .number("stride", stride)
         .grid(divide_up(own.range.size(), group), group);
   }
   launches.run();
@@ -177,12 +181,6 @@ std::vector<Cut> find_cuts(const Job& job, Value* keys) {
     mend(cuts[k], cuts[k - 1], cuts.back(), job.parts[k].begin);
   }
   return cuts;
-}
-
-void build_cuts(const Job& job, const Part& part) {
-  graph::Launches unused;
-  add_grouped(unused, part, job.key_spec(sample_kernel), sample_group);
-  unused.emplace_back(part, job.key_spec(select_kernel));
 }
 
 }  // namespace ossicle::skeletons::sorting

@@ -14,7 +14,4 @@ using Cut = std::vector<std::size_t>;
 /// cut down to a window in every part, and the keys in those settle it. It waits for the devices.
 std::vector<Cut> find_cuts(const Job& job, Value* keys);
 
-/// Builds its kernels, so that a larger input later causes no build.
-void build_cuts(const Job& job, const Part& part);
-
 }  // namespace ossicle::skeletons::sorting

@@ -25,17 +25,27 @@ using graph::KernelFile;
 using tuning::Parameter;
 
 constexpr KernelFile split_kernel{"osc_split",
-                                  {&sort_records_cl, &merge_path_cl, &embedded::merge_split_cl}};
-constexpr KernelFile tiles_cpu{
-    "osc_sort_tiles",
-    {&sort_records_cl, &merge_path_cl, &merge_serial_cl, &embedded::merge_tiles_cpu_cl}};
-constexpr KernelFile tiles_gpu{
-    "osc_sort_tiles",
-    {&sort_records_cl, &merge_path_cl, &merge_group_cl, &embedded::merge_tiles_gpu_cl}};
-constexpr KernelFile merge_cpu{
-    "osc_merge", {&sort_records_cl, &merge_path_cl, &merge_serial_cl, &embedded::merge_cpu_cl}};
-constexpr KernelFile merge_gpu{
-    "osc_merge", {&sort_records_cl, &merge_path_cl, &merge_group_cl, &embedded::merge_gpu_cl}};
+                                  {&sort_records_cl, &merge_path_cl, &embedded::merge_split_cl},
+                                  {"keys", "splits"},
+                                  {"tile", "shift", "run", "tiles", "finds", "checks"}};
+
+constexpr KernelFile tiles_kernel(const std::string_view* merging, const std::string_view* own) {
+  return {"osc_sort_tiles",
+          {&sort_records_cl, &merge_path_cl, merging, own},
+          {names::to.keys, names::to.values, names::other.keys, names::other.values},
+          {"tile"}};
+}
+constexpr KernelFile tiles_cpu = tiles_kernel(&merge_serial_cl, &embedded::merge_tiles_cpu_cl);
+constexpr KernelFile tiles_gpu = tiles_kernel(&merge_group_cl, &embedded::merge_tiles_gpu_cl);
+
+constexpr KernelFile merge_kernel(const std::string_view* merging, const std::string_view* own) {
+  return {"osc_merge",
+          {&sort_records_cl, &merge_path_cl, merging, own},
+          {names::from.keys, names::from.values, names::to.keys, names::to.values, "splits"},
+          {"tile", "shift", "run"}};
+}
+constexpr KernelFile merge_cpu = merge_kernel(&merge_serial_cl, &embedded::merge_cpu_cl);
+constexpr KernelFile merge_gpu = merge_kernel(&merge_group_cl, &embedded::merge_gpu_cl);
 
 struct Constants {
   std::size_t gpu_item_bytes = 68;
@@ -79,24 +89,32 @@ class Merger {
       group_ = std::bit_floor(
           std::min({gpu_group(device_), fitting, device_.info().max_work_group_size}));
     }
-    // Even if no merge follows, a larger input later causes no build.
-    graph::Launches unused;
-    add_grouped(unused, plan.part, job.key_spec(split_kernel), fixed.split_group);
-    group_ = add(unused, plan.part, in_groups_ ? merge_gpu : merge_cpu);
-    tile_ = in_groups_ ? group_ * items_
-                       : cpu_chunk(plan.part, 1, fixed.cpu_least_tile, cpu_tiles_per_core(device_));
+  }
+
+  /// Lowers the size of a tile to what the driver allows the kernel that merges.
+  void fit_merges() {
+    graph::Launches built;
+    group_ = add(built, plan_.part, in_groups_ ? merge_gpu : merge_cpu);
   }
 
   void sort(const graph::Pipeline& input, Buffers buffers) {
     const Range all = plan_.part.range;
-    const std::size_t group =
-        add(plan_.launches, plan_.part, in_groups_ ? tiles_gpu : tiles_cpu, &input);
-    tile_ = tile_ / group_ * group;
-    const std::size_t tiles = divide_up(all.size(), tile_);
+    const auto add_tiles = [&] {
+      return add(plan_.launches, plan_.part, in_groups_ ? tiles_gpu : tiles_cpu, &input);
+    };
+    const std::size_t first_group = group_ = add_tiles();
+    if (all.size() > tile()) fit_merges();
+    if (group_ != first_group) {
+      plan_.launches.pop_back();
+      add_tiles();
+    }
+    const std::size_t tiles = divide_up(all.size(), tile());
     std::size_t rounds = merge_rounds(tiles);
-    plan_.bind(buffers.before(rounds), Access::overwrite);
-    plan_.bind(buffers.before(rounds + 1), Access::overwrite).number(tile_).grid(tiles, group);
-    for (std::size_t run = tile_; rounds > 0; run *= 2, --rounds) {
+    plan_.bind(names::to, buffers.before(rounds), Access::overwrite);
+    plan_.bind(names::other, buffers.before(rounds + 1), Access::overwrite)
+        .number("tile", tile())
+        .grid(tiles, group_);
+    for (std::size_t run = tile(); rounds > 0; run *= 2, --rounds) {
       merge(all, run, 2 * run, buffers.before(rounds), buffers.before(rounds - 1));
     }
   }
@@ -104,34 +122,40 @@ class Merger {
   /// Merges the first `run` of each `pair` records with the rest. Unless the range is one pair,
   /// that has a power of two of tiles.
   void merge(Range range, std::size_t run, std::size_t pair, Records from, Records to) {
-    if (splits_ == nullptr) splits_ = plan_.table(divide_up(plan_.part.range.size(), tile_) + 1);
+    if (splits_ == nullptr) splits_ = plan_.table(divide_up(plan_.part.range.size(), tile()) + 1);
     const Part part{&device_, range};
-    const std::size_t tiles = divide_up(range.size(), tile_);
+    const std::size_t tiles = divide_up(range.size(), tile());
     const auto bind_splits = [&](Launch& launch, Access access) -> Launch& {
-      return launch.buffer(splits_, {0, tiles + 1}, access)
-          .number(tile_)
-          .number(merge_rounds(divide_up(pair, tile_)))
-          .number(run);
+      return launch.buffer("splits", splits_, {0, tiles + 1}, access)
+          .number("tile", tile())
+          .number("shift", merge_rounds(divide_up(pair, tile())))
+          .number("run", run);
     };
 
     for (bool finds = true, checks = false; !checks; finds = false) {
       const std::size_t group =
           add_grouped(plan_.launches, part, job_.key_spec(split_kernel), fixed.split_group);
       checks = !finds || tiles <= group;
-      plan_.launches.back().buffer(from.keys, range, Access::read, plan_.part.range);
+      plan_.launches.back().buffer("keys", from.keys, range, Access::read, plan_.part.range);
       bind_splits(plan_.launches.back(), Access::update)
-          .number(tiles)
-          .number(finds ? 1 : 0)
-          .number(checks ? 1 : 0)
+          .number("tiles", tiles)
+          .number("finds", finds ? 1 : 0)
+          .number("checks", checks ? 1 : 0)
           .grid(divide_up(tiles, group), group);
     }
 
     add(plan_.launches, part, in_groups_ ? merge_gpu : merge_cpu);
-    plan_.bind(from, Access::read, range);
-    bind_splits(plan_.bind(to, Access::overwrite, range), Access::read).grid(tiles, group_);
+    plan_.bind(names::from, from, Access::read, range);
+    bind_splits(plan_.bind(names::to, to, Access::overwrite, range), Access::read)
+        .grid(tiles, group_);
   }
 
  private:
+  std::size_t tile() const {
+    return in_groups_ ? group_ * items_
+                      : cpu_chunk(plan_.part, 1, fixed.cpu_least_tile, cpu_tiles_per_core(device_));
+  }
+
   std::size_t add(graph::Launches& launches, const Part& part, const KernelFile& file,
                   const graph::Pipeline* input = nullptr) const {
     graph::KernelSpec spec = job_.spec(file, input);
@@ -145,7 +169,6 @@ class Merger {
   bool in_groups_;
   std::size_t items_ = 1;
   std::size_t group_ = 1;
-  std::size_t tile_ = 0;
   Value* splits_ = nullptr;
 };
 
@@ -159,6 +182,7 @@ std::size_t merge_rounds(std::size_t runs) { return std::bit_width(runs - 1); }
 
 void plan_merges(Plan& plan, const Job& job, std::vector<std::size_t> bounds, Buffers buffers) {
   Merger merger(plan, job);
+  merger.fit_merges();
   std::size_t rounds = merge_rounds(bounds.size() - 1);
   // Empty runs make up a power of two.
   bounds.resize((std::size_t{1} << rounds) + 1, plan.part.range.end);
@@ -170,11 +194,6 @@ void plan_merges(Plan& plan, const Job& job, std::vector<std::size_t> bounds, Bu
                    buffers.before(rounds - 1));
     }
   }
-}
-
-void build_merge(const Job& job, const Part& part) {
-  Plan unused(part);
-  const Merger merger(unused, job);
 }
 
 }  // namespace ossicle::skeletons::sorting

@@ -13,7 +13,4 @@ std::size_t merge_rounds(std::size_t runs);
 /// Merges the sorted runs between `bounds`, which cover the part.
 void plan_merges(Plan& plan, const Job& job, std::vector<std::size_t> bounds, Buffers buffers);
 
-/// Builds the kernels of a merge, so that a larger input later causes no build.
-void build_merge(const Job& job, const Part& part);
-
 }  // namespace ossicle::skeletons::sorting

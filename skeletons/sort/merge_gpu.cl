@@ -1,5 +1,6 @@
 OSC_KERNEL(OSC_GROUP)
-osc_merge(OSC_PARAMETERS, OSC_RECORDS(from), OSC_RECORDS(to), OSC_MERGE_PARAMETERS) {
+osc_merge(OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   local osc_tile shared;
   const osc_records from = OSC_RECORDS_AT(from);
   const osc_span span = osc_span_of(get_group_id(0), tile, shift, run, osc_count);

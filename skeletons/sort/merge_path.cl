@@ -21,7 +21,6 @@
 // A pair has 2^`shift` tiles of `tile` records, of which the first `run` are its left run. `splits`
 // says where the left run stands at the start of each tile. Its last entry is not 0 if they
 // disagree.
-#define OSC_MERGE_PARAMETERS OSC_BUFFER(splits), ulong tile, ulong shift, ulong run
 
 typedef struct {
   ulong begin, middle, end;  // the pair

@@ -4,8 +4,8 @@
 OSC_MERGE_PATH(osc_global_path, global, ulong)
 
 OSC_KERNEL(OSC_GROUP)
-osc_split(OSC_PARAMETERS, OSC_BUFFER(keys), OSC_MERGE_PARAMETERS, ulong tiles, ulong finds,
-          ulong checks) {
+osc_split(OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   const ulong number = get_global_id(0);
   const osc_span span = osc_span_of(number, tile, shift, run, osc_count);
   global ulong* all = OSC_AT(ulong, splits);

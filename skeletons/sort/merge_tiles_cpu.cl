@@ -3,7 +3,8 @@
 
 #define OSC_RUN 8
 
-OSC_KERNEL(1) osc_sort_tiles(OSC_PARAMETERS, OSC_RECORDS(to), OSC_RECORDS(other), ulong tile) {
+OSC_KERNEL(1) osc_sort_tiles(OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   const ulong begin = get_group_id(0) * tile;
   const ulong end = min(begin + tile, osc_count);
   bool in_other = false;

@@ -1,6 +1,7 @@
 // A group sorts a tile of the input into `to`. The values wait in `other`. Either may be the input.
 OSC_KERNEL(OSC_GROUP)
-osc_sort_tiles(OSC_PARAMETERS, OSC_RECORDS(to), OSC_RECORDS(other), ulong tile) {
+osc_sort_tiles(OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   local osc_tile shared;
   const uint item = get_local_id(0);
   const ulong first = get_group_id(0) * tile;

@@ -1,6 +1,6 @@
 #include "sort/plan.hpp"
 
-#include "graph/exchange.hpp"
+#include "ranks/exchange.hpp"
 
 namespace ossicle::skeletons::sorting {
 
@@ -30,7 +30,7 @@ std::size_t Job::small_value() const {
 graph::KernelSpec Job::spec(const graph::KernelFile& file, const graph::Pipeline* pipeline) const {
   graph::KernelSpec records = key_spec(file);
   records.call = &call;
-  records.pipeline = pipeline;
+  records.load = pipeline;
   records.defines.back().value = call.inputs.size() - 1;
   records.defines.push_back({"OSC_SMALL_VALUES", small_value() > 0 ? 1U : 0U});
   return records;
@@ -44,10 +44,10 @@ graph::KernelSpec Job::key_spec(const graph::KernelFile& file) const {
                       {"OSC_VALUES", 0}}};
 }
 
-Launch& Plan::bind(Records records, Access access, Range range) {
+Launch& Plan::bind(const Names& names, Records records, Access access, Range range) {
   return launches.back()
-      .buffer(records.keys, range, access, part.range)
-      .buffer(records.values, range, access, part.range);
+      .buffer(names.keys, records.keys, range, access, part.range)
+      .buffer(names.values, records.values, range, access, part.range);
 }
 
 Value* Plan::table(std::size_t count) {

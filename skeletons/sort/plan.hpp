@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "graph/launch.hpp"
+#include "launch/launch.hpp"
 
 // What the planners of Sort share.
 namespace ossicle::skeletons::sorting {
@@ -18,6 +18,18 @@ struct Records {
   Value* keys = nullptr;
   Value* values = nullptr;
 };
+
+/// Of the two buffers that OSC_RECORDS_AT joins.
+struct Names {
+  const char* keys;
+  const char* values;
+};
+namespace names {
+inline constexpr Names from{"from_keys", "from_values"};
+inline constexpr Names to{"to_keys", "to_values"};
+inline constexpr Names other{"other_keys", "other_values"};
+inline constexpr Names stage{"stage_keys", "stage_values"};
+}  // namespace names
 
 /// A sort goes back and forth between two places, and ends in `to`. Either may hold the input.
 struct Buffers {
@@ -60,9 +72,11 @@ struct Job {
 struct Plan {
   explicit Plan(const Part& whole) : part(whole) {}
 
-  /// Adds an `OSC_RECORDS` parameter to the last launch, for some or all of the part.
-  Launch& bind(Records records, Access access, Range range);
-  Launch& bind(Records records, Access access) { return bind(records, access, part.range); }
+  /// Gives the last launch some or all of the part's records.
+  Launch& bind(const Names& names, Records records, Access access, Range range);
+  Launch& bind(const Names& names, Records records, Access access) {
+    return bind(names, records, access, part.range);
+  }
 
   /// `count` 64-bit numbers on the device.
   Value* table(std::size_t count);

@@ -23,17 +23,32 @@ using graph::KernelFile;
 using graph::Pipeline;
 using tuning::Parameter;
 
-constexpr KernelFile count_cpu{"osc_count_digits",
-                               {&sort_records_cl, &embedded::radix_count_cpu_cl}};
-constexpr KernelFile count_gpu{"osc_count_digits",
-                               {&sort_records_cl, &embedded::radix_count_gpu_cl}};
-constexpr KernelFile move_cpu{"osc_sort_by_digit", {&sort_records_cl, &embedded::radix_cpu_cl}};
-constexpr KernelFile move_gpu{
-    "osc_sort_by_digit",
-    {&sort_records_cl, &embedded::counting_cl, &embedded::radix_tile_cl, &embedded::radix_gpu_cl}};
+using Texts = decltype(KernelFile::texts);
+
+constexpr KernelFile count_kernel(Texts texts) {
+  return {"osc_count_digits",
+          texts,
+          {names::stage.keys, names::stage.values, "table"},
+          {"stages", "share", "shift"}};
+}
+constexpr KernelFile count_cpu = count_kernel({&sort_records_cl, &embedded::radix_count_cpu_cl});
+constexpr KernelFile count_gpu = count_kernel({&sort_records_cl, &embedded::radix_count_gpu_cl});
+
+constexpr KernelFile move_kernel(Texts texts) {
+  return {"osc_sort_by_digit",
+          texts,
+          {names::from.keys, names::from.values, names::to.keys, names::to.values, "table"},
+          {"share", "shift", "stream"}};
+}
+constexpr KernelFile move_cpu = move_kernel({&sort_records_cl, &embedded::radix_cpu_cl});
+constexpr KernelFile move_gpu = move_kernel(
+    {&sort_records_cl, &embedded::counting_cl, &embedded::radix_tile_cl, &embedded::radix_gpu_cl});
 constexpr KernelFile move_single_pass{"osc_sort_by_digit",
                                       {&sort_records_cl, &embedded::counting_cl,
-                                       &embedded::radix_tile_cl, &embedded::radix_single_pass_cl}};
+                                       &embedded::radix_tile_cl, &embedded::radix_single_pass_cl},
+                                      {names::from.keys, names::from.values, names::to.keys,
+                                       names::to.values, "starts", "ends", "counter", "cells"},
+                                      {"shift"}};
 
 constexpr std::size_t digits = 256;
 // A share is counted in 32 bits, and a launch that looks back in 30.
@@ -101,7 +116,7 @@ const Parameter cpu_shares_per_core{
 Records stored(const Job& job) {
   const auto& inputs = job.call.inputs;
   for (const graph::Operand& input : inputs) {
-    if (!input.value || input.value->recipe) return {};
+    if (!input.value || input.value->producer) return {};
   }
   return {inputs[0].value.get(), inputs.size() > 1 ? inputs[1].value.get() : nullptr};
 }
@@ -160,13 +175,13 @@ class RadixSort {
         const std::size_t end = std::min(begin + portion, size_);
         const Range range{first + begin, first + end};
         plan_.launches.emplace_back(Part{&device_, range}, spec);
-        plan_.bind(source(pass), Access::read, range);
-        plan_.bind(target(pass), Access::overwrite)
-            .buffer(table, row(k), Access::read)
-            .buffer(table, row(k + passes_), Access::update)
-            .buffer(table, {counters + k, counters + k + 1}, Access::update)
-            .buffer(table, {cell(begin), cell(end)}, Access::update)
-            .number(8 * pass)
+        plan_.bind(names::from, source(pass), Access::read, range);
+        plan_.bind(names::to, target(pass), Access::overwrite)
+            .buffer("starts", table, row(k), Access::read)
+            .buffer("ends", table, row(k + passes_), Access::update)
+            .buffer("counter", table, {counters + k, counters + k + 1}, Access::update)
+            .buffer("cells", table, {cell(begin), cell(end)}, Access::update)
+            .number("shift", 8 * pass)
             .grid(divide_up(range.size(), tile), group);
       }
     }
@@ -191,13 +206,13 @@ class RadixSort {
     for (std::size_t pass = 0; pass < passes_; ++pass) {
       add_count(pass, table, counts, share);
       const std::size_t group = add(spec, fixed.portable_group);
-      plan_.bind(source(pass), Access::read);
-      plan_.bind(target(pass), Access::overwrite)
-          .buffer(table, counts, Access::read)
-          .number(share)
-          .number(8 * pass)
+      plan_.bind(names::from, source(pass), Access::read);
+      plan_.bind(names::to, target(pass), Access::overwrite)
+          .buffer("table", table, counts, Access::read)
+          .number("share", share)
+          .number("shift", 8 * pass)
+          .number("stream", size_ * passes_ >= fixed.cpu_streamed_bytes ? 1 : 0)
           .grid(shares, group);
-      if (!gpu) plan_.launches.back().number(size_ * passes_ >= fixed.cpu_streamed_bytes ? 1 : 0);
     }
   }
 
@@ -251,21 +266,22 @@ class RadixSort {
   }
 
   void add_count(std::size_t pass, Value* table, Range counts, std::size_t share) {
-    // These only borrow the buffers.
-    SmallVector<graph::Operand, 2> operands = job_.call.inputs;
-    operands[0].value = {std::shared_ptr<Value>(), source(pass).keys};
-    if (operands.size() > 1) operands[1].value = {std::shared_ptr<Value>(), source(pass).values};
-    const Pipeline moved(job_.call, {operands.data(), operands.size()}, graph::Keep::nothing);
+    Pipeline moved(job_.call.shape);
+    for (const graph::Operand& input : job_.call.inputs) {
+      Value* records = moved.results.empty() ? source(pass).keys : source(pass).values;
+      moved.results.push_back(
+          {moved.add_leaf({records, input.type, true}), input.type, input.parameter});
+    }
 
     const KernelFile& file = device_.wants_gpu_shapes() ? count_gpu : count_cpu;
     const std::size_t group =
         add(tile_spec(file, 0, pass == 0 ? &input_ : &moved), fixed.count_group);
     const bool stages = pass == 0 && stages_;
-    plan_.bind(stages ? source(0) : Records{}, Access::overwrite)
-        .number(stages ? 1 : 0)
-        .buffer(table, counts, Access::update)
-        .number(share)
-        .number(8 * pass)
+    plan_.bind(names::stage, stages ? source(0) : Records{}, Access::overwrite)
+        .number("stages", stages ? 1 : 0)
+        .buffer("table", table, counts, Access::update)
+        .number("share", share)
+        .number("shift", 8 * pass)
         .grid(divide_up(size_, share), group);
   }
 

@@ -1,7 +1,7 @@
 // One work-item counts the digits of a share. If `stages`, it stores the records as well.
 OSC_KERNEL(1)
-osc_count_digits(OSC_PARAMETERS, OSC_RECORDS(stage), ulong stages, OSC_BUFFER(table), ulong share,
-                 ulong shift) {
+osc_count_digits(OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   const ulong begin = get_group_id(0) * share;
   const ulong end = min(begin + share, osc_count);
   // Neighbours with one digit would wait for each other in a single counter.

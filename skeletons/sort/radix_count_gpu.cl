@@ -18,8 +18,8 @@ OSC_INLINE void osc_tally(local uint* counts, osc_element key, uint shift) {
 }
 
 OSC_KERNEL(OSC_GROUP)
-osc_count_digits(OSC_PARAMETERS, OSC_RECORDS(stage), ulong stages, OSC_BUFFER(table), ulong share,
-                 ulong shift) {
+osc_count_digits(OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   local uint counts[OSC_PASSES * OSC_DIGITS];
   const uint item = get_local_id(0);
   for (uint c = item; c < OSC_PASSES * OSC_DIGITS; c += OSC_GROUP) counts[c] = 0;

@@ -5,10 +5,11 @@
 // have to be read into the caches first, where evenly spaced places evict each other.
 
 #undef osc_stream
+#define osc_stream stream
 
 OSC_KERNEL(1)
-osc_sort_by_digit(OSC_PARAMETERS, OSC_RECORDS(from), OSC_RECORDS(to), OSC_BUFFER(table),
-                  ulong share, ulong shift, ulong osc_stream) {
+osc_sort_by_digit(OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   const osc_records from = OSC_RECORDS_AT(from);
   const osc_records to = OSC_RECORDS_AT(to);
   // Places count from this far before the part, so that packs begin at aligned addresses.

@@ -8,8 +8,8 @@
                        ++k, ++d)
 
 OSC_KERNEL(OSC_GROUP)
-osc_sort_by_digit(OSC_PARAMETERS, OSC_RECORDS(from), OSC_RECORDS(to), OSC_BUFFER(table),
-                  ulong share, ulong shift) {
+osc_sort_by_digit(OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   local osc_tile tile;
   local ulong next[OSC_DIGITS];  // the place in the result of the share's next key with each digit
   local uint counting[OSC_COUNTING_WORDS];

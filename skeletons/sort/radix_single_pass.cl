@@ -68,8 +68,8 @@ OSC_INLINE void osc_move_tile(osc_pass pass, local osc_tile* tile, local uint* c
 // `starts` says where each digit's keys go, and `ends` then says the same for the next launch.
 // `counter` starts as 0.
 OSC_KERNEL(OSC_GROUP)
-osc_sort_by_digit(OSC_PARAMETERS, OSC_RECORDS(from), OSC_RECORDS(to), OSC_BUFFER(starts),
-                  OSC_BUFFER(ends), OSC_BUFFER(counter), OSC_BUFFER(cells), ulong shift) {
+osc_sort_by_digit(OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   local osc_tile tile;
   local uint counting[OSC_COUNTING_WORDS];
   local uint taken;

@@ -2,8 +2,8 @@
 
 #include "common/checks.hpp"
 #include "embedded/key_order_cl.hpp"
-#include "graph/exchange.hpp"
-#include "graph/execute.hpp"
+#include "ranks/exchange.hpp"
+#include "schedule/submit.hpp"
 #include "sort/cuts.hpp"
 #include "sort/merge.hpp"
 #include "sort/radix.hpp"
@@ -34,7 +34,7 @@ std::vector<std::vector<std::size_t>> exchange(const Job& job, const std::vector
 }
 
 /// Each device sorts its part. Several then exchange records, and each merges the runs that it got.
-void sort(const Job& job, std::span<Value* const> results) {
+void sort(const Job& job, const graph::Pipeline& input, std::span<Value* const> results) {
   const graph::Call& call = job.call;
   const storage::Partition& parts = call.partition;
   const bool has_values = results.size() > 1;
@@ -45,17 +45,11 @@ void sort(const Job& job, std::span<Value* const> results) {
   const std::size_t later_moves = job.parts.size() > 1 ? 1 + merge_rounds(job.parts.size()) : 0;
   const Buffers within_parts{buffers.before(later_moves), buffers.before(later_moves + 1)};
 
-  const graph::Pipeline input(call, {call.inputs.data(), call.inputs.size()},
-                              graph::Keep::worthwhile);
   std::vector<Plan> plans(parts.begin(), parts.end());
   for (Plan& plan : plans) {
     (job.is_radix() ? plan_radix_sort : plan_merge_sort)(plan, job, input, within_parts);
-    if (call.devices->size() == 1 && call.ranks == nullptr) continue;
-    build_cuts(job, plan.part);
-    build_merge(job, plan.part);
   }
   run(plans);
-  input.commit();
   if (job.parts.size() == 1) return;
 
   const auto bounds =
@@ -66,6 +60,20 @@ void sort(const Job& job, std::span<Value* const> results) {
   }
   run(plans);
 }
+
+class SortNode final : public graph::Node {
+ public:
+  SortNode(graph::Call&& bound, bool descending)
+      : Node(std::move(bound), {.in_place = true, .talks = true}), descending_(descending) {}
+
+  void run(graph::Group& group) override {
+    if (call.shape.size() == 0) return;
+    sort({call, descending_}, group.load, {group.results.data(), group.results.size()});
+  }
+
+ private:
+  bool descending_;
+};
 
 const Type& bits_of(const Type& number) {
   return number.size == 1   ? detail::type_of<std::uint8_t>()
@@ -119,9 +127,8 @@ void Sorting::run(Arguments outputs, Arguments arguments) const {
     // The values are not the comparator's second parameter.
     if (outputs.size() > 1) call.inputs[1].parameter.reset();
     if (function()->signature().inputs.size() == 2) sorting::check_comparator(*function());
-    graph::Execution execution(call, outputs);
-    if (call.shape.size() > 0) sorting::sort({call, options_.descending}, execution.results());
-    execution.end();
+    graph::submit(std::make_shared<sorting::SortNode>(std::move(call), options_.descending),
+                  outputs);
   });
 }
 

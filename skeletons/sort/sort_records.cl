@@ -14,7 +14,6 @@ typedef struct {
   global osc_value* values;
 } osc_records;
 
-#define OSC_RECORDS(name) OSC_BUFFER(name##_keys), OSC_BUFFER(name##_values)
 #define OSC_RECORDS_AT(name) \
   ((osc_records){OSC_AT(osc_element, name##_keys), OSC_AT(osc_value, name##_values)})
 

@@ -1,7 +1,7 @@
 #include <ossicle/fields.hpp>
 
-#include "graph/extras.hpp"
-#include "graph/fields.hpp"
+#include "function/fields.hpp"
+#include "function/function.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::detail {

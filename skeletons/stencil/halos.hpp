@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graph/routes.hpp"
+#include "ranks/routes.hpp"
 #include "stencil/pieces.hpp"
 
 namespace ossicle::skeletons {

@@ -3,6 +3,8 @@
 #include <bit>
 
 #include "common/tiling.hpp"
+#include "embedded/folds_cl.hpp"
+#include "embedded/lanes_cl.hpp"
 #include "embedded/shuffle_cl.hpp"
 #include "embedded/stencil_blocks_cl.hpp"
 #include "embedded/stencil_cells_cpu_cl.hpp"
@@ -18,7 +20,6 @@
 #include "embedded/stencil_tile_gpu_cl.hpp"
 #include "embedded/stencil_tile_steps_cl.hpp"
 #include "embedded/window_cl.hpp"
-#include "graph/fusion.hpp"
 
 namespace ossicle::skeletons {
 namespace {
@@ -28,35 +29,45 @@ using graph::KernelFile;
 using graph::KernelSpec;
 using graph::Launch;
 
-constexpr KernelFile blocks_kernel{
-    "osc_stencil",
-    {&embedded::window_cl, &embedded::stencil_common_cl, &embedded::stencil_blocks_cl}};
-constexpr KernelFile gpu_tile_kernel{
-    "osc_stencil",
-    {&embedded::window_cl, &embedded::stencil_common_cl, &embedded::stencil_tile_cl,
-     &embedded::stencil_tile_gpu_cl, &embedded::stencil_tile_steps_cl}};
-constexpr KernelFile cpu_tile_kernel{
-    "osc_stencil",
-    {&embedded::window_cl, &embedded::stencil_common_cl, &embedded::stencil_tile_cl,
-     &embedded::stencil_row_cl, &embedded::stencil_tile_cpu_cl, &embedded::stencil_tile_steps_cl}};
-constexpr KernelFile strips_kernel{"osc_stencil",
-                                   {&embedded::window_cl, &embedded::shuffle_cl,
-                                    &embedded::stencil_common_cl, &embedded::stencil_strips_cl}};
-constexpr KernelFile rows_kernel{
-    "osc_stencil",
-    {&embedded::window_cl, &embedded::stencil_common_cl, &embedded::stencil_direct_cl,
-     &embedded::stencil_row_cl, &embedded::stencil_rows_cl}};
-constexpr KernelFile gpu_cells_kernel{
-    "osc_stencil",
-    {&embedded::window_cl, &embedded::stencil_common_cl, &embedded::stencil_direct_cl,
-     &embedded::stencil_cells_gpu_cl}};
-constexpr KernelFile cpu_cells_kernel{
-    "osc_stencil",
-    {&embedded::window_cl, &embedded::stencil_common_cl, &embedded::stencil_direct_cl,
-     &embedded::stencil_cells_cpu_cl}};
-constexpr KernelFile items_kernel{"osc_stencil",
-                                  {&embedded::window_cl, &embedded::stencil_common_cl,
-                                   &embedded::stencil_direct_cl, &embedded::stencil_items_cl}};
+/// `folding` is what folds.cl needs on this kind of device.
+constexpr KernelFile stencil_kernel(const std::string_view* folding,
+                                    std::initializer_list<const std::string_view*> texts,
+                                    std::initializer_list<const char*> numbers) {
+  KernelFile file{
+      "osc_stencil",
+      {&embedded::window_cl, folding, &embedded::folds_cl, &embedded::stencil_common_cl},
+      {},
+      {"columns", "rows", "planes", "first", "first_slab", "end_slab"}};
+  std::ranges::copy(texts, file.texts.begin() + 4);
+  std::ranges::copy(numbers, file.numbers.begin() + 6);
+  return file;
+}
+constexpr const std::string_view* on_gpu = &embedded::shuffle_cl;
+constexpr const std::string_view* on_cpu = &embedded::lanes_cl;
+
+constexpr KernelFile blocks_kernel =
+    stencil_kernel(on_gpu, {&embedded::stencil_blocks_cl}, {"across", "down", "width_bits"});
+constexpr KernelFile gpu_tile_kernel = stencil_kernel(
+    on_gpu,
+    {&embedded::stencil_tile_cl, &embedded::stencil_tile_gpu_cl, &embedded::stencil_tile_steps_cl},
+    {"across", "down", "wide", "tall", "deep", "streams", "step_count"});
+constexpr KernelFile cpu_tile_kernel =
+    stencil_kernel(on_cpu,
+                   {&embedded::stencil_tile_cl, &embedded::stencil_row_cl,
+                    &embedded::stencil_tile_cpu_cl, &embedded::stencil_tile_steps_cl},
+                   {"across", "down", "wide", "tall", "deep", "streams", "step_count"});
+constexpr KernelFile strips_kernel = stencil_kernel(on_gpu, {&embedded::stencil_strips_cl},
+                                                    {"across", "down", "tall", "step_count"});
+constexpr KernelFile rows_kernel = stencil_kernel(
+    on_cpu, {&embedded::stencil_direct_cl, &embedded::stencil_row_cl, &embedded::stencil_rows_cl},
+    {"across", "down", "wide", "tall", "deep", "streams"});
+constexpr KernelFile gpu_cells_kernel = stencil_kernel(
+    on_gpu, {&embedded::stencil_direct_cl, &embedded::stencil_cells_gpu_cl}, {"count"});
+constexpr KernelFile cpu_cells_kernel = stencil_kernel(
+    on_cpu, {&embedded::stencil_direct_cl, &embedded::stencil_cells_cpu_cl}, {"count", "share"});
+constexpr KernelFile items_kernel =
+    stencil_kernel(on_cpu, {&embedded::stencil_direct_cl, &embedded::stencil_items_cl},
+                   {"across", "down", "skipped"});
 
 constexpr const char* halo_names[3][2] = {
     {"OSC_LEFT", "OSC_RIGHT"}, {"OSC_UP", "OSC_DOWN"}, {"OSC_FRONT", "OSC_BACK"}};
@@ -71,10 +82,8 @@ constexpr std::size_t most_strip_rows = 4096;
 constexpr std::size_t cpu_least_cells = 16384;
 // The ends of a row go through the cache, and hold up the stores that go past it.
 constexpr std::size_t cpu_least_streamed_row = 4096;
-// For many inputs: the fewest cells for a core, and the least that all outputs take if they go
-// past the cache.
+// For many inputs: the fewest cells for a core.
 constexpr std::size_t cpu_least_share = 2048;
-constexpr std::size_t cpu_least_streamed_bytes = std::size_t{16} << 20;
 
 class Planner {
  public:
@@ -93,35 +102,38 @@ class Planner {
 
   void blocks() {
     const bool is_aligned = shape_.rank == 1 || shape_.columns % layout_.block[0] == 0;
-    // So that another size causes no build.
-    if (shape_.rank > 1 && layout_.block[0] > 1) {
-      add_blocks(is_aligned ? layout_.narrow_block : layout_.block);
-      launches_.pop_back();
-    }
-    const Axes& block = is_aligned ? layout_.block : layout_.narrow_block;
-    const std::size_t group = add_blocks(block);
+    Axes block = is_aligned ? layout_.block : layout_.narrow_block;
+    // For folds in order, the cells of a group and of its work-items follow each other.
+    const bool is_ordered = pass_.store.has_ordered_folds();
+    if (is_ordered) block[1] = 1;
+    KernelSpec kernel = spec(blocks_kernel, block[0]);
+    kernel.defines.insert(kernel.defines.end(),
+                          {{"OSC_BLOCK_Y", block[1]}, {"OSC_BLOCK_Z", block[2]}});
+    const std::size_t group = add_grouped(launches_, source_, kernel, layout_.group);
     const std::size_t in_a_row = divide_up(cells_[0], block[0]);
-    std::size_t lanes = std::min(layout_.lanes, group);
+    std::size_t lanes =
+        std::min(is_ordered && shape_.rank > 1 ? std::bit_ceil(in_a_row) : layout_.lanes, group);
     // Narrower groups, while they leave clearly fewer work-items idle.
-    while (shape_.rank > 1 && lanes > 1 &&
+    while (shape_.rank > 1 && lanes > 1 && !is_ordered &&
            8 * round_up(in_a_row, lanes / 2) < 7 * round_up(in_a_row, lanes))
       lanes /= 2;
     bind_grid(launches_.back());
     cover(launches_.back(), {lanes * block[0], group / lanes * block[1], block[2]}, group)
-        .number(static_cast<std::uint64_t>(std::countr_zero(lanes)));
+        .number("width_bits", static_cast<std::uint64_t>(std::countr_zero(lanes)));
   }
 
   void tiles() {
     const bool gpu = source_.device->wants_gpu_shapes();
     KernelSpec kernel = spec(gpu ? gpu_tile_kernel : cpu_tile_kernel, gpu ? 1 : layout_.block[0]);
-    kernel.defines.insert(kernel.defines.end(), {{"OSC_TILE_X", layout_.tile[0]},
-                                                 {"OSC_TILE_Y", layout_.tile[1]},
-                                                 {"OSC_TILE_Z", layout_.tile[2]},
+    kernel.defines.insert(kernel.defines.end(),
+                          {{"OSC_TILE_X", layout_.tile[0]},
+                           {"OSC_TILE_Y", layout_.tile[1]},
+                           {"OSC_TILE_Z", layout_.tile[2]},
 
-                                                 {"OSC_BLOCK_Y", layout_.block[1]},
-                                                 {"OSC_LANES", layout_.lanes},
-                                                 {"OSC_STEPS", layout_.steps},
-                                                 {"OSC_OUTPUTS", pass_.outputs.size()}});
+                           {"OSC_BLOCK_Y", layout_.block[1]},
+                           {"OSC_LANES", layout_.lanes},
+                           {"OSC_STEPS", layout_.steps},
+                           {"OSC_OUTPUTS", pass_.call.function->signature().results.size()}});
     const std::size_t group = add_grouped(launches_, source_, kernel, layout_.group);
     Axes given = layout_.tile;
     for (std::size_t axis = 0; axis < 3; ++axis)
@@ -130,7 +142,7 @@ class Planner {
     const std::size_t step = gpu ? 8 : layout_.block[0];
     if (given[0] >= 8 * step) given[0] -= given[0] % step;
     bind_grid(launches_.back());
-    cover_with_tiles(launches_.back(), given, group).number(pass_.steps);
+    cover_with_tiles(launches_.back(), given, group).number("step_count", pass_.steps);
   }
 
   void strips() {
@@ -148,57 +160,67 @@ class Planner {
     const std::size_t down = divide_up(cells_[1], tall);
     Launch& launch = launches_.emplace_back(source_, kernel);
     bind_grid(launch);
-    launch.number(across).number(down).number(tall).number(pass_.steps);
+    launch.number("across", across)
+        .number("down", down)
+        .number("tall", tall)
+        .number("step_count", pass_.steps);
     launch.grid(divide_up(32 * across * down, layout_.group), layout_.group);
   }
 
-  void rows(const Axes& box) {
-    KernelSpec kernel = spec(rows_kernel, layout_.block[0]);
-    kernel.pipeline = nullptr;
-    add_grouped(launches_, source_, kernel, 1);
-    bind_inputs(launches_.back());
+  void rows(Axes box) {
+    if (pass_.store.has_ordered_folds() && shape_.rank > 1) box[0] = shape_.columns;
+    add_grouped(launches_, source_, direct_spec(rows_kernel, layout_.block[0]), 1);
+    bind_grid(launches_.back());
     cover_with_tiles(launches_.back(), box, 1);
   }
 
   void cells() {
     const bool gpu = source_.device->wants_gpu_shapes();
     const std::size_t pack = layout_.block[0];
-    KernelSpec kernel = spec(gpu ? gpu_cells_kernel : cpu_cells_kernel, pack);
-    kernel.pipeline = nullptr;
+    const KernelSpec kernel = direct_spec(gpu ? gpu_cells_kernel : cpu_cells_kernel, pack);
     const std::size_t group = add_grouped(launches_, source_, kernel, layout_.group);
     Launch& launch = launches_.back();
-    bind_inputs(launch);
+    bind_grid(launch);
     const std::size_t count = cells_[0] * cells_[1] * cells_[2];
-    launch.number(count);
+    launch.number("count", count);
     if (gpu) {
       launch.grid(divide_up(count, group), group);
       return;
     }
     const std::size_t share = cpu_chunk({source_.device, {0, count}}, pack, cpu_least_share, 8);
-    const bool streams = piece_.part.range.size() * output_bytes() >= cpu_least_streamed_bytes;
-    launch.number(share).number(streams ? 1 : 0).grid(divide_up(count + pack, share), 1);
+    launch.number("share", share).grid(divide_up(count + pack, share), 1);
   }
 
   void items() {
-    const bool items = graph::runs_item_by_item(pass_.call);
-    KernelSpec kernel = spec(items_kernel, 1);
-    kernel.pipeline = nullptr;
+    const bool items = pass_.call.runs_item_by_item();
+    KernelSpec kernel = direct_spec(items_kernel, 1);
     kernel.defines.push_back({"OSC_ITEMS", items ? 1U : 0U});
     const std::size_t group = add_grouped(launches_, source_, kernel, layout_.group);
     Launch launch = launches_.back();
     launches_.pop_back();
-    bind_inputs(launch);
+    bind_grid(launch);
     const std::size_t rest = items ? cells_[0] % group : 0;
     const std::size_t skipped = cells_[0] -= rest;
-    if (skipped > 0) cover(launches_.emplace_back(launch), {group, 1, 1}, group).number(0);
+    if (skipped > 0)
+      cover(launches_.emplace_back(launch), {group, 1, 1}, group).number("skipped", 0);
     cells_[0] = rest;
-    if (rest > 0) cover(launches_.emplace_back(launch), {rest, 1, 1}, rest).number(skipped);
+    if (rest > 0)
+      cover(launches_.emplace_back(launch), {rest, 1, 1}, rest).number("skipped", skipped);
   }
 
  private:
   KernelSpec spec(const KernelFile& file, std::size_t pack) const {
     const Window& window = pass_.window;
-    KernelSpec kernel{&file, &pass_.call, &pipeline_, pack, {}, nullptr, pass_.fills, pass_.glue};
+    const std::size_t slab = shape_.slab_size();
+    KernelSpec kernel{.file = &file,
+                      .call = &pass_.call,
+                      .load = &pipeline_,
+                      .pack = pack,
+                      .store = {&pass_.store,
+                                {piece_.slabs.begin * slab, piece_.slabs.end * slab},
+                                piece_.part.range},
+                      .fills = pass_.fills,
+                      .glue = pass_.glue};
     kernel.defines.reserve(24);
     kernel.defines = {{"OSC_RANK", static_cast<std::size_t>(shape_.rank)},
                       {"OSC_BORDER", static_cast<std::size_t>(window.border)},
@@ -213,36 +235,19 @@ class Planner {
     return kernel;
   }
 
-  std::size_t output_bytes() const {
-    std::size_t bytes = 0;
-    for (const graph::Value* output : pass_.outputs) bytes += output->storage.element_size();
-    return bytes;
+  KernelSpec direct_spec(const KernelFile& file, std::size_t pack) const {
+    KernelSpec kernel = spec(file, pack);
+    kernel.reads_buffers = true;
+    return kernel;
   }
 
-  std::size_t add_blocks(const Axes& block) {
-    KernelSpec kernel = spec(blocks_kernel, block[0]);
-    kernel.defines.insert(kernel.defines.end(),
-                          {{"OSC_BLOCK_Y", block[1]}, {"OSC_BLOCK_Z", block[2]}});
-    return add_grouped(launches_, source_, kernel, layout_.group);
-  }
-
-  /// The rest of OSC_STENCIL_PARAMETERS.
-  void bind_grid(Launch& launch) const {
-    const std::size_t slab = shape_.slab_size();
-    for (graph::Value* output : pass_.outputs) {
-      launch.buffer(output, {piece_.slabs.begin * slab, piece_.slabs.end * slab}, Access::overwrite,
-                    piece_.part.range);
-    }
-    launch.number(shape_.columns).number(shape_.rows).number(shape_.planes);
-    launch.number(piece_.reads.begin * slab).number(piece_.slabs.begin).number(piece_.slabs.end);
-  }
-
-  /// The rest of OSC_DIRECT_PARAMETERS.
-  void bind_inputs(Launch& launch) const {
-    bind_grid(launch);
-    for (const graph::Pipeline::Result& input : pipeline_.results()) {
-      launch.buffer(pipeline_.leaves()[input.from.index].value, source_.range, Access::read);
-    }
+  Launch& bind_grid(Launch& launch) const {
+    return launch.number("columns", shape_.columns)
+        .number("rows", shape_.rows)
+        .number("planes", shape_.planes)
+        .number("first", piece_.reads.begin * shape_.slab_size())
+        .number("first_slab", piece_.slabs.begin)
+        .number("end_slab", piece_.slabs.end);
   }
 
   Axes groups_for(const Axes& each) const {
@@ -253,18 +258,20 @@ class Planner {
   /// Sets `across`, `down` and the grid, for groups that compute `each` cells.
   Launch& cover(Launch& launch, const Axes& each, std::size_t group) const {
     const Axes groups = groups_for(each);
-    return launch.number(groups[0]).number(groups[1]).grid(groups[0] * groups[1] * groups[2],
-                                                           group);
+    return launch.number("across", groups[0])
+        .number("down", groups[1])
+        .grid(groups[0] * groups[1] * groups[2], group);
   }
 
   /// Also sets `wide`, `tall`, `deep` and `streams`.
   Launch& cover_with_tiles(Launch& launch, Axes each, std::size_t group) const {
     if (!source_.device->wants_gpu_shapes()) share_among_cores(each);
-    cover(launch, each, group).number(each[0]).number(each[1]).number(each[2]);
-    const graph::Value& output = *pass_.outputs[0];
-    const bool streams = graph::should_stream(pipeline_, output, piece_.part.range) &&
-                         cells_[0] * output.storage.element_size() >= cpu_least_streamed_row;
-    return launch.number(streams ? 1 : 0);
+    cover(launch, each, group)
+        .number("wide", each[0])
+        .number("tall", each[1])
+        .number("deep", each[2]);
+    const std::size_t row_bytes = cells_[0] * pass_.call.function->signature().results[0]->size;
+    return launch.number("streams", row_bytes >= cpu_least_streamed_row ? 1 : 0);
   }
 
   /// Makes tiles thinner until every core has some.
@@ -293,6 +300,22 @@ class Planner {
 
 }  // namespace
 
+bool takes_folds(const StencilLayout& layout, const graph::Call& call,
+                 const runtime::Device& device, bool is_stored, const graph::FoldDemands& demands) {
+  // In a Volume, blocks that keep the order would share too few reads.
+  if (layout.kind == StencilLayout::Kind::blocks) return !demands.ordered || call.shape.rank < 3;
+  if (layout.kind != StencilLayout::Kind::tiles) return layout.kind == StencilLayout::Kind::cells;
+  if (!device.wants_gpu_shapes()) {
+    return !demands.ordered || call.shape.rank <= (layout.rows_box && is_stored ? 2 : 1);
+  }
+  std::size_t bytes =
+      (device.traits().inline_ptx ? divide_up(layout.group, 32) : layout.group) * demands.bytes;
+  for (const graph::Operand& input : call.inputs) {
+    bytes += round_up(layout.tile[0] * layout.tile[1] * layout.tile[2] * input.type->size, 128);
+  }
+  return !demands.ordered && bytes <= device.info().local_memory;
+}
+
 void add_stencil_launches(graph::Launches& launches, const StencilPass& pass,
                           const StencilLayout& layout, const Piece& piece,
                           const graph::Pipeline& pipeline, Range range) {
@@ -301,8 +324,8 @@ void add_stencil_launches(graph::Launches& launches, const StencilPass& pass,
     case StencilLayout::Kind::blocks:
       return planner.blocks();
     case StencilLayout::Kind::tiles:
-      return layout.rows_box && pipeline.stages().empty() ? planner.rows(*layout.rows_box)
-                                                          : planner.tiles();
+      return layout.rows_box && pipeline.stages.empty() ? planner.rows(*layout.rows_box)
+                                                        : planner.tiles();
     case StencilLayout::Kind::strips:
       return planner.strips();
     case StencilLayout::Kind::cells:

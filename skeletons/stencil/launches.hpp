@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graph/launch.hpp"
+#include "launch/launch.hpp"
 #include "stencil/layout.hpp"
 #include "stencil/pieces.hpp"
 
@@ -12,9 +12,13 @@ struct StencilPass {
   const Window& window;
   std::span<const graph::Extra> fills;
   const std::string* glue;
-  std::span<graph::Value* const> outputs;
+  const graph::Pipeline& store;
   std::size_t steps;
 };
+
+/// Whether the kernel for this layout can feed such folds. If `is_stored`, it computes no input.
+bool takes_folds(const StencilLayout& layout, const graph::Call& call,
+                 const runtime::Device& device, bool is_stored, const graph::FoldDemands& demands);
 
 /// Adds the launches for a piece. The slabs that it reads are `range` of the pipeline's leaves.
 void add_stencil_launches(graph::Launches& launches, const StencilPass& pass,

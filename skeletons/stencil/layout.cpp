@@ -2,7 +2,6 @@
 
 #include <bit>
 
-#include "graph/fusion.hpp"
 #include "tuning/parameter.hpp"
 
 namespace ossicle::skeletons {
@@ -295,7 +294,7 @@ class Chooser {
 StencilLayout stencil_layout(const graph::Call& call, const Window& window,
                              const runtime::Device& device, bool iterating) {
   const Chooser chooser(call, window, device);
-  if (graph::runs_item_by_item(call)) return chooser.items();
+  if (call.runs_item_by_item()) return chooser.items();
   std::optional<StencilLayout> layout = chooser.cells();
   if (!layout && iterating) layout = chooser.strips();
   if (!layout && iterating) layout = chooser.many_step_tiles();

@@ -1,7 +1,5 @@
 #include "stencil/pieces.hpp"
 
-#include "graph/fusion.hpp"
-
 namespace ossicle::skeletons {
 namespace {
 
@@ -38,8 +36,7 @@ SmallVector<Piece> split_parts(const graph::Call& call, const Window& window, st
     // With a lopsided reach, the slabs that wait for a neighbour are not those that it waits for.
     const std::size_t thickness =
         round_up(std::max(before, after), axis == 0 ? aligned_elements : 1);
-    if (one_memory || thickness == 0 || own.size() <= 2 * thickness ||
-        graph::runs_item_by_item(call)) {
+    if (one_memory || thickness == 0 || own.size() <= 2 * thickness || call.runs_item_by_item()) {
       pieces.push_back({part, own, reads_of(own), !one_memory && thickness > 0});
       continue;
     }

@@ -3,9 +3,10 @@
 #include <ossicle/error.hpp>
 
 #include "common/equality.hpp"
-#include "graph/execute.hpp"
-#include "graph/extras.hpp"
-#include "graph/spread.hpp"
+#include "ir/extras.hpp"
+#include "schedule/execution.hpp"
+#include "schedule/spread.hpp"
+#include "schedule/submit.hpp"
 #include "stencil/stepper.hpp"
 #include "support/text.hpp"
 
@@ -39,6 +40,32 @@ Call bind(const std::shared_ptr<const Function>& function, const Windows& window
   }
   return call;
 }
+
+class StencilNode final : public graph::Node {
+ public:
+  StencilNode(Call&& bound, const Windows& windows)
+      : Node(std::move(bound), {.has_store_hook = true}), stepper_(call, windows, false) {}
+
+  graph::Loads loads(std::size_t /*input*/) const override { return stepper_.loads(); }
+  const char* refuses(std::size_t /*input*/, const graph::Producers& producers) const override {
+    return stepper_.refuses(producers);
+  }
+  bool takes_folds(const graph::FoldDemands& demands) const override {
+    return stepper_.takes_folds(demands);
+  }
+
+  void talk(const graph::Group& /*group*/) override {
+    if (call.shape.size() > 0) stepper_.connect(0, 0);
+  }
+
+  void run(graph::Group& group) override {
+    if (call.partition.empty()) return;
+    stepper_.pass({call.inputs.data(), call.inputs.size()}, group.load, group.store, 1);
+  }
+
+ private:
+  Stepper stepper_;
+};
 
 void check_fields(const Call& call, std::size_t fields) {
   for (const graph::Operand& field : std::span(call.inputs.data(), fields)) {
@@ -96,12 +123,16 @@ class Fields {
   void pass(Stepper& stepper, std::size_t steps) {
     SmallVector<Value*> outputs;
     for (std::size_t k = 0; k < spares_.size(); ++k) {
-      if (!spares_[k] || !graph::can_overwrite(*spares_[k])) spares_[k] = fresh(k);
+      if (!spares_[k] || !spares_[k]->can_overwrite()) spares_[k] = fresh(k);
       Value* output = outputs.emplace_back(spares_[k].get());
-      if (output->whole().owned && std::ranges::count(overwritten_, output) == 0)
+      if (output->whole().is_owned() && std::ranges::count(overwritten_, output) == 0)
         overwritten_.push_back(output);
     }
-    stepper.pass({inputs_.data(), inputs_.size()}, {outputs.data(), outputs.size()}, steps);
+    const std::span inputs(inputs_.data(), inputs_.size());
+    graph::Pipeline load = graph::Pipeline::loading(inputs);
+    // One kernel then serves all passes.
+    for (graph::Pipeline::Leaf& leaf : load.leaves) leaf.is_late = true;
+    stepper.pass(inputs, load, graph::Pipeline::storing({outputs.data(), outputs.size()}), steps);
     for (std::size_t k = 0; k < spares_.size(); ++k) std::swap(inputs_[k].value, spares_[k]);
   }
 
@@ -136,13 +167,7 @@ void Neighbourhoods::run(Arguments outputs, Arguments arguments) const {
   graph::together(graph::Talks::always, [&] {
     const runtime::Lock lock;
     graph::Call call = skeletons::bind(function(), *windows_, outputs, arguments, {});
-    graph::Execution execution(call, outputs, graph::InPlace::unless_input);
-    if (call.shape.size() > 0) {
-      skeletons::Stepper stepper(call, *windows_, false);
-      stepper.connect(0, 0);
-      stepper.pass({call.inputs.data(), call.inputs.size()}, execution.results(), 1);
-    }
-    execution.end();
+    graph::submit(std::make_shared<skeletons::StencilNode>(std::move(call), *windows_), outputs);
   });
 }
 
@@ -163,7 +188,7 @@ void Neighbourhoods::advance(Arguments fields, Arguments arguments, std::int64_t
       return;
     }
 
-    graph::Execution execution(call, fields, graph::InPlace::unless_input);
+    graph::Execution execution(call, fields);
     skeletons::Fields values(call, fields.size());
     skeletons::Stepper stepper(call, *windows_, true);
     const std::size_t last = before.empty() ? 0 : 1;

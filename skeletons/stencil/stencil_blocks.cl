@@ -15,11 +15,7 @@
                       0,               \
                       {OSC_FRAME(osc_in_private, x + dx, y + dy, z + dz), OSC_WIDE, OSC_TALL}})
 
-#define OSC_DECLARE_RESULTS(k) OSC_DECLARE_PACK(pack##k, osc_output##k, osc_output##k##_word)
 #define OSC_COLLECT(k) pack##k.item[dx] = OSC_OUTPUT(result, k);
-#define OSC_STORE_RESULTS(k) \
-  OSC_WRITE_PACK(pack##k, osc_output##k, osc_output##k##_word, grid->out##k + target)
-#define OSC_OUTPUT_OFFSET(k) | out##k##_offset
 
 // See osc_share, for a block with its surroundings.
 typedef struct {
@@ -59,21 +55,38 @@ OSC_INLINE void osc_block(OSC_PARAMETERS, const osc_grid* grid, const osc_shares
             OSC_EACH_OUTPUT(OSC_COLLECT)
           } else {
             const long target = osc_target(grid, x + dx, y + dy, z + dz);
-            OSC_EACH_OUTPUT(OSC_STORE)
+            osc_store(target, result);
           }
         }
       }
       if (packed) {
         const long target = osc_target(grid, x, y + dy, z + dz);
-        OSC_EACH_OUTPUT(OSC_STORE_RESULTS)
+        OSC_STORE_RESULTS(target);
       }
     }
   }
 }
 
+OSC_INLINE void osc_block_at(OSC_PARAMETERS, const osc_grid* grid, long x, long y, long z) {
+  osc_shares shares;
+  OSC_UNROLL for (int k = 0; k < OSC_WIDE; ++k) shares.x[k] = osc_share(grid, 1, x + k - OSC_LEFT);
+  OSC_UNROLL for (int k = 0; k < OSC_TALL; ++k) shares.y[k] = osc_share(grid, 2, y + k - OSC_UP);
+  OSC_UNROLL for (int k = 0; k < OSC_DEEP; ++k) shares.z[k] = osc_share(grid, 3, z + k - OSC_FRONT);
+  const bool aligned =
+      OSC_PACK == 1 || (OSC_PACKS_ALLOWED && OSC_STORE_PACKS_ALLOWED &&
+                        (ulong)(OSC_RANK == 1 ? shares.x[OSC_LEFT] : grid->x.size) % OSC_PACK == 0);
+  if (aligned && x + OSC_PACK <= grid->x.end && y + OSC_BLOCK_Y <= grid->y.end &&
+      z + OSC_BLOCK_Z <= grid->z.end) {
+    osc_block(OSC_ARGUMENTS, grid, &shares, x, y, z, true);
+  } else if (OSC_PACK * OSC_BLOCK_Y * OSC_BLOCK_Z > 1) {
+    osc_block(OSC_ARGUMENTS, grid, &shares, x, y, z, false);
+  }
+}
+
 // A group is 2^width_bits blocks wide.
 kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_stencil(
-    OSC_STENCIL_PARAMETERS, ulong across, ulong down, ulong width_bits) {
+    OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   const osc_grid grid = OSC_GRID(1);
   const uint3 group = osc_group_place(across, down);
   const uint item = get_local_id(0), bits = width_bits;
@@ -83,20 +96,6 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_stencil(
           ? 0
           : grid.y.begin + ((long)group.y * (OSC_GROUP >> bits) + (item >> bits)) * OSC_BLOCK_Y;
   const long z = grid.z.begin + (long)group.z * OSC_BLOCK_Z;
-  if (x >= grid.x.end || y >= grid.y.end) return;
-
-  osc_shares shares;
-  OSC_UNROLL for (int k = 0; k < OSC_WIDE; ++k) shares.x[k] = osc_share(&grid, 1, x + k - OSC_LEFT);
-  OSC_UNROLL for (int k = 0; k < OSC_TALL; ++k) shares.y[k] = osc_share(&grid, 2, y + k - OSC_UP);
-  OSC_UNROLL for (int k = 0; k < OSC_DEEP; ++k) shares.z[k] =
-      osc_share(&grid, 3, z + k - OSC_FRONT);
-  const bool aligned =
-      OSC_PACK == 1 || ((OSC_OFFSETS OSC_EACH_OUTPUT(OSC_OUTPUT_OFFSET)) % 16 == 0 &&
-                        (OSC_RANK == 1 ? shares.x[OSC_LEFT] : columns) % OSC_PACK == 0);
-  if (aligned && x + OSC_PACK <= grid.x.end && y + OSC_BLOCK_Y <= grid.y.end &&
-      z + OSC_BLOCK_Z <= grid.z.end) {
-    osc_block(OSC_ARGUMENTS, &grid, &shares, x, y, z, true);
-  } else if (OSC_PACK * OSC_BLOCK_Y * OSC_BLOCK_Z > 1) {
-    osc_block(OSC_ARGUMENTS, &grid, &shares, x, y, z, false);
-  }
+  if (x < grid.x.end && y < grid.y.end) osc_block_at(OSC_ARGUMENTS, &grid, x, y, z);
+  OSC_END_FOLDS(get_group_id(0));
 }

@@ -50,23 +50,16 @@ OSC_INLINE void osc_collect(OSC_PARAMETERS, const osc_grid* grid, const osc_tile
   }
 }
 
-#define OSC_MISALIGNMENT(k) | (size_t)(grid.out##k - lead) % sizeof(osc_output##k##_word)
-#define OSC_WRITE_WORDS(k, write)                                                      \
-  OSC_UNROLL for (uint w = 0; w < OSC_WORDS(osc_output##k, osc_output##k##_word); ++w) \
-      write(((const osc_output##k##_word*)(packs.out##k + OSC_PACK))[w],               \
-            (global osc_output##k##_word*)(grid.out##k + start) + w);
-#define OSC_KEEP(value, to) (*(to) = (value))
-#define OSC_STREAM_PACK(k) OSC_WRITE_WORDS(k, OSC_STREAM)
-#define OSC_STORE_PACK(k) OSC_WRITE_WORDS(k, OSC_KEEP)
-#define OSC_STORE_CELL(k) grid.out##k[own] = packs.out##k[OSC_PACK + own - start];
+#define OSC_STORED_PACK(k) , packs.out##k + OSC_PACK
+#define OSC_STORED_CELL(k) , packs.out##k[OSC_PACK + own - start]
 
 // One work-item computes `share` of the `count` cells.
 kernel OSC_WIDE __attribute__((reqd_work_group_size(1, 1, 1))) void osc_stencil(
-    OSC_DIRECT_PARAMETERS, ulong count, ulong share, ulong streams) {
+    OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   const osc_grid grid = OSC_GRID(1);
   const osc_tile tile = {OSC_EACH_INPUT(OSC_INPUT_ADDRESS)};
-  const long lead = (size_t)grid.out0 / sizeof(osc_output0) % OSC_PACK;
-  const bool aligned = (0 OSC_EACH_OUTPUT(OSC_MISALIGNMENT)) == 0;
+  const long lead = OSC_STORE_LEAD(0);
   osc_packs packs;
   // The targets of the pack's first cell, of the next cell to compute, and of the end of the share.
   long start = get_group_id(0) * share - lead, target = max(start, 0L);
@@ -83,19 +76,16 @@ kernel OSC_WIDE __attribute__((reqd_work_group_size(1, 1, 1))) void osc_stencil(
                   stop + to_column, cell.y, cell.z, is_plain);
       target = stop;
       const bool is_full = stop == start + OSC_PACK;
-      if (is_full && aligned && start >= 0) {
-        if (streams) {
-          OSC_EACH_OUTPUT(OSC_STREAM_PACK)
-        } else {
-          OSC_EACH_OUTPUT(OSC_STORE_PACK)
-        }
+      if (is_full && start >= 0) {
+        osc_store_many(OSC_ARGUMENTS, start OSC_EACH_OUTPUT(OSC_STORED_PACK));
       } else if (is_full || stop == end) {
         OSC_SCALAR_LOOP for (long own = max(start, 0L); own < stop; ++own) {
-          OSC_EACH_OUTPUT(OSC_STORE_CELL)
+          osc_store_one(OSC_ARGUMENTS, own OSC_EACH_OUTPUT(OSC_STORED_CELL));
         }
       }
       if (is_full) start = stop;
     }
   }
   OSC_END_STREAMING();
+  OSC_END_FOLDS(get_group_id(0));
 }

@@ -1,10 +1,5 @@
 // What the shapes of Stencil share. A launch computes the slabs from `first_slab` to `end_slab` of
-// a grid, from buffers that begin at the grid's element `first`.
-
-#define OSC_OUTPUT_BUFFER(k) , OSC_BUFFER(out##k)
-#define OSC_STENCIL_PARAMETERS                                                                \
-  OSC_PARAMETERS OSC_EACH_OUTPUT(OSC_OUTPUT_BUFFER), ulong columns, ulong rows, ulong planes, \
-      ulong first, ulong first_slab, ulong end_slab
+// a grid of `planes` by `rows` by `columns`, from buffers that begin at its element `first`.
 
 #define OSC_BEFORE (int3)(OSC_LEFT, OSC_UP, OSC_FRONT)
 #define OSC_AFTER (int3)(OSC_RIGHT, OSC_DOWN, OSC_BACK)
@@ -19,11 +14,9 @@ typedef struct {
   long lowest, highest;
 } osc_axis;
 
-#define OSC_OUTPUT_POINTER(k) global osc_output##k* out##k;
 typedef struct {
   osc_axis x, y, z;
   long first;
-  OSC_EACH_OUTPUT(OSC_OUTPUT_POINTER)
 } osc_grid;
 
 OSC_INLINE osc_axis osc_make_axis(int number, long size, long first_slab, long end_slab,
@@ -37,13 +30,11 @@ OSC_INLINE osc_axis osc_make_axis(int number, long size, long first_slab, long e
   return (osc_axis){size, begin, end, max(begin - before, 0L), min(end + after, size) - 1};
 }
 
-#define OSC_OUTPUT_ADDRESS(k) , OSC_AT(osc_output##k, out##k)
-#define OSC_GRID(steps)                                                                      \
-  {                                                                                          \
-    osc_make_axis(1, columns, first_slab, end_slab, (steps)*OSC_LEFT, (steps)*OSC_RIGHT),    \
-        osc_make_axis(2, rows, first_slab, end_slab, (steps)*OSC_UP, (steps)*OSC_DOWN),      \
-        osc_make_axis(3, planes, first_slab, end_slab, (steps)*OSC_FRONT, (steps)*OSC_BACK), \
-        first OSC_EACH_OUTPUT(OSC_OUTPUT_ADDRESS)                                            \
+#define OSC_GRID(steps)                                                                            \
+  {                                                                                                \
+    osc_make_axis(1, columns, first_slab, end_slab, (steps)*OSC_LEFT, (steps)*OSC_RIGHT),          \
+        osc_make_axis(2, rows, first_slab, end_slab, (steps)*OSC_UP, (steps)*OSC_DOWN),            \
+        osc_make_axis(3, planes, first_slab, end_slab, (steps)*OSC_FRONT, (steps)*OSC_BACK), first \
   }
 
 // The place to read for any place. It is in the buffers even where no cell needs it.
@@ -94,7 +85,11 @@ OSC_INLINE bool osc_is_outside(const osc_grid* grid, long x, long y, long z) {
   space, OSC_CHECKED, OSC_REACH_LEFT, OSC_REACH_RIGHT, OSC_REACH_UP, OSC_REACH_DOWN, \
       OSC_REACH_FRONT, OSC_REACH_BACK, x, y, z
 
-#define OSC_STORE(k) grid->out##k[target] = OSC_OUTPUT(result, k);
+// A pack of results for each output.
+#define OSC_DECLARE_RESULTS(k) OSC_DECLARE_PACK(pack##k, osc_output##k, osc_output##k##_word)
+#define OSC_RESULT_PACK(k) , pack##k.item
+#define OSC_STORE_RESULTS(target) \
+  osc_store_many(OSC_ARGUMENTS, target OSC_EACH_OUTPUT(OSC_RESULT_PACK))
 
 // The work-group's place among `across` by `down` groups in each layer.
 OSC_INLINE uint3 osc_group_place(uint across, uint down) {

@@ -1,8 +1,5 @@
 // Windows that look straight into stored inputs.
 
-#define OSC_INPUT_BUFFER(k) , OSC_BUFFER(in##k)
-#define OSC_DIRECT_PARAMETERS OSC_STENCIL_PARAMETERS OSC_EACH_INPUT(OSC_INPUT_BUFFER)
-
 // The cells of one work-item begin at (x, y, z) in the grid.
 #define OSC_INPUT_POINTER(k) global const osc_input##k* in##k;
 typedef struct {
@@ -10,7 +7,7 @@ typedef struct {
   long x, y, z;
   bool streams;
 } osc_tile;
-#define OSC_INPUT_ADDRESS(k) OSC_AT(osc_input##k, in##k),
+#define OSC_INPUT_ADDRESS(k) OSC_STORED(k),
 
 #if OSC_FILLS
 #define OSC_DECLARE_FILL(k) const osc_input##k fill##k = osc_fill##k;
@@ -56,7 +53,7 @@ OSC_INLINE void osc_finish_cell(OSC_PARAMETERS, const osc_grid* grid, const osc_
   const osc_result result =
       osc_apply_in(OSC_ARGUMENTS, grid, tile, osc_in_global, osc_source(grid, x, y, z), x, y, z);
   const long target = osc_target(grid, x, y, z);
-  OSC_EACH_OUTPUT(OSC_STORE)
+  osc_store(target, result);
 }
 
 // For a cell of the tile whose window needs no fill value, and lies within the grid's columns.

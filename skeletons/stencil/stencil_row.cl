@@ -1,6 +1,5 @@
 // A CPU computes a row in packs, which the compiler turns into vector instructions.
 
-#define OSC_DECLARE_RESULTS(k) OSC_DECLARE_PACK(pack##k, osc_output##k, osc_output##k##_word)
 #define OSC_COLLECT(k) pack##k.item[dx] = OSC_OUTPUT(result, k);
 #define OSC_COMPUTE_PACK(x)                                                      \
   OSC_EACH_OUTPUT(OSC_DECLARE_RESULTS)                                           \
@@ -11,7 +10,7 @@
   }
 
 // Of a window in global memory, only the last plane, or else the last row, is not in the caches.
-#ifdef OSC_DIRECT_PARAMETERS
+#ifdef OSC_INPUT_ADDRESS
 #define OSC_FRONTIER ((OSC_BACK > 0 ? OSC_BACK * grid->y.size : OSC_DOWN) * grid->x.size)
 #define OSC_PREFETCH_FRONTIER(k) \
   OSC_PREFETCH_PACK(tile->in##k + first_cell + x + OSC_FRONTIER, OSC_AHEAD_FAR)
@@ -19,27 +18,26 @@
 #define OSC_PREFETCH_FRONTIER(k)
 #endif
 
-#define OSC_STORE_PACK(k) \
-  OSC_WRITE_PACK(pack##k, osc_output##k, osc_output##k##_word, grid->out##k + first_target + x)
-#define OSC_STORE_PART(k) \
-  for (long own = from; own < to; ++own) grid->out##k[first_target + own] = pack##k.item[own - x];
+#define OSC_OWN_RESULT(k) , pack##k.item[own - x]
 
 // Stores the results for at least a pack of cells in a row of the tile. Packs are aligned, so that
 // they can go past the cache; those at the ends move inwards, and store only their own share.
 OSC_INLINE void osc_finish_row(OSC_PARAMETERS, const osc_grid* grid, const osc_tile* tile,
                                long first_cell, long begin, long end, int y, int z) {
   const long first_target = osc_target(grid, tile->x, tile->y + y, tile->z + z);
-  const long lead = (size_t)(grid->out0 + first_target + begin) / sizeof(osc_output0) % OSC_PACK;
-  osc_stream = tile->streams;
+  const long lead = OSC_STORE_LEAD(first_target + begin);
+  osc_stream &= tile->streams;
   for (long next = begin - lead; next < end; next += OSC_PACK) {
     const long from = max(next, begin), to = min(next + OSC_PACK, end);
     const long x = min(from, end - OSC_PACK);
     OSC_EACH_INPUT(OSC_PREFETCH_FRONTIER)
     OSC_COMPUTE_PACK(x)
     if (to - from == OSC_PACK) {
-      OSC_EACH_OUTPUT(OSC_STORE_PACK)
+      OSC_STORE_RESULTS(first_target + x);
     } else {
-      OSC_EACH_OUTPUT(OSC_STORE_PART)
+      for (long own = from; own < to; ++own) {
+        osc_store_one(OSC_ARGUMENTS, first_target + own OSC_EACH_OUTPUT(OSC_OWN_RESULT));
+      }
     }
   }
 }

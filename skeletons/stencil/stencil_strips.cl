@@ -78,15 +78,20 @@ OSC_INLINE void osc_advance(OSC_PARAMETERS, const osc_grid* grid, long x, long y
   }
 }
 
-OSC_INLINE void osc_store_row(const osc_grid* grid, const osc_strip* strip, long y,
+OSC_INLINE void osc_store_row(OSC_PARAMETERS, const osc_grid* grid, const osc_strip* strip, long y,
                               const osc_input0* row) {
-  global osc_input0* to = (global osc_input0*)grid->out0 + osc_target(grid, strip->x, y, 0);
+  const long target = osc_target(grid, strip->x, y, 0);
+  OSC_DECLARE_RESULTS(0)
+  OSC_FOR(dx, OSC_PACK) {
+    OSC_PASS(cell, osc_input0, osc_output0, uchar, row[dx], 0)
+    pack0.item[dx] = cell.to;
+  }
   if (strip->packed) {
-    OSC_DECLARE_PACK(pack, osc_input0, osc_input0_word)
-    OSC_FOR(dx, OSC_PACK) pack.item[dx] = row[dx];
-    OSC_WRITE_PACK(pack, osc_input0, osc_input0_word, to)
+    OSC_STORE_RESULTS(target);
   } else {
-    OSC_FOR(dx, OSC_PACK) if (strip->x + dx < grid->x.size) to[dx] = row[dx];
+    OSC_FOR(dx, OSC_PACK) {
+      if (strip->x + dx < grid->x.size) osc_store_one(OSC_ARGUMENTS, target + dx, pack0.item[dx]);
+    }
   }
 }
 
@@ -113,14 +118,15 @@ OSC_INLINE void osc_sweep(OSC_PARAMETERS, const osc_grid* grid, const osc_strip*
     }
     OSC_FOR(k, OSC_AHEAD) {
       if (strip->stores && first + k >= 2 * strip->steps && first + k < strip->rows)
-        osc_store_row(grid, strip, strip->top + first + k - strip->steps, rows[k]);
+        osc_store_row(OSC_ARGUMENTS, grid, strip, strip->top + first + k - strip->steps, rows[k]);
     }
   }
 }
 
 // A warp gives OSC_GIVEN by `tall` cells, and there are `across` by `down` of them.
 kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_stencil(
-    OSC_STENCIL_PARAMETERS, ulong across, ulong down, ulong tall, ulong step_count) {
+    OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   const int steps = step_count;
   const osc_grid grid = OSC_GRID(steps);
   const uint warp = (uint)get_group_id(0) * (OSC_GROUP / 32) + (uint)get_local_id(0) / 32;
@@ -132,8 +138,8 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_stencil(
 
   osc_strip strip = {left + place, top - steps, (int)min((long)tall, grid.y.end - top) + 2 * steps,
                      steps};
-  strip.packed = (OSC_OFFSETS | out0_offset) % 16 == 0 && columns % OSC_PACK == 0 && strip.x >= 0 &&
-                 strip.x < grid.x.size;
+  strip.packed = OSC_PACKS_ALLOWED && OSC_STORE_PACKS_ALLOWED && columns % OSC_PACK == 0 &&
+                 strip.x >= 0 && strip.x < grid.x.size;
   strip.stores = place >= OSC_MARGIN && place < OSC_MARGIN + OSC_GIVEN && strip.x < grid.x.size;
 
   // The rows of a device's buffer may end early, or go on from the grid's beginning.

@@ -79,7 +79,7 @@ OSC_INLINE void osc_step_cell_by_cell(OSC_PARAMETERS, const osc_grid* grid, cons
     const osc_result result = osc_apply(OSC_ARGUMENTS, grid, tile, cell, x, y, z);
     if (tile->is_last_step) {
       const long target = osc_target(grid, tile->x + x, tile->y + y, tile->z + z);
-      OSC_EACH_OUTPUT(OSC_STORE)
+      osc_store(target, result);
     } else {
       OSC_EACH_OUTPUT(OSC_STORE_NEXT)
     }

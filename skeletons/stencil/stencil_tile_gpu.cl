@@ -43,7 +43,7 @@ OSC_INLINE void osc_step_column(OSC_PARAMETERS, const osc_grid* grid, const osc_
     OSC_UNROLL for (int dy = 0; dy < OSC_BLOCK_Y; ++dy, target += grid->x.size) {
       const osc_result result = results[dy];
       if (dy >= skipped) {
-        OSC_EACH_OUTPUT(OSC_STORE)
+        osc_store(target, result);
       }
     }
   } else {

@@ -13,8 +13,8 @@ OSC_INLINE osc_box osc_needed(int3 size, int steps, int left) {
 
 // A tile gives `wide` by `tall` by `deep` cells.
 kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_stencil(
-    OSC_STENCIL_PARAMETERS, ulong across, ulong down, ulong wide, ulong tall, ulong deep,
-    ulong streams, ulong step_count) {
+    OSC_KERNEL_PARAMETERS) {
+  OSC_BEGIN;
   local osc_arrays arrays;
   const int steps = OSC_STEPS > 1 ? step_count : 1;
   const osc_grid grid = OSC_GRID(steps);
@@ -61,7 +61,6 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_stencil(
     if (!OSC_PTX || has_border) OSC_BARRIER();
   } while (--left >= 0);
 #endif
-#if !OSC_GPU
   OSC_END_STREAMING();
-#endif
+  OSC_END_FOLDS(get_group_id(0));
 }

@@ -1,7 +1,7 @@
 #include "stencil/stepper.hpp"
 
-#include "graph/exchange.hpp"
-#include "graph/fusion.hpp"
+#include "common/totals.hpp"
+#include "ranks/exchange.hpp"
 #include "runtime/trace.hpp"
 
 namespace ossicle::skeletons {
@@ -13,20 +13,9 @@ using graph::Pipeline;
 // Halos make a kernel compute a fused element up to about three times.
 constexpr std::size_t most_fused_cost = 32;
 
-/// Whether any device may stand in for another, to compute a cell of its halo.
-bool is_alike_everywhere(const graph::Call& call) {
-  return std::ranges::all_of(call.partition, [&](const storage::Part& part) {
-    const runtime::Device& first = *call.partition[0].device;
-    return part.device == &first ||
-           (call.function->on(*part.device).digest == call.function->on(first).digest &&
-            std::ranges::none_of(call.extras,
-                                 [](const graph::Extra& e) { return e.parts.has_value(); }));
-  });
-}
-
-/// The same for the devices of all ranks.
+/// Whether any device of any rank may stand in for another, to compute a cell of its halo.
 bool is_alike_on_all_ranks(const graph::Call& call) {
-  const bool alike = is_alike_everywhere(call);
+  const bool alike = graph::is_alike_on(call, call.partition);
   if (call.ranks == nullptr) return alike;
   const auto has_parts = [](const graph::Extra& extra) { return extra.parts.has_value(); };
   const std::uint64_t own = alike && std::ranges::none_of(call.extras, has_parts)
@@ -34,17 +23,6 @@ bool is_alike_on_all_ranks(const graph::Call& call) {
                                 : 0;
   const std::vector<std::uint64_t> all = graph::numbers_from_each(call, {&own, 1}).all;
   return own != 0 && std::ranges::count(all, own) == std::ssize(all);
-}
-
-/// Completes "the producer ... the consumer", or is null.
-const char* reason_to_store(const graph::Value& input) {
-  std::size_t cost = 0;
-  for (const graph::Call* call : graph::deferred_calls(input)) {
-    if (!is_alike_everywhere(*call)) return " differs between the devices of ";
-    cost += call->function->common().effects.cost;
-  }
-  return input.recipe->computed_before || cost > most_fused_cost ? " is worth storing before "
-                                                                 : nullptr;
 }
 
 }  // namespace
@@ -63,7 +41,6 @@ Stepper::Stepper(const graph::Call& call, const Windows& windows, bool iterating
     most_steps_ = std::ranges::min(graph::numbers_from_each(call, {&own, 1}).all);
     if (most_steps_ == 1) choose_layouts(false);
   }
-  store_inputs();
 }
 
 void Stepper::choose_layouts(bool many_steps) {
@@ -78,41 +55,57 @@ void Stepper::connect(std::size_t fields, std::size_t passes) {
   if (call_.ranks == nullptr) return;
   const SmallVector<Piece> pieces = split_parts(call_, window_, most_steps_);
   halos_.emplace(call_, std::span(pieces.data(), pieces.size()), fields, passes);
+  if (passes == 0) halos_.reset();
 }
 
-void Stepper::store_inputs() const {
+graph::Loads Stepper::loads() const {
+  const auto needs_stored = [&](const storage::Part& part) {
+    return layouts_[part.device->index()].needs_stored_inputs();
+  };
+  return std::ranges::any_of(call_.partition, needs_stored) ? graph::Loads::stored
+                                                            : graph::Loads::again;
+}
+
+const char* Stepper::refuses(const graph::Producers& producers) const {
+  if (call_.ranks != nullptr) return " has halos on other ranks in ";
   const runtime::Device& first = call_.first_device();
-  const char* reason = iterating_               ? " is iterated on by "
-                       : call_.ranks != nullptr ? " has halos on other ranks in "
-                                                : nullptr;
   for (const storage::Part& part : call_.partition) {
-    if (layouts_[part.device->index()].needs_stored_inputs()) {
-      reason = " would be computed at every read of ";
-    } else if (&part.device->hardware() != &first.hardware()) {
-      reason = " might round differently in the halos of ";
-    } else if (window_.border == Border::wrap && part.device != &first) {
-      reason = " would have to wrap around several devices for ";
+    if (&part.device->hardware() != &first.hardware())
+      return " might round differently in the halos of ";
+    if (window_.border == Border::wrap && part.device != &first) {
+      return " would have to wrap around several devices for ";
     }
   }
-  for (const Operand& input : call_.inputs) {
-    if (!input.value->recipe) continue;
-    if (const char* why = reason != nullptr ? reason : reason_to_store(*input.value)) {
-      graph::store(*input.value, why, call_);
-    }
+  for (const graph::Node* node : producers.nodes) {
+    if (!graph::is_alike_on(node->call, call_.partition)) return " differs between the devices of ";
   }
+  return producers.nodes[0]->computed_before || producers.cost > most_fused_cost
+             ? " is worth storing before "
+             : nullptr;
 }
 
-void Stepper::pass(std::span<const Operand> inputs, std::span<graph::Value* const> outputs,
+bool Stepper::takes_folds(const graph::FoldDemands& demands) const {
+  const bool is_stored = std::ranges::none_of(
+      call_.inputs, [](const Operand& input) { return input.value->producer != nullptr; });
+  return std::ranges::all_of(call_.partition, [&](const storage::Part& part) {
+    return skeletons::takes_folds(layouts_[part.device->index()], call_, *part.device, is_stored,
+                                  demands);
+  });
+}
+
+void Stepper::pass(std::span<const Operand> inputs, const Pipeline& load, const Pipeline& store,
                    std::size_t steps) {
-  const StencilPass pass{call_, window_, fills_, glue_, outputs, steps};
-  const Pipeline pipeline(call_, inputs, graph::Keep::nothing);
-  const SmallVector<Piece> pieces = split_parts(call_, window_, steps);
+  const StencilPass pass{call_, window_, fills_, glue_, store, steps};
+  SmallVector<Piece> pieces = split_parts(call_, window_, steps);
+  if (!store.folds.empty())
+    std::ranges::sort(pieces, {}, [](const Piece& piece) { return piece.slabs.begin; });
+  seams_.clear();
   const auto run = [&](bool edges, bool interiors) {
     graph::Launches launches;
     for (const Piece& piece : pieces) {
-      if (piece.is_edge ? edges : interiors) add(launches, pass, piece, inputs, pipeline);
+      if (piece.is_edge ? edges : interiors) add(launches, pass, piece, inputs, load);
     }
-    launches.run();
+    run_with_folds(launches, store);
   };
 
   if (halos_) {
@@ -133,7 +126,6 @@ void Stepper::pass(std::span<const Operand> inputs, std::span<graph::Value* cons
   } else {
     run(true, true);
   }
-  pipeline.commit();
   seams_.clear();
 }
 
@@ -174,7 +166,7 @@ void Stepper::add(graph::Launches& launches, const StencilPass& pass, const Piec
       place += range.size();
     }
   }
-  const Pipeline joined(call_, std::span(seams_).last(inputs.size()), graph::Keep::nothing);
+  const Pipeline joined = Pipeline::loading(std::span(seams_).last(inputs.size()));
   add_stencil_launches(launches, pass, layout, piece, joined, all);
 }
 

@@ -8,22 +8,26 @@ namespace ossicle::skeletons {
 /// Runs passes of a Stencil over the parts of a call.
 class Stepper {
  public:
-  /// Stores the deferred inputs that its kernels cannot take in. With `iterating`, that is all of
-  /// them, and a pass may do several steps.
+  /// With `iterating` it is collective, and a pass may do several steps.
   Stepper(const graph::Call& call, const Windows& windows, bool iterating);
 
   std::size_t most_steps() const { return most_steps_; }
 
+  /// These answer for a Node.
+  graph::Loads loads() const;
+  const char* refuses(const graph::Producers& producers) const;
+  bool takes_folds(const graph::FoldDemands& demands) const;
+
   /// Comes before the passes. The first `fields` inputs differ from one to the next.
   void connect(std::size_t fields, std::size_t passes);
 
-  /// Computes `steps` steps from inputs like the call's. No output may be one of them.
-  void pass(std::span<const graph::Operand> inputs, std::span<graph::Value* const> outputs,
-            std::size_t steps);
+  /// Computes `steps` steps from inputs like the call's, which `load` yields. No sink may be one of
+  /// them.
+  void pass(std::span<const graph::Operand> inputs, const graph::Pipeline& load,
+            const graph::Pipeline& store, std::size_t steps);
 
  private:
   void choose_layouts(bool many_steps);
-  void store_inputs() const;
   void add(graph::Launches& launches, const StencilPass& pass, const Piece& piece,
            std::span<const graph::Operand> inputs, const graph::Pipeline& pipeline);
   void prefetch_halos(const Piece& piece, std::span<const graph::Operand> inputs) const;

@@ -1,8 +1,7 @@
 #include "stencil/windows.hpp"
 
-#include "graph/extras.hpp"
-#include "graph/fields.hpp"
-#include "graph/launch.hpp"
+#include "function/fields.hpp"
+#include "launch/spec.hpp"
 #include "runtime/process.hpp"
 #include "support/text.hpp"
 

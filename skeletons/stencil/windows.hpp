@@ -4,7 +4,7 @@
 
 #include <ossicle/stencil.hpp>
 
-#include "graph/call.hpp"
+#include "ir/call.hpp"
 
 namespace ossicle::skeletons {
 

@@ -113,10 +113,10 @@ TEST_P(AllPairing, TakesInDeferredInputs) {
   for (const auto* pairs : horner().forms()) {
     start_counting();
     const Matrix<int> result = (*pairs)(affine(a, 3, 1), affine(b, 2, 9), factor, weight);
+    EXPECT_TRUE(holds(result, Horner::from_start(left, right)));
     if (pairs == &horner().started && device_count() == 1) {
       EXPECT_EQ(context.stats().launches, 3U);
     }
-    EXPECT_TRUE(holds(result, Horner::from_start(left, right)));
   }
 }
 
@@ -167,8 +167,10 @@ TEST_P(AllPairing, SmallWorkGroupsGiveTheSameResults) {
   }
 }
 
-TEST_P(AllPairing, NewSizesAndValuesCauseNoBuild) {
+TEST_P(AllPairing, NewValuesAndSizesOfAKnownClassCauseNoBuild) {
   expect_horner({3, 2, 3});
+  expect_horner({1400, 3, 1500});
+  expect_horner({50, 100, 2});
   start_counting();
   expect_horner({1536, 2, 1408});
   expect_horner({2, 0, 300});

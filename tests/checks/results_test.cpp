@@ -39,9 +39,11 @@ TEST_F(CheckedResults, LeaveOthersAlone) {
 TEST_F(CheckedResults, AreGoodAgainOnceTheyAreReplaced) {
   Vector<int> y;
   look_up(out(y), bad, table);
+  y.upload();
   look_up(out(y), good, table);
   EXPECT_TRUE(holds(y, {12, 10, 11, 11}));
   look_up(out(y), bad, table);
+  y.upload();
   y.fill(4);
   EXPECT_TRUE(holds(y, {4, 4, 4, 4}));
   EXPECT_TRUE(is_spoilt([&] { context.finish(); }));

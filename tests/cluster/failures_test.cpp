@@ -23,7 +23,7 @@ class ClusterFailures : public OnCluster {
 TEST_F(ClusterFailures, NoMemoryOnOneRankIsThrownOnAll) {
   const Context::Scope use{last_is_small()};
   const std::size_t size = 1'000'000;
-  const Vector<int> x(size, 1);
+  const Vector<int> x(std::vector(size, 1));
   const std::string where = is_last() ? "" : "on rank " + std::to_string(ranks - 1);
   EXPECT_TRUE(throws<OutOfMemory>([&] { sum(x); }, {where, "out of memory"}));
   EXPECT_TRUE(throws<OutOfMemory>([&] { composing.inclusive(x); }));

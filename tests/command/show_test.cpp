@@ -37,7 +37,7 @@ TEST_F(CommandShow, PrintsExactlyWhatAProgramGivesTheDriver) {
 TEST_F(CommandShow, ShowsFusionAndLeavesOutWhatAllKernelsShare) {
   const Outcome outcome = show({"reduce", "add.cl", "--zip", "mul.cl", "--only", "1"});
   EXPECT_TRUE(ends_with(outcome, 0, {"for Reduce \"add\"", "gain * a * b", "a + b", "hooks.cl"}));
-  EXPECT_FALSE(mentions(outcome.output, {"#define OSC_BUFFER"}));
+  EXPECT_FALSE(mentions(outcome.output, {"#define OSC_AT("}));
   EXPECT_FALSE(mentions(outcome.output, {"// Kernel 2"}));
   EXPECT_FALSE(mentions(show({"reduce", "add.cl", "--zip", "mul.cl"}).output, {"osc_map, for"}));
 }

@@ -86,7 +86,7 @@ TEST_F(ArgumentLimits, MoreFieldsThanADriverBuilds) {
     })";
   const Stencil<Fields<int>(Fields<int>)> shift{source.define("COUNT", count).options(unbuildable)};
   std::vector<Vector<int>> fields(count, x);
-  EXPECT_TRUE(throws<ArgumentError>([&] { shift.iterate(fields, 1); }, {"bytes of arguments"}));
+  EXPECT_TRUE(throws<ArgumentError>([&] { shift.iterate(fields, 1); }, {"arguments take"}));
   for (const Vector<int>& field : fields) EXPECT_TRUE(holds(field, {1, 2, 3}));
 }
 

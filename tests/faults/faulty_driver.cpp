@@ -13,6 +13,7 @@ namespace {
 using ossicle::test::Fault;
 
 ossicle::test::FaultyDriver* current = nullptr;
+thread_local const ossicle::test::Meanwhile* meanwhile = nullptr;
 std::atomic<std::ptrdiff_t> references = 0;
 
 template <auto Function>
@@ -22,6 +23,10 @@ auto real(const char* name) {
 }
 
 bool fails(Fault kind) { return current != nullptr && current->fails(kind); }
+
+void linger(Fault kind) {
+  if (meanwhile != nullptr) meanwhile->run_in(kind);
+}
 
 bool fails_to_make(Fault kind, cl_int* status) {
   if (!fails(kind)) return false;
@@ -50,6 +55,13 @@ bool FaultyDriver::fails(Fault kind) {
   const std::size_t call = calls_++;
   return lasts_ ? call >= spared_ : call == spared_;
 }
+
+Meanwhile::Meanwhile(Fault kind, std::function<void()> action)
+    : kind_(kind), action_(std::move(action)) {
+  meanwhile = this;
+}
+
+Meanwhile::~Meanwhile() { meanwhile = nullptr; }
 
 std::ptrdiff_t memory_references() { return references; }
 
@@ -88,6 +100,7 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices,
                       const char* options, void (*done)(cl_program, void*), void* data) {
   if (fails(Fault::build)) return CL_OUT_OF_RESOURCES;
+  linger(Fault::build);
   return REAL(clBuildProgram)(program, count, devices, options, done, data);
 }
 
@@ -152,17 +165,20 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem from, cl_bool blocks, 
                            size_t size, void* to, cl_uint count, const cl_event* after,
                            cl_event* event) {
   if (fails(Fault::read)) return CL_OUT_OF_RESOURCES;
+  if (blocks == CL_TRUE) linger(Fault::read);
   return REAL(clEnqueueReadBuffer)(queue, from, blocks, offset, size, to, count, after, event);
 }
 
 // A wait that fails has ended all the same.
 
 cl_int clFinish(cl_command_queue queue) {
+  linger(Fault::read);
   const cl_int status = REAL(clFinish)(queue);
   return fails(Fault::read) ? CL_OUT_OF_RESOURCES : status;
 }
 
 cl_int clWaitForEvents(cl_uint count, const cl_event* events) {
+  linger(Fault::read);
   const cl_int status = REAL(clWaitForEvents)(count, events);
   return fails(Fault::read) ? CL_OUT_OF_RESOURCES : status;
 }

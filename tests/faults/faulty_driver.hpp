@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 
 // The tests define some of OpenCL's functions themselves, which puts them between Ossicle and the
 // real driver.
@@ -33,6 +34,23 @@ class FaultyDriver {
   std::size_t spared_;
   bool lasts_;
   std::size_t calls_ = 0;
+};
+
+/// While it lives, this thread runs `action` inside each build, or each wait, of the driver.
+class Meanwhile {
+ public:
+  Meanwhile(Fault kind, std::function<void()> action);
+  Meanwhile(const Meanwhile&) = delete;
+  Meanwhile& operator=(const Meanwhile&) = delete;
+  ~Meanwhile();
+
+  void run_in(Fault kind) const {
+    if (kind == kind_) action_();
+  }
+
+ private:
+  Fault kind_;
+  std::function<void()> action_;
 };
 
 /// The references that the process holds to OpenCL buffers and images.

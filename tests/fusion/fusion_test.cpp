@@ -86,14 +86,15 @@ TEST_P(Fusion, AProductIsRoundedBeforeItIsSummed) {
 
 TEST_P(Fusion, ExpensiveWorkIsStoredAsItPasses) {
   const Map<int(int)> slow{
-      "int func(int v, int rounds) { for (int i = 0; i < rounds; ++i) v += i; return v; }"};
+      "int func(int v, float a) { return v + (int)(45 * exp(a) + sin(a) + tan(a) + sinh(a) + "
+      "tanh(a) + 0.5f); }"};
   const std::vector<int> expected = host::affine(numbers(10'007), 1, 45);
   const Vector<int> x(numbers(10'007));
   EXPECT_EQ(sum(x).value(), host::sum(numbers(10'007)));
   const std::uint64_t for_one_sum = context.stats().launches;
   start_counting();
 
-  const Vector<int> named = slow(x, 10);
+  const Vector<int> named = slow(x, 0);
   EXPECT_EQ(sum(named).value(), host::sum(expected));
   EXPECT_TRUE(holds(named, expected));
   EXPECT_EQ(context.stats().launches, for_one_sum);
@@ -177,10 +178,10 @@ TEST_F(FusedSources, LeaveOutUnsafeMaths) {
 }
 
 TEST_F(FusedSources, ACallThatRunsAtOnceStillTakesInItsInputs) {
-  Vector<int> target;
-  affine(out(target), affine(x, 2, 1), 3, 4);
+  Vector<int> target(data.size() + 1);
+  affine(out(target.slice(1, data.size())), affine(x, 2, 1), 3, 4);
   EXPECT_EQ(launches_a_device(), 1U);
-  EXPECT_TRUE(holds(target, host::affine(data, 6, 7)));
+  EXPECT_TRUE(holds(target.slice(1, data.size()), host::affine(data, 6, 7)));
 
   start_counting();
   Vector<int> bins(7);

@@ -1,5 +1,6 @@
 #!/bin/bash
-# Checks that code calls downward only, and that each outside library stays in its layer.
+# Checks that code calls downward only, without cycles, and that each outside library stays in its
+# layer.
 #
 #   check.sh ROOT
 set -euo pipefail
@@ -24,17 +25,34 @@ declare -A below=(
   [runtime]=support
   [storage]='runtime|support'
   [tuning]='runtime|rewriter|support'
-  [graph]='storage|runtime|rewriter|support'
-  [front]='graph|tuning|storage|runtime|rewriter|support'
   [npy]='support'
   [cluster]=cluster
 )
+lower='storage|runtime|rewriter|support'
+for layer in function value ir codegen launch ranks schedule; do
+  below[$layer]=$lower
+  lower="$layer|$lower"
+done
+below[front]="tuning|$lower"
+
 for folder in lib/*/; do
   layer=$(basename "$folder")
   forbid "a layer that is not below $layer" "($(all_but "$layer|${below[$layer]}"))/" "$folder"
   [[ $layer == rewriter ]] || forbid Clang 'clang/|llvm/' "$folder"
   [[ $layer == runtime ]] || forbid OpenCL 'CL/|runtime/(opencl|hardware|queue)\.hpp' "$folder"
   [[ $layer == cluster ]] || forbid MPI 'mpi\.h|ossicle/mpi\.hpp' "$folder"
+done
+for folder in skeletons/*/; do
+  siblings=$(basename -a skeletons/*/ | grep -vxE "common|$(basename "$folder")" | paste -sd '|')
+  forbid "another skeleton" "($siblings)/" "$folder"
+done
+
+# A header and its .cpp count as one.
+for folder in lib/{function,value,ir,codegen,launch,ranks,schedule,front} skeletons/*/; do
+  (grep -roE "^#include \"$(basename "$folder")/[a-z_/]+" "$folder" || true) |
+    sed -E 's|^[a-z]+/([a-z_/]+)\.[a-z]+:#include "|\1 |' | tsort > /dev/null && continue
+  echo "The files of $folder include each other."
+  status=1
 done
 forbid "the front or an outside library" \
   'front/|cluster/|clang/|llvm/|CL/|runtime/(opencl|hardware|queue)\.hpp|mpi\.h' skeletons

@@ -128,7 +128,7 @@ class Run(unittest.TestCase):
         places = self.random.permutation(1001)[: 13 * 17].reshape(13, 17)
         np.save(self.folder / "places.npy", places)
         self.check(["gather", "x.npy", "places.npy", "then", "transpose"], self.x[places].T)
-        self.refused(["gather", "x.npy", "y.npy"], 1, "out of range")
+        self.refused(["gather", "x.npy", "y.npy"], 1, "which has 1001 elements")
         self.x[places] = self.grid
         self.check(["scatter", "x.npy", "grid.npy", "places.npy"], self.x)
 

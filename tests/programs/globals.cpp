@@ -18,6 +18,12 @@ struct Last {
     } catch (const DeviceError& error) {
       std::printf("last=%s\n", error.what());
     }
+    try {
+      std::printf("new=%d\n",
+                  Map<int(int)>{"int func(int v) { return v + 4; }"}(Vector<int>{1}).get(0));
+    } catch (const DeviceError& error) {
+      std::printf("new=%s\n", error.what());
+    }
   }
 } last;
 

@@ -163,6 +163,13 @@ void forked() {
   for (;;) step();
 }
 
+[[noreturn]] void leave() {
+  const Zip<int(int, int)> mul{mul_source};
+  const Vector<int> x{1, 2, 3}, squares = mul(x, x);
+  print_result({Reduce<int(int)>{add_source}(squares).value()});
+  std::exit(0);
+}
+
 void run(const std::vector<std::string>& arguments) {
   const std::string& name = arguments.at(1);
   if (name == "map") return map(arguments.at(2), arguments.at(3), arguments.at(4));
@@ -174,6 +181,7 @@ void run(const std::vector<std::string>& arguments) {
   if (name == "repeat") return repeat();
   if (name == "forked") return forked();
   if (name == "interrupted") interrupted(arguments.at(2));
+  if (name == "leave") leave();
   if (name == "failure") return failure();
   throw std::invalid_argument("no such probe: " + name);
 }

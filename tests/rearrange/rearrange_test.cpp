@@ -149,9 +149,9 @@ TEST_P(Rearranging, TakesDeferredInputs) {
   EXPECT_TRUE(holds(transpose(affine(Matrix<int>(50, 100, cells), 3, 1)), transposed(changed, 50)));
 }
 
-TEST_P(Rearranging, RefusesAnIndexOutOfRangeAndChangesNothing) {
+TEST_P(Rearranging, ReportsAnIndexOutOfRangeAndChangesNoInput) {
   const std::vector<int> cells = numbers(1000);
-  Vector<int> table = on_devices(cells), result{7};
+  Vector<int> table = on_devices(cells);
   const Vector<int> values(40'000, 5);
   for (const int bad : {1000, -1, std::numeric_limits<int>::min()}) {
     for (const std::size_t position : {0, 20'011, 39'999}) {
@@ -159,14 +159,13 @@ TEST_P(Rearranging, RefusesAnIndexOutOfRangeAndChangesNothing) {
       where[position] = bad;
       const std::string words =
           "index " + std::to_string(bad) + ", at position " + std::to_string(position) + ",";
-      EXPECT_TRUE(throws<ArgumentError>([&] { ossicle::gather(out(result), table, where); },
-                                        {"gather", words, "1000 elements"}));
+      EXPECT_TRUE(throws<IndexError>([&] { ossicle::gather(table, where).read(); },
+                                     {"gather", "index " + std::to_string(bad), "1000 elements"}));
       EXPECT_TRUE(
           throws<ArgumentError>([&] { scatter(out(table), values, where); }, {"scatter", words}));
     }
   }
   EXPECT_TRUE(holds(table, cells));
-  EXPECT_TRUE(holds(result, {7}));
 }
 
 TEST_F(RearrangeCalls, RefuseWhatWouldWrapAround) {
@@ -175,8 +174,11 @@ TEST_F(RearrangeCalls, RefuseWhatWouldWrapAround) {
   const auto refuses = [&](const auto& where, std::string_view words) {
     return throws<ArgumentError>([&] { ossicle::gather(table, where); }, {words});
   };
-  EXPECT_TRUE(refuses(Vector<std::int8_t>{127, -128}, "index -128, at position 1"));
-  EXPECT_TRUE(refuses(Vector<std::uint64_t>{1ULL << 32}, "index 4294967296"));
+  const auto reports = [&](const auto& where, std::string_view words) {
+    return throws<IndexError>([&] { ossicle::gather(table, where).read(); }, {words});
+  };
+  EXPECT_TRUE(reports(Vector<std::int8_t>{127, -128}, "index -128"));
+  EXPECT_TRUE(reports(Vector<std::uint64_t>{1ULL << 32}, "index 4294967296"));
   EXPECT_TRUE(refuses(indices(301), "index 300"));
   EXPECT_TRUE(throws<ArgumentError>([&] { ossicle::gather(none, one); }, {"0 elements"}));
   EXPECT_TRUE(throws<ArgumentError>([&] { scatter(out(none), one, one); }, {"0 elements"}));

@@ -17,7 +17,9 @@ TEST(Processes, LogWhatWasFusedOrWhyNot) {
   const Outcome outcome = probe({"decisions"}, {"OSSICLE_LOG=1"});
   EXPECT_TRUE(
       mentions(outcome.errors,
-               {"ossicle: fused Zip \"mul\" into Reduce \"add\"\n",
+               {"ossicle: plan for 3 elements, in the kernel of Reduce \"add\":\n"
+                "ossicle:   1 = Zip \"mul\" of a, b: not stored\n"
+                "ossicle:   2 = Reduce \"add\" of 1: stored\n",
                 "ossicle: not deferred: Map \"mark\" has side effects\n",
                 "ossicle: not fused: Map \"fast\" has other build options than Reduce \"add\"\n"}));
   EXPECT_FALSE(mentions(outcome.errors, {"kernel void"}));
@@ -25,7 +27,7 @@ TEST(Processes, LogWhatWasFusedOrWhyNot) {
 
 TEST(Processes, LogBuildsAndGeneratedKernels) {
   const Outcome outcome = probe({"dot"}, {"OSSICLE_LOG=source", "OSSICLE_CACHE_DIR=off"});
-  EXPECT_TRUE(mentions(outcome.errors, {"ossicle: buil", "kernel", "osc_f0_mul"}));
+  EXPECT_TRUE(mentions(outcome.errors, {"ossicle: buil", "kernel", "osc_f1_mul"}));
   EXPECT_EQ(outcome["result"], "32");
 }
 
@@ -95,6 +97,7 @@ TEST(Processes, UseGlobalsBeforeAndAfterMain) {
     EXPECT_EQ(outcome.status, 0) << outcome;
     EXPECT_TRUE(mentions(outcome.output, {"before=12\nmain=24\nafter=48\nlast="})) << kind;
     EXPECT_TRUE(mentions(outcome["last"], {shuts_down_early ? "has shut down" : "2"})) << kind;
+    EXPECT_TRUE(outcome["new"] == "5" || mentions(outcome["new"], {"has shut down"})) << outcome;
   }
 }
 
@@ -105,6 +108,13 @@ TEST(Processes, RefuseTheDevicesToAForkedChild) {
   EXPECT_EQ(outcome["call"], "DeviceError");
   EXPECT_EQ(outcome["child"], "7");
   EXPECT_EQ(outcome["result"], "1 8 27");
+}
+
+TEST(Processes, ExitWithoutStoringWhatWasOnlyFused) {
+  const Outcome outcome = probe({"leave"}, {"OSSICLE_LOG=1"});
+  EXPECT_EQ(outcome["result"], "14") << outcome;
+  EXPECT_TRUE(mentions(outcome.errors, {"in the kernel of Reduce"}));
+  EXPECT_FALSE(mentions(outcome.errors, {"in the kernel of Zip"}));
 }
 
 TEST(Processes, ExitFromASignalHandler) {

@@ -8,7 +8,7 @@ namespace {
 
 SUITE_ON_EVERY_SETUP(RepeatedCalls);
 
-TEST_P(RepeatedCalls, NewValuesAndSizesCauseNoBuild) {
+TEST_P(RepeatedCalls, NewValuesAndSizesOfAKnownClassCauseNoBuild) {
   const auto call = [&](std::size_t size, int value) {
     const std::vector<int> data = numbers(size);
     const Vector<int> x(data);
@@ -16,7 +16,9 @@ TEST_P(RepeatedCalls, NewValuesAndSizesCauseNoBuild) {
     EXPECT_EQ(sum(x).value(), host::sum(data));
     EXPECT_EQ(compose(x).value(), host::compose(data));
   };
+  // A total takes one pass, or several.
   call(100, 0);
+  call(2'000'000, 0);
   start_counting();
   for (int i = 1; i <= 300 && !HasFailure(); ++i) call(i, i);
   call(1'000'003, 7);

@@ -36,6 +36,21 @@ TEST_P(Threads, ReadOneDeferredResult) {
   }
 }
 
+TEST_P(Threads, AddUpAnotherThreadsResultInOneOrder) {
+  const Stencil<float(float)> next{"float next(float_window w) { return at(w, 1, 0); }"};
+  const Filter<float> large{"bool large(float v) { return v > 0.1f; }"};
+  const Matrix<float> m(301, 500, fractions(301 * 500));
+  const auto expect_one_order = [&](const auto& call) {
+    const auto stored = call();
+    context.finish();
+    const float expected = float_sum(stored);
+    const auto pending = call();
+    in_threads(context, 4, [&](int) { EXPECT_EQ(float_sum(pending).value(), expected); });
+  };
+  expect_one_order([&] { return next(m); });
+  expect_one_order([&] { return large(m); });
+}
+
 TEST_P(Threads, WriteAnInputWhileAnotherReadsItsResult) {
   const std::vector<int> data = numbers(10'007);
   for (int round = 0; round < 30; ++round) {

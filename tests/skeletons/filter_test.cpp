@@ -157,11 +157,11 @@ TEST_P(Filters, LeaveTheElementsOnTheDevices) {
 TEST_P(Filters, BuildNothingForANewSizeOrValue) {
   const auto use = [](std::size_t size, int limit) {
     const Vector<int> x(numbers(size));
-    below().partition(x, limit);
-    unique(x);
+    const auto [kept, rest] = below().partition(x, limit);
+    EXPECT_EQ(kept.size() + rest.size(), size);
+    EXPECT_GT(unique(x).size(), 0U);
   };
-  below()(Vector<int>(numbers(device_count())), limits.front());
-  unique(Vector<int>(numbers(device_count())));
+  use(1000, 0);
   start_counting();
   for (const std::size_t size : {1, 100, 300'000}) use(size, static_cast<int>(size));
   EXPECT_EQ(new_programs(context.stats()), 0);

@@ -126,7 +126,7 @@ TEST_P(Histograms, CountAtAnySize) {
 }
 
 TEST_P(Histograms, CountFromOneBinToMillionsEvenOrSkewedWithoutABuild) {
-  shifted()(Vector<int>(device_count()), 2, 0);
+  shifted()(Vector<int>(numbers(device_count())), 2, 0).read();
   start_counting();
   for (const std::size_t bins : {1, 2, 256, 257, 4096, 8192, 8193, 3'000'001}) {
     for (const std::size_t hot : {0, 90, 100}) {

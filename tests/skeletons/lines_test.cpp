@@ -140,14 +140,15 @@ TEST_F(FloatLinesTest, SumsRepeatTheirBits) {
   }
 }
 
-TEST_P(LinesTest, TakeInAFusedInputAndNoOtherShapeCausesABuild) {
+TEST_P(LinesTest, TakeInAFusedInputAndHaveOnlyNarrowAndWideKernels) {
   const auto run = [&](const Grid& grid) {
     const Matrix<int> matrix = grid.matrix();
     const Grid mapped{grid.rows, grid.columns, host::affine(grid.data, 3, 1)};
     EXPECT_TRUE(holds(compose_from.columns(affine(matrix, 3, 1)),
                       mapped.totals(false, host::compose, start)));
   };
-  run({4, 1});
+  run({30'000, 1});
+  run({1000, 500});
   start_counting();
   for (const Grid& grid : {Grid{3, 70'001}, Grid{70'001, 3}, Grid{600, 400}}) run(grid);
   EXPECT_EQ(new_programs(context.stats()), 0U);

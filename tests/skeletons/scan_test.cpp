@@ -175,12 +175,13 @@ TEST_P(ScanTest, AnErrorCountsTheStartValueAmongTheArguments) {
   EXPECT_TRUE(throws<ArgumentError>([&] { scaled.exclusive(out(x), x, 0, 0.5); }, {"argument 4"}));
 }
 
-TEST_P(ScanTest, ALargerInputCausesNoBuild) {
+TEST_P(ScanTest, AFurtherSizeCausesNoBuild) {
   const auto run = [&](std::size_t size) {
     const Vector<int> x(numbers(size));
     return sum(subtract(x, x)) + composing.exclusive(x, 4).get(0);
   };
   EXPECT_EQ(run(100).value(), 4);
+  EXPECT_EQ(run(300'000).value(), 4);
   start_counting();
   EXPECT_EQ(run(1'000'000).value(), 4);
   EXPECT_EQ(new_programs(context.stats()), 0U);

@@ -166,23 +166,24 @@ TEST_F(SortCalls, InPlaceEqualsOutOfPlace) {
   }
 }
 
-TEST_F(SortCalls, ALargerInputCausesNoBuild) {
+TEST_F(SortCalls, AFurtherSizeCausesNoBuild) {
   const Context three = first_device(3);
   const Context::Scope use{three};
   // A function of its own, so that no other test has built its kernels.
   const Sort<int> by_rank{
       "bool func(int a, int b, __global const int* rank) { return rank[a] < rank[b]; }",
       {.descending = true}};
-  const auto [key, index] = by_rank.by_key(Vector<int>{1}, indices(1), Vector<int>{5, 7});
-  EXPECT_TRUE(holds(key, {1}) && holds(index, {0}));
+  const auto check = [&](std::size_t size) {
+    const std::vector<int> ranks = sort_keys(size, 999);
+    const std::vector<int> order = stable_order(ranks, std::greater());
+    const auto [keys, values] = by_rank.by_key(positions(size), indices(size), Vector<int>(ranks));
+    EXPECT_TRUE(holds(keys, order));
+    EXPECT_TRUE(holds(values, {order.begin(), order.end()}));
+  };
+  check(1000);
   three.reset_stats();
-
-  const std::vector<int> ranks = sort_keys(50'021, 999);
-  const std::vector<int> order = stable_order(ranks, std::greater());
-  const auto [keys, values] =
-      by_rank.by_key(positions(ranks.size()), indices(ranks.size()), Vector<int>(ranks));
-  EXPECT_TRUE(holds(keys, order));
-  EXPECT_TRUE(holds(values, {order.begin(), order.end()}));
+  check(50'021);
+  check(1);
   EXPECT_EQ(new_programs(three.stats()), 0U);
 }
 

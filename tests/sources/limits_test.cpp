@@ -43,6 +43,12 @@ TEST_F(SourceLimits, Size) {
   EXPECT_TRUE(refuses("constant int table[] = {" + repeated("1,", 3'000'000) + "};", {"tokens"}));
 }
 
+TEST_F(SourceLimits, ALongLineWithoutANewlineIsWithinThem) {
+  const Outcome outcome =
+      construct("int func(int v) { " + repeated("v ^= @; ", 60'000) + "return v; }");
+  EXPECT_EQ(outcome.status, 0) << outcome;
+}
+
 TEST_F(SourceLimits, AStreamWithoutEnd) {
   struct Endless : std::streambuf {
     int underflow() override {

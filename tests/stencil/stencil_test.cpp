@@ -178,7 +178,7 @@ TEST_P(Stencils, BuildsNothingForANewSizeOrFill) {
     return Stencil<float(float)>{"float func(float_window w) { return at(w, -1); }",
                                  {.border = Border::constant, .fill = fill}};
   };
-  left(0)(Vector<float>(7));
+  left(0)(Vector<float>(fractions(7))).read();
   start_counting();
   for (const float fill : {std::nextafter(1.0f, 2.0f), -0.0f, INFINITY}) {
     for (const std::size_t size : awkward_sizes()) {

@@ -46,6 +46,7 @@ CommonSkeletons::CommonSkeletons()
 Vector<int> CommonSkeletons::on_devices(const std::vector<int>& elements) const {
   Vector<int> result;
   affine(out(result), Vector<int>(host::affine(elements, 1, -1)), 1, 1);
+  result.upload();  // which computes it
   return result;
 }
 

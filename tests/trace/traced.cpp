@@ -24,7 +24,8 @@ constexpr const char* twice_source = "int twice(int v) { return 2 * v; }";
 void dot() {
   const Zip<int(int, int)> mul{"int mul(int a, int b) { return a * b; }"};
   const Reduce<int(int)> add{"int add(int a, int b) { return a + b; }"};
-  add(mul(Vector<int>(1000, 2), Vector<int>(1000, 3))).value();
+  const Vector<int> x(std::vector<int>(1000, 2)), y(std::vector<int>(1000, 3));
+  add(mul(x, y)).value();
 }
 
 void moves() {
@@ -71,7 +72,7 @@ void after_main() {
     ~Last() { Map<int(int)>{twice_source}(kept).read(); }
   };
   static Last last;
-  last.kept = Map<int(int)>{twice_source}(Vector<int>(10, 1));
+  last.kept = Map<int(int)>{twice_source}(Vector<int>(std::vector<int>(10, 1)));
 }
 
 void odd_names() {

@@ -13,6 +13,20 @@
 
 namespace ossicle::detail {
 
+/// Points to a shape. That of a container is only looked up when it is needed, which may wait.
+class ShapeOf {
+ public:
+  ShapeOf(const Shape* shape = nullptr) : shape_(shape) {}
+  explicit ShapeOf(const Array& array) : array_(&array) {}
+
+  const Shape& operator*() const { return array_ != nullptr ? array_->shape() : *shape_; }
+  const Shape* operator->() const { return &**this; }
+
+ private:
+  const Shape* shape_ = nullptr;
+  const Array* array_ = nullptr;
+};
+
 /// One argument of a call, without its C++ type. It refers to the caller's objects.
 struct Argument {
   enum class Kind : std::uint8_t { value, scalar, container, out, indices, local, image, sampler };
@@ -22,7 +36,7 @@ struct Argument {
   const void* value = nullptr;           ///< value, image, sampler
   const Array* array = nullptr;          ///< scalar, container, out
   Array* target = nullptr;               ///< out
-  const Shape* shape = nullptr;          ///< container, out, indices
+  ShapeOf shape = {};                    ///< container, out, indices
   const Placement* placement = nullptr;  ///< container, out, indices
   std::size_t bytes = 0;                 ///< local
   /// The caller has no name for the container, so it is unlikely to be used again. An output
@@ -39,7 +53,7 @@ inline Argument reading(const Array& array, bool temporary = false) {
   return {.kind = Argument::Kind::container,
           .type = &array.type(),
           .array = &array,
-          .shape = &array.shape(),
+          .shape = ShapeOf(array),
           .placement = &array.placement(),
           .temporary = temporary};
 }

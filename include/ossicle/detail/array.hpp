@@ -21,6 +21,8 @@ struct SpanCount {
   std::atomic<bool> begun{false};
 };
 
+class Array;
+
 /// The part of a container's contents that inline code sees. Each pointer is set only while the
 /// host may use it at once, so element access costs one load and one test.
 struct HostAccess {
@@ -28,6 +30,8 @@ struct HostAccess {
   std::atomic<std::byte*> writable{nullptr};
   /// The host's copy, once the user may hold a mutable pointer to it.
   std::byte* exposed = nullptr;
+  /// The container that has these contents, or had them last.
+  std::atomic<const Array*> holder{nullptr};
   SpanCount reading_spans;
   SpanCount writing_spans;
 };
@@ -71,8 +75,17 @@ class OSSICLE_API Array {
   bool writes_assigned(const Array& other, bool moved) const;
 
   const Type& type() const { return *type_; }
-  const Shape& shape() const { return shape_; }
-  std::size_t capacity() const { return capacity_; }
+  /// These two wait for a result whose size only the devices can tell, such as a Filter's.
+  const Shape& shape() const {
+    if (is_unsized()) find_size();
+    return shape_;
+  }
+  std::size_t capacity() const {
+    if (is_unsized()) find_size();
+    return capacity_;
+  }
+  bool is_unsized() const { return is_unsized_.load(std::memory_order_acquire); }
+  int rank() const { return shape_.rank; }
   const Placement& placement() const { return placement_; }
   void distribute(Distribution distribution);
   void reset_distribution() { placement_ = {}; }
@@ -96,11 +109,11 @@ class OSSICLE_API Array {
 
   /// The start of a row, also in borrowed memory with a pitch.
   const std::byte* read_row(std::size_t row) const {
-    const std::size_t first = row * shape_.columns;
+    const std::size_t first = row * shape().columns;
     return pitch_ == 0 ? read(first) + first * type_->size : pitched_row(row, false);
   }
   std::byte* write_row(std::size_t row) {
-    const std::size_t first = row * shape_.columns;
+    const std::size_t first = row * shape().columns;
     return pitch_ == 0 ? write(first) + first * type_->size : pitched_row(row, true);
   }
 
@@ -128,9 +141,7 @@ class OSSICLE_API Array {
 
   // See Container.
   void upload() const;
-  bool is_on_host() const {
-    return is_slice() ? whole().is_on_host() : shape_.size() == 0 || contents_->readable != nullptr;
-  }
+  bool is_on_host() const;
   bool is_on_devices() const;
   void host_changed();
   void devices_changed();
@@ -172,6 +183,9 @@ class OSSICLE_API Array {
   /// Slices take over the elements of a container that is destroyed.
   void leave_address() noexcept;
 
+  void find_size() const;
+  /// Sets all elements with no transfer, unless a pointer may show them. Returns whether it has.
+  bool fill_lazily(const void* element);
   /// The index of a slice's first element. Throws ArgumentError if it cannot be used this way.
   std::size_t first_in_whole(bool writing) const;
   const std::byte* fetch_for_reading(std::size_t only) const;
@@ -179,8 +193,10 @@ class OSSICLE_API Array {
   std::byte* pitched_row(std::size_t row, bool writing) const;
 
   const Type* type_;
-  Shape shape_;
-  std::size_t capacity_ = 0;
+  // While the size is not known, these two stand for no elements.
+  mutable Shape shape_;
+  mutable std::size_t capacity_ = 0;
+  mutable std::atomic<bool> is_unsized_{false};
   std::size_t pitch_ = 0;
   // A slice gets these two anew at each call, under the library's lock.
   mutable Placement placement_;

@@ -7,7 +7,7 @@ namespace ossicle::rewriter {
 
 /// Carries a failed check out of the user's function. The entry keeps an `osc_check_state`, which
 /// remembers the first failure, and reports that when it returns. Every function with a check gets
-/// a pointer to it, as `osc_checks`. graph/checks.cl has the other end.
+/// a pointer to it, as `osc_checks`. codegen/checks.cl has the other end.
 ///
 /// Keeping the details of a failure costs more than the checks. So a pure function is first run
 /// without them, and again if it has failed.

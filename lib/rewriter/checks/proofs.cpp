@@ -12,7 +12,7 @@ using clang::VarDecl;
 using llvm::dyn_cast;
 using llvm::dyn_cast_or_null;
 
-// graph/checks.cl has the same numbers.
+// codegen/checks.cl has the same numbers.
 enum Hint : std::uint8_t { any_long, any_int, any_uint, proved, first_group };
 constexpr unsigned site_bits = 22, hint_bits = 3, groups = 4;
 

@@ -49,7 +49,7 @@ void check_prelude(const Workshop& shop, const WindowReads& reads) {
           (name != "osc_check_offset" || offsets_are_known)) {
         continue;
       }
-      // Without the module's prefix, these are the functions of graph/checks.cl.
+      // Without the module's prefix, these are the functions of codegen/checks.cl.
       shop.editor[call->getBeginLoc()].replacement = name.str();
       shop.editor.add_argument(
           *call, name != "osc_check_passed" ? shop.channel.site(*call) : shop.channel.state(body));

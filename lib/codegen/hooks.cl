@@ -1,0 +1,176 @@
+// What the generated load and store hooks are made of.
+
+#define OSC_AT(type, name) ((global type*)(name + name##_offset))
+#define OSC_AT_EXPANDED(type, name) OSC_AT(type, name)
+#define OSC_STORED(k) OSC_AT_EXPANDED(osc_input##k, OSC_LEAF_OF##k)
+
+#define osc_load(i) osc_load_one(OSC_ARGUMENTS, i)
+#define osc_load_pack(i, items) osc_load_many(OSC_ARGUMENTS, i, items)
+
+// What a kernel with folds defines for its hooks.
+struct osc_folding;
+#define OSC_DECLARE_FOLDING                                          \
+  OSC_INLINE void osc_take_pack(OSC_PARAMETERS, osc_operands* pack); \
+  OSC_INLINE void osc_take_one(OSC_PARAMETERS, osc_operands* first);
+
+// For a function that asks where its work-item is.
+#define OSC_ITEM \
+  (osc_item) { (ulong3)(i, 0, 0), (ulong3)(osc_count, 1, 1), (ulong3)(OSC_GROUP, 1, 1) }
+
+// For a function with checks. A kernel may redefine OSC_QUIET; see osc_check_channel.
+#define OSC_QUIET 0
+#define OSC_CHANNEL(record, local_spare, premises)                          \
+  ((osc_check_channel){OSC_AT(osc_check_record, osc_log) + record, osc_log, \
+                       osc_log + osc_log_sink, local_spare, OSC_QUIET, premises})
+
+#define OSC_EXPLAIN_PACK(failed, explain) \
+  if (failed) OSC_SCALAR_LOOP for (uint k = 0; k < OSC_PACK; ++k) explain;
+
+// A group of one needs no barrier, and PoCL 5 fails on some kernels that have both.
+#if defined(OSC_GROUP) && OSC_GROUP == 1
+#undef barrier
+#define barrier(flags)
+#endif
+
+// Intel's CPU runtime turns work-items into vector lanes, and then gets some kernels wrong, such as
+// a group's fold with `max`.
+#if defined(OSC_GROUP) && OSC_GROUP > 1 && defined(cl_intel_vec_len_hint)
+#define kernel kernel __attribute__((intel_vec_len_hint(1)))
+#endif
+
+// A loop's hints are only wishes.
+#pragma clang diagnostic ignored "-Wpass-failed"
+
+#define OSC_INLINE __attribute__((always_inline))
+#define OSC_UNROLL _Pragma("unroll")
+// For the few elements that are left over, where a shorter build matters more than speed.
+// Intel's CPU runtime would vectorise some of these wrongly, and crashes on others.
+#ifdef cl_intel_vec_len_hint
+#define OSC_SCALAR_LOOP _Pragma("clang loop unroll(disable) vectorize(disable)")
+#else
+#define OSC_SCALAR_LOOP _Pragma("unroll 1")
+#endif
+
+// A pack is moved as words: narrower accesses leave a third of a GPU's bandwidth unused.
+#define OSC_WORDS(type, word) (OSC_PACK * sizeof(type) / sizeof(word))
+#define OSC_DECLARE_PACK(name, type, word) \
+  union {                                  \
+    type item[OSC_PACK];                   \
+    word words[OSC_WORDS(type, word)];     \
+  } name;
+
+// For the `item` of such a pack.
+#define OSC_WRITE_GIVEN(items, type, word, to)                       \
+  {                                                                  \
+    typedef OSC_DECLARE_PACK(osc_given, type, word)                  \
+        OSC_WRITE_PACK((*(const osc_given*)(items)), type, word, to) \
+  }
+#define OSC_LEAD(address) ((size_t)(address) / sizeof(*(address)) % OSC_PACK)
+
+// Bytes to fetch ahead, where a CPU's own prefetching falls behind: in chains, and in kernels with
+// many steps for each line of the cache. A plain sum gains on Intel's, but loses on AMD's.
+#define OSC_AHEAD_IN_CHAIN 512
+#define OSC_AHEAD_FAR 2048
+
+#if OSC_GPU
+
+#define OSC_PACKS_ALLOWED (OSC_OFFSETS % 16 == 0)
+#define OSC_STORE_PACKS_ALLOWED (OSC_STORE_OFFSETS % 16 == 0)
+#define OSC_FOR_PACK(k) OSC_UNROLL for (uint k = 0; k < OSC_PACK; ++k)
+
+#define OSC_PREFETCH_PACK(from, ahead)
+#define OSC_END_STREAMING()
+
+#define OSC_READ_PACK(name, type, word, from)                                 \
+  OSC_DECLARE_PACK(name, type, word)                                          \
+  OSC_UNROLL for (uint w = 0; w < OSC_WORDS(type, word); ++w) name.words[w] = \
+      ((global const word*)(from))[w];
+
+#define OSC_WRITE_PACK(name, type, word, to) \
+  for (uint w = 0; w < OSC_WORDS(type, word); ++w) ((global word*)(to))[w] = name.words[w];
+
+#else
+
+#define OSC_PACKS_ALLOWED 1
+#define OSC_STORE_PACKS_ALLOWED 1
+// Unrolled by hand, the loop would not be vectorised; PoCL does not interleave unless told to.
+#define OSC_FOR_PACK(k) \
+  _Pragma("clang loop interleave_count(OSC_INTERLEAVE)") for (ulong k = 0; k < OSC_PACK; ++k)
+
+#if defined(__x86_64__) && defined(__clang__)
+#define OSC_STREAM(value, to) __builtin_nontemporal_store(value, to)
+#define OSC_END_STREAMING() __builtin_ia32_sfence()
+#define OSC_PREFETCH(from, ahead) __builtin_prefetch((const void*)((size_t)(from) + ahead));
+#else
+#define OSC_STREAM(value, to) (*(to) = (value))
+#define OSC_END_STREAMING()
+#define OSC_PREFETCH(from, ahead)
+#endif
+
+#define OSC_PREFETCH_PACK(from, ahead)                                            \
+  OSC_UNROLL for (uint line = 0; line < OSC_PACK * sizeof(*(from)); line += 64) { \
+    OSC_PREFETCH(from, line + ahead)                                              \
+  }
+
+#define OSC_WRITE_PACK(name, type, word, to)                      \
+  if (osc_stream && (size_t)(to) % sizeof(word) == 0) {           \
+    OSC_UNROLL for (uint w = 0; w < OSC_WORDS(type, word); ++w) { \
+      OSC_STREAM(name.words[w], (global word*)(to) + w);          \
+    }                                                             \
+  } else {                                                        \
+    OSC_FOR_PACK(w)(to)[w] = name.item[w];                        \
+  }
+
+#endif
+
+// The position of the element with this flat index, as `column`, `row` and `plane`.
+#define OSC_LOCATE(index, rows, columns)                   \
+  const ulong osc_height = rows, osc_width = columns;      \
+  const ulong line = (index) / osc_width;                  \
+  ulong column = (index)-line * osc_width;                 \
+  ulong plane = line < osc_height ? 0 : line / osc_height; \
+  ulong row = line - plane * osc_height;
+
+// Runs a statement for each element k of a pack, with its position, for one division in all. Most
+// packs lie within a row, where the compiler can see that neighbours read neighbouring elements.
+#define OSC_FOR_POSITIONS(statement)                \
+  if (column + OSC_PACK <= osc_width) {             \
+    const ulong first_column = column;              \
+    OSC_FOR_PACK(k) {                               \
+      column = first_column + k;                    \
+      statement;                                    \
+    }                                               \
+  } else {                                          \
+    OSC_FOR_PACK(k) {                               \
+      statement;                                    \
+      if (++column == osc_width) column = 0, ++row; \
+      if (row == osc_height) row = 0, ++plane;      \
+    }                                               \
+  }
+
+// Gives a value another module's type of the same layout, as `name.to`. A `salt` other than 0 also
+// hides it from the compiler, which cannot know that osc_zero is 0, and so cannot contract or share
+// arithmetic across it.
+#define OSC_PASS(name, from_type, to_type, word, value, salt)                         \
+  union {                                                                             \
+    from_type from;                                                                   \
+    to_type to;                                                                       \
+    word words[sizeof(to_type) / sizeof(word)];                                       \
+  } name;                                                                             \
+  name.from = value;                                                                  \
+  OSC_UNROLL for (uint w = 0; salt != 0 && w < sizeof(to_type) / sizeof(word); ++w) { \
+    name.words[w] |= (word)((uint)osc_zero * salt);                                   \
+  }
+
+#define OSC_STRUCT_ARGUMENT(name, type, count) \
+  typedef struct {                             \
+    uint words[count];                         \
+  } name##_words;                              \
+  type name##_unpack(name##_words words) {     \
+    union {                                    \
+      name##_words from;                       \
+      type to;                                 \
+    } both;                                    \
+    both.from = words;                         \
+    return both.to;                            \
+  }

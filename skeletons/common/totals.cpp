@@ -1,0 +1,253 @@
+#include "common/totals.hpp"
+
+#include <cstring>
+
+#include "common/folding.hpp"
+#include "common/tiling.hpp"
+#include "embedded/folds_cl.hpp"
+#include "embedded/lanes_cl.hpp"
+#include "embedded/reduce_cpu_cl.hpp"
+#include "embedded/reduce_gpu_cl.hpp"
+#include "embedded/shuffle_cl.hpp"
+#include "tuning/parameter.hpp"
+
+namespace ossicle::skeletons {
+namespace {
+
+using graph::Access;
+using graph::KernelFile;
+using graph::Launch;
+using graph::Launches;
+using graph::Pipeline;
+using graph::Value;
+using storage::Part;
+using tuning::Parameter;
+
+constexpr KernelFile gpu_kernel{
+    "osc_reduce",
+    {&embedded::shuffle_cl, &embedded::lanes_cl, &embedded::folds_cl, &embedded::reduce_gpu_cl},
+    {},
+    {"share"}};
+constexpr KernelFile cpu_kernel{
+    "osc_reduce",
+    {&embedded::lanes_cl, &embedded::folds_cl, &embedded::reduce_cpu_cl},
+    {},
+    {"share"}};
+
+struct Constants {
+  std::size_t cpu_least_chunk = 8192;
+  /// A pass leaves no more totals than fit these bytes.
+  std::size_t scratch_bytes = 32768;
+  /// One group folds this many totals sooner than a further launch would.
+  std::size_t most_for_one_group = 8192;
+  /// As in folds.cl.
+  std::size_t largest_shuffled = 80;
+  std::size_t expensive = 64;
+};
+constexpr Constants fixed;
+
+const Parameter gpu_group{
+    DeviceKind::gpu, "reduce.group", "work-items in a group", 256, {128, 256, 512, 1024}};
+const Parameter gpu_bytes_per_item{DeviceKind::gpu,
+                                   "reduce.item_bytes",
+                                   "bytes that a work-item loads at once",
+                                   64,
+                                   {32, 64, 128}};
+const Parameter gpu_groups_per_unit{
+    DeviceKind::gpu, "reduce.groups", "groups for each compute unit", 32, {4, 8, 16, 32, 64}};
+const Parameter cpu_pack_bytes{
+    DeviceKind::cpu, "reduce.pack_bytes", "bytes in a pack", 128, {64, 128, 256}};
+const Parameter cpu_chunks_per_core{
+    DeviceKind::cpu, "reduce.chunks", "chunks for each core", 16, {4, 16, 64}};
+
+bool has_shuffles(const runtime::Device& device) {
+  return device.traits().inline_ptx && device.wants_gpu_shapes();
+}
+
+/// One pass of a kernel that only feeds folds. Its shape depends on their types and the size alone,
+/// never on what is fused in: it sets the order of the operands, and with it the rounding.
+struct Pass {
+  const Pipeline& hook;
+  /// It folds the totals of an earlier pass.
+  bool is_later = false;
+  /// Each total must be that of a contiguous share, even for commutative functions.
+  bool is_contiguous = false;
+  bool is_untuned = false;
+
+  /// Adds a launch, and returns the elements that each of its groups takes.
+  std::size_t add(Launches& launches, const Part& part) const {
+    const bool in_groups = part.device->wants_gpu_shapes() || call().work_group_size != 0;
+    const std::size_t share = in_groups ? add_gpu(launches, part) : add_cpu(launches, part);
+    launches.back().number("share", share);
+    return share;
+  }
+
+  const graph::Call& call() const { return *hook.folds[0].call; }
+  auto sizes() const {
+    return std::ranges::minmax(hook.folds, {},
+                               [](const Pipeline::Fold& f) { return f.type->size; });
+  }
+
+  std::size_t value(const Parameter& parameter, const Part& part) const {
+    return is_untuned ? parameter.shipped(*part.device) : parameter(*part.device);
+  }
+
+  std::size_t most_groups(const Part& part) const {
+    if (is_later && part.range.size() <= fixed.most_for_one_group) return 1;
+    return std::max<std::size_t>(fixed.scratch_bytes / sizes().max.type->size, 1);
+  }
+
+  std::size_t add_gpu(Launches& launches, const Part& part) const {
+    const std::size_t size = sizes().min.type->size;
+    const std::size_t pack = gpu_pack(size);
+    const std::size_t loads = gpu_loads(size, value(gpu_bytes_per_item, part));
+    const bool strides = !hook.has_ordered_folds() && !is_contiguous;
+    const bool is_expensive = hook.cost() >= fixed.expensive || hook.has_loops();
+    const graph::KernelSpec spec{&gpu_kernel,
+                                 &call(),
+                                 &hook,
+                                 pack,
+                                 {{"OSC_LOADS", loads},
+                                  {"OSC_CONTIGUOUS", strides ? 0U : 1U},
+                                  {"OSC_EXPENSIVE", is_expensive ? 1U : 0U},
+                                  {"OSC_IN_GROUPS", 1}}};
+    const std::size_t bytes = call().work_group_size % 32 == 0
+                                  ? local_bytes_of_folds(hook, *part.device)
+                                  : graph::demands_of(hook).bytes;
+    const std::size_t group = add_grouped(launches, part, spec,
+                                          folding_group(call(), std::max<std::size_t>(bytes, 1),
+                                                        *part.device, value(gpu_group, part)));
+
+    const std::size_t tile = group * loads * pack;
+    const std::size_t tiles = divide_up(part.range.size(), tile);
+    // Each group ends by joining all of its totals.
+    const std::size_t busy = part.device->info().compute_units * value(gpu_groups_per_unit, part) /
+                             (hook.folds.size() > 2 ? 2 : 1);
+    const std::size_t groups = std::min({tiles, most_groups(part), busy});
+    const std::size_t tiles_per_group = divide_up(tiles, groups);
+    launches.back().grid(strides ? groups : divide_up(tiles, tiles_per_group), group);
+    return tiles_per_group * tile;
+  }
+
+  std::size_t add_cpu(Launches& launches, const Part& part) const {
+    const std::size_t pack = cpu_folding_pack(sizes().max.type->size, !hook.has_ordered_folds(),
+                                              value(cpu_pack_bytes, part));
+    const std::size_t least =
+        std::max(fixed.cpu_least_chunk, divide_up(part.range.size(), most_groups(part)));
+    const std::size_t chunk = cpu_chunk(part, pack, least, value(cpu_chunks_per_core, part));
+    launches.emplace_back(part, graph::KernelSpec{&cpu_kernel, &call(), &hook, pack})
+        .grid(divide_up(part.range.size(), chunk), 1);
+    return chunk;
+  }
+
+  void run(const storage::Partition& parts) const {
+    Launches launches;
+    for (const Part& part : parts) add(launches, part);
+    run_with_folds(launches, hook);
+  }
+};
+
+void end_without_elements(const Pipeline::Fold& fold) {
+  const auto only_element = [](Value& value) { return value.on_host({0, 1}, Access::overwrite); };
+  if (fold.how.found != nullptr)
+    std::memset(only_element(*fold.how.found), 0, sizeof(std::uint32_t));
+  const graph::Extra* start = fold.how.start;
+  if (start == nullptr) return;
+  std::memcpy(only_element(*fold.total),
+              start->value ? start->value->on_host({0, 1}, Access::read) : start->bytes.data(),
+              fold.type->size);
+}
+
+}  // namespace
+
+void run_with_folds(Launches& launches, const Pipeline& hook, Groups groups) {
+  if (hook.folds.empty()) return launches.run();
+  if (launches.empty()) return void(std::ranges::for_each(hook.folds, end_without_elements));
+
+  std::size_t count = 0;
+  for (const Launch& launch : launches) count += launch.groups();
+  const bool finishes =
+      launches.size() == 1 &&
+      (count == 1 || (has_shuffles(launches[0].device()) && count <= fixed.most_for_one_group));
+  const Type& word = detail::type_of<std::uint32_t>();
+  SmallVector<std::shared_ptr<Value>> partials;
+  std::shared_ptr<Value> flags;
+  if (count > 1) {
+    for (const Pipeline::Fold& fold : hook.folds)
+      partials.push_back(Value::make(*fold.type, count));
+    if (groups == Groups::some_idle ||
+        std::ranges::any_of(hook.folds, &Pipeline::Fold::is_guarded)) {
+      flags = Value::make(word, count);
+    }
+  }
+
+  const std::shared_ptr<Value> bundle = Value::make(
+      detail::type_of<std::uint8_t>(),
+      finishes && hook.folds.size() > 1 ? hook.folds.size() * graph::Bundle::stride : 0);
+
+  storage::Partition parts;
+  for (Range own; Launch & launch : launches) {
+    own = {own.end, own.end + launch.groups()};
+    if (parts.empty() || parts.back().device != &launch.device())
+      parts.push_back({&launch.device(), own});
+    parts.back().range.end = own.end;
+  }
+  for (Range own; Launch & launch : launches) {
+    own = {own.end, own.end + launch.groups()};
+    const auto has_it = [&](const Part& part) { return part.range.end >= own.end; };
+    launch.folds({{partials.data(), partials.size()},
+                  own,
+                  std::ranges::find_if(parts, has_it)->range,
+                  flags.get(),
+                  finishes,
+                  bundle.get()});
+  }
+  launches.run();
+  for (std::size_t k = 0; bundle && k < hook.folds.size(); ++k) {
+    Value& total = *hook.folds[k].total;
+    total.bundle = {bundle, k, total.storage.writes()};
+  }
+  if (finishes) return;
+
+  // First one total on each device, and then one in all.
+  Pipeline next({.columns = count});
+  for (std::size_t k = 0; k < partials.size(); ++k) {
+    Pipeline::Fold& fold = next.folds.emplace_back(hook.folds[k]);
+    fold.from = next.add_leaf({partials[k].get(), fold.type});
+    if (flags) fold.flags = next.add_leaf({flags.get(), &word}).index;
+  }
+  if (count == parts.size()) parts = {{parts[0].device, {0, count}}};
+  Pass{.hook = next, .is_later = true}.run(parts);
+}
+
+void run_folds(const Pipeline& hook, const storage::Partition& parts) { Pass{hook}.run(parts); }
+
+void fold_on_every_rank(const Pipeline& hook, const Part& all) {
+  Pass{.hook = hook, .is_later = true, .is_untuned = true}.run({all});
+}
+
+Shares fold_shares(const graph::Call& call, const Pipeline& load, bool commutative) {
+  Pipeline hook = load.only_results();
+  const Type& type = *hook.results[0].type;
+  hook.folds.push_back({hook.results[0].from, &call, &type, {commutative}, nullptr});
+  hook.results.clear();
+  Launches launches;
+  Shares shares;
+  for (const Part& part : call.partition) {
+    const std::size_t size = Pass{.hook = hook, .is_contiguous = true}.add(launches, part);
+    shares.add(part.device, launches.back().groups(), size);
+  }
+  shares.entries = Value::make(type, shares.count());
+  for (std::size_t k = 0; k < launches.size(); ++k) {
+    launches[k].folds({{&shares.entries, 1}, shares.parts[k].range});
+  }
+  launches.run();
+  return shares;
+}
+
+std::size_t local_bytes_of_folds(const Pipeline& hook, const runtime::Device& device) {
+  const std::size_t bytes = hook.folds.empty() ? 0 : graph::demands_of(hook).bytes;
+  return device.traits().inline_ptx && bytes <= fixed.largest_shuffled ? 0 : bytes;
+}
+
+}  // namespace ossicle::skeletons

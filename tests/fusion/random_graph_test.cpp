@@ -1,0 +1,278 @@
+// Random programs of all skeletons give the same with fusion, without it, and in a model on the
+// host.
+//
+// Each new group costs a build, so there are few by default. OSSICLE_TEST_SEEDS=n runs n, from
+// GoogleTest's random seed on if that is given.
+
+#include <deque>
+
+#include <ossicle/accumulate.hpp>
+#include <ossicle/rearrange.hpp>
+
+#include "fusion/models.hpp"
+
+namespace ossicle::test {
+namespace {
+
+using Elements = std::vector<int>;
+
+template <class Real, class Model = Elements>
+struct Variable {
+  Real real;
+  Model model;
+};
+using Line = Variable<Vector<int>>;
+using Square = Variable<Matrix<int>>;
+using Number = Variable<Scalar<int>, int>;
+
+class RandomGraph : CommonSkeletons {
+ public:
+  explicit RandomGraph(std::uint64_t seed)
+      : random_(seed),
+        side_(std::array<std::size_t, 4>{2, 7, 33, 140}[seed % 4]),
+        size_(side_ * side_) {
+    for (Line& line : lines_) renew(line);
+    for (Square& square : squares_) {
+      square.model = numbers(size_, random_.bits());
+      square.real = Matrix<int>(side_, side_, square.model);
+    }
+    keep(sum(lines_[0].real), host::sum(lines_[0].model));
+  }
+
+  /// Stops at the first difference from the model.
+  void run(int steps) {
+    constexpr std::array kinds{&RandomGraph::map,     &RandomGraph::map,
+                               &RandomGraph::reduce,  &RandomGraph::anchor,
+                               &RandomGraph::select,  &RandomGraph::use_list,
+                               &RandomGraph::reorder, &RandomGraph::on_matrix,
+                               &RandomGraph::on_host, &RandomGraph::read};
+    for (int i = 0; i < steps && !testing::Test::HasFailure(); ++i) {
+      const std::size_t kind = random_.below(kinds.size()), choice = random_.below(6);
+      log_ += std::to_string(kind) + '.' + std::to_string(choice) + ' ';
+      Line& target = pick(lines_);
+      const Line& a = pick(lines_);
+      (this->*kinds[kind])(choice, target, a);
+    }
+    while (!numbers_.empty()) drop_number();
+    for (const Line& line : lines_) check(line);
+    for (const Line& list : lists_) check(list);
+    for (const Square& square : squares_) check(square);
+    check(counts_);
+  }
+
+ private:
+  template <class List>
+  typename List::value_type& pick(List& list) {
+    return list[random_.below(list.size())];
+  }
+
+  template <class V>
+  void check(const V& variable) const {
+    EXPECT_TRUE(holds(variable.real, variable.model)) << log_;
+  }
+
+  void renew(Line& line) {
+    line.model = numbers(size_, random_.bits());
+    line.real = Vector<int>(line.model);
+  }
+
+  void keep(Scalar<int> real, int model) {
+    numbers_.push_back({std::move(real), model});
+    if (numbers_.size() > 4) drop_number();
+  }
+
+  void drop_number() {
+    EXPECT_EQ(numbers_.front().real.value(), numbers_.front().model) << log_;
+    numbers_.pop_front();
+  }
+
+  void map(std::size_t choice, Line& target, const Line& a) {
+    const Line& b = pick(lines_);
+    const Number& number = pick(numbers_);
+    const int factor = random_.number() | 1;
+    if (choice == 0) {
+      target = {affine(a.real, factor, 1), host::affine(a.model, factor, 1)};
+    } else if (choice == 1) {
+      affine(out(target.real), a.real, factor, number.real);
+      target.model = host::affine(a.model, factor, number.model);
+    } else if (choice == 2) {
+      target = {affine(a.real, 3, number.real / 2 - 5),
+                host::affine(a.model, 3, number.model / 2 - 5)};
+    } else if (choice == 3) {
+      subtract(out(target.real), a.real, b.real);
+      target.model = host::subtract(a.model, b.model);
+    } else if (choice == 4) {
+      target = {subtract(a.real, b.real), host::subtract(a.model, b.model)};
+    } else {
+      const std::size_t count = 1 + random_.below(size_ - 1);
+      const std::size_t from = random_.below(size_ - count), to = random_.below(size_ - count);
+      affine(out(target.real.slice(to, count)), a.real.slice(from, count), factor, 0);
+      const Elements part(a.model.data() + from, a.model.data() + from + count);
+      std::ranges::copy(host::affine(part, factor, 0), target.model.data() + to);
+    }
+  }
+
+  void reduce(std::size_t choice, Line& /*target*/, const Line& a) {
+    if (choice < 2) return keep(sum(a.real), host::sum(a.model));
+    if (choice < 4) return keep(compose(a.real), host::compose(a.model));
+    if (choice == 4) check(counts_);
+    counts_ = {with_.low_bits(a.real, 16, 15), host::low_bits(a.model, 15)};
+  }
+
+  void anchor(std::size_t choice, Line& target, const Line& a) {
+    if (choice == 0) {
+      target = {composing.inclusive(a.real), host::composing(a.model)};
+    } else if (choice == 1) {
+      composing.exclusive(out(target.real), a.real, 5);
+      target.model = host::composing(a.model, 5);
+    } else if (choice == 2) {
+      target = {with_.smooth(a.real), host::smooth(a.model)};
+    } else if (choice == 3) {
+      with_.smooth(out(target.real), a.real);
+      target.model = host::smooth(a.model);
+    } else if (choice == 4) {
+      with_.smooth.iterate(target.real, 2);
+      target.model = host::smooth(host::smooth(target.model));
+    } else {
+      static const Accumulate<int(int, Index)> take{
+          "int take(int cell, Index i, global const int* frame) { return (uint)cell - frame[i]; }"};
+      take(out(target.real), a.real);
+      target.model = host::subtract(target.model, a.model);
+    }
+  }
+
+  void select(std::size_t choice, Line& /*target*/, const Line& a) {
+    Line& list = pick(lists_);
+    const int bit = static_cast<int>(random_.below(8));
+    if (choice < 3) {
+      list = {with_.has_bit(a.real, bit), host::has_bit(a.model, bit)};
+    } else if (choice == 3) {
+      with_.has_bit.partition(out(lists_[0].real), out(lists_[1].real), a.real, bit);
+      lists_[0].model = host::has_bit(a.model, bit);
+      lists_[1].model = a.model;
+      std::erase_if(lists_[1].model, [=](int v) { return (v >> bit & 1) != 0; });
+    } else {
+      // It is 0 or the least int, so there are runs.
+      const Line keys{affine(a.real, INT_MIN, 0), host::affine(a.model, INT_MIN, 0)};
+      list.model.clear();
+      for (std::size_t i = 0; i < size_; ++i) {
+        if (i == 0 || keys.model[i] != keys.model[i - 1])
+          list.model.push_back(choice == 4 ? keys.model[i] : 0);
+        if (choice == 5) list.model.back() = host::sum({list.model.back(), a.model[i]});
+      }
+      list.real = choice == 4 ? unique(keys.real) : std::get<1>(sum.by_key(keys.real, a.real));
+    }
+  }
+
+  void use_list(std::size_t choice, Line& /*target*/, const Line& /*a*/) {
+    const Line& list = pick(lists_);
+    Line& target = pick(lists_);
+    if (choice < 2) {
+      target = {affine(list.real, 3, 1), host::affine(list.model, 3, 1)};
+    } else if (choice == 2) {
+      with_.has_bit(out(target.real), list.real, 0);
+      target.model = host::has_bit(list.model, 0);
+    } else if (choice == 3 && !list.model.empty()) {
+      keep(compose(list.real), host::compose(list.model));
+    } else {
+      keep(sum(list.real), host::sum(list.model));
+    }
+  }
+
+  void reorder(std::size_t choice, Line& target, const Line& a) {
+    const Elements order = tabulate<int>(size_, [&](std::size_t) { return random_.below(size_); });
+    Elements model = a.model;
+    if (choice < 2) {
+      static const Sort<int> ascending;
+      ascending(out(target.real), a.real);
+      std::ranges::sort(model);
+    } else if (choice < 5) {
+      target.real = ossicle::gather(a.real, Vector<int>(order));
+      model = tabulate<int>(size_, [&](std::size_t i) { return a.model[order[i]]; });
+    } else {
+      scatter(out(target.real), a.real, Vector<int>(order));
+      model = target.model;
+      for (std::size_t i = 0; i < size_; ++i) model[order[i]] = a.model[i];
+    }
+    target.model = model;
+  }
+
+  void on_matrix(std::size_t choice, Line& /*target*/, const Line& /*a*/) {
+    Square& target = pick(squares_);
+    const Square& a = pick(squares_);
+    const Square& b = pick(squares_);
+    if (choice == 0) {
+      target = {with_.differences(a.real, b.real), host::differences(a.model, b.model, side_)};
+    } else if (choice == 1) {
+      target = {with_.cross(a.real), host::cross(a.model, side_)};
+    } else if (choice == 2) {
+      target = {subtract(a.real, b.real), host::subtract(a.model, b.model)};
+    } else if (choice == 3) {
+      pick(lists_) = {compose.rows(a.real), host::composed_rows(a.model, side_)};
+    } else if (choice == 4) {
+      keep(compose(a.real), host::compose(a.model));
+    } else {
+      const Elements turned = tabulate<int>(
+          size_, [&](std::size_t i) { return a.model[i % side_ * side_ + i / side_]; });
+      pick(lists_) = {compose.columns(a.real), host::composed_rows(turned, side_)};
+      target = {transpose(a.real), turned};
+    }
+  }
+
+  void on_host(std::size_t choice, Line& target, const Line& a) {
+    const std::size_t i = random_.below(size_);
+    const int element = random_.number();
+    if (choice == 0) {
+      target.real.set(i, target.model[i] = element);
+    } else if (choice == 1) {
+      target.real[i] = target.model[i] = element;
+    } else if (choice == 2) {
+      target.real.fill(element);
+      std::ranges::fill(target.model, element);
+    } else if (choice == 3) {
+      target = a;
+    } else {
+      renew(target);
+    }
+  }
+
+  void read(std::size_t choice, Line& /*target*/, const Line& a) {
+    const Line& list = pick(lists_);
+    if (choice < 2) return check(a);
+    if (choice == 2) return check(list);
+    if (choice == 3) return check(pick(squares_));
+    if (choice == 4) return Context::current().finish();
+    EXPECT_EQ(list.real.size(), list.model.size()) << log_;
+  }
+
+  const Anchors& with_ = anchors();
+  Random random_;
+  std::size_t side_;
+  std::size_t size_;
+  /// Lines have `size_` elements, and lists any number.
+  std::array<Line, 3> lines_;
+  std::array<Line, 2> lists_;
+  std::array<Square, 2> squares_;
+  std::deque<Number> numbers_;
+  Variable<Vector<std::uint64_t>, std::vector<std::uint64_t>> counts_;
+  /// Each step as `kind.choice`.
+  std::string log_;
+};
+
+SUITE_ON_EVERY_SETUP(RandomGraphs);
+
+TEST_P(RandomGraphs, AgreeWithTheHostModelFusedOrNot) {
+  const char* requested = std::getenv("OSSICLE_TEST_SEEDS");
+  const std::uint64_t first = GTEST_FLAG_GET(random_seed);
+  const std::uint64_t end = first + (requested != nullptr ? std::stoull(requested) : 4);
+  for (std::uint64_t seed = first; seed < end && !HasFailure(); ++seed) {
+    for (const bool fusion : {true, false}) {
+      SCOPED_TRACE(testing::Message() << "seed " << seed << ", fusion " << fusion);
+      const Context::Scope use{same_devices({.fusion = fusion})};
+      RandomGraph(seed).run(50);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace ossicle::test
