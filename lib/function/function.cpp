@@ -148,6 +148,7 @@ Function::Function(const char* operation)
       source_(""),
       description_(operation),
       options_(driver_options(source_)),
+      options_digest_(digest_of(options_)),
       identity_(digest_of(description_).low),
       variants_(1) {
   variants_.front().digest = digest_of(description_);
@@ -155,6 +156,7 @@ Function::Function(const char* operation)
 
 void Function::parse_first() {
   options_ = driver_options(source_);
+  options_digest_ = digest_of(options_);
   common_ = add_variant(table_.typical()).module;
   common_.code.clear();
   identity_ = digest_of(text(description_, source_.text())).low;

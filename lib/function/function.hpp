@@ -62,6 +62,9 @@ class Function {
   std::uint64_t identity() const { return identity_; }
   /// The options for the driver.
   const std::string& options() const { return options_; }
+  bool has_options_of(const Function& other) const {
+    return options_digest_ == other.options_digest_;
+  }
 
   /// The parameters, with the facts that hold for every variant so far.
   const Module& common() const { return common_; }
@@ -86,6 +89,7 @@ class Function {
   detail::Signature signature_;
   mutable std::string description_;
   std::string options_;
+  Digest options_digest_;
   std::uint64_t identity_ = 0;
   rewriter::Entry kind_ = rewriter::Entry::function;
   MacroTable table_;

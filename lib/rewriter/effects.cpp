@@ -37,6 +37,18 @@ void add_built_in(const clang::FunctionDecl& function, Effects& effects, std::si
   }
 }
 
+std::size_t cost_of(const clang::BinaryOperator& operation, const clang::ASTContext& context) {
+  const auto code = operation.getOpcode();
+  if (code != clang::BO_Div && code != clang::BO_Rem && code != clang::BO_DivAssign &&
+      code != clang::BO_RemAssign) {
+    return 1;
+  }
+  // GPUs and vector units have no instruction that divides integers.
+  const bool is_long = operation.getType()->hasIntegerRepresentation() &&
+                       !operation.getRHS()->isEvaluatable(context);
+  return is_long ? transcendental_cost : division_cost;
+}
+
 void add_type(const clang::Expr& expression, Effects& effects) {
   const clang::QualType type = expression.getType();
   const auto* vector = type->getAs<clang::VectorType>();
@@ -76,8 +88,7 @@ Effects find_effects(const Unit& unit, const Functions& functions, const Loops& 
         effects.loops = true;
         cost += loop_cost;
       } else if (const auto* operation = dyn_cast<clang::BinaryOperator>(&node)) {
-        const auto code = operation->getOpcode();
-        cost += code == clang::BO_Div || code == clang::BO_Rem ? division_cost : 1;
+        cost += cost_of(*operation, function->getASTContext());
       } else if (const auto* call = dyn_cast<clang::CallExpr>(&node)) {
         const clang::FunctionDecl* callee = call->getDirectCallee();
         if (callee == nullptr) {

@@ -1,6 +1,7 @@
 #include "runtime/hardware.hpp"
 
 #include <atomic>
+#include <map>
 #include <utility>
 
 #include <ossicle/error.hpp>
@@ -50,8 +51,12 @@ class Statics {
 // Of the one driver that has the quirk `dies_with_its_statics`.
 Statics drivers_statics;
 Statics compilers_statics;
-// Of the one that has `parser_dies_with_its_statics`.
-Statics parsers_statics;
+
+/// PoCL and NVIDIA's driver still run kernels after these are gone, but crash on a source.
+Statics& parsers_statics(const DeviceInfo& device) {
+  static auto* const by_platform = new std::map<std::string, Statics>;
+  return (*by_platform)[device.platform];
+}
 
 /// Some drivers pad their strings.
 std::string trimmed(const std::string& name) {
@@ -150,13 +155,9 @@ void Hardware::require_driver() const {
   if (quirks_.dies_with_its_statics) drivers_statics.require(info_);
 }
 
-void Hardware::require_parser() const {
-  if (quirks_.parser_dies_with_its_statics) parsers_statics.require(info_);
-}
+void Hardware::require_parser() const { parsers_statics(info_).require(info_); }
 
-void Hardware::note_parse() const {
-  if (quirks_.parser_dies_with_its_statics) parsers_statics.watch();
-}
+void Hardware::note_parse() const { parsers_statics(info_).watch(); }
 
 void Hardware::require_compiler() const {
   require_driver();

@@ -27,7 +27,6 @@ Quirks quirks_of(const DeviceInfo& device) {
   Quirks quirks;
   quirks.serial = quirks.understates_groups = device.platform.starts_with("NVIDIA");
   quirks.dies_with_its_statics = device.platform.starts_with("Intel") && is_cpu;
-  quirks.parser_dies_with_its_statics = device.platform == pocl_platform;
   quirks.is_like_a_gpu = device.name.starts_with("llvmpipe");
   if (device.platform == pocl_platform && is_cpu) {
     const int version = driver_version(device).first;

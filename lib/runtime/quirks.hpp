@@ -21,8 +21,6 @@ struct Quirks {
   bool groups_share_a_stack = false;
   /// Intel's CPU runtime aborts if it is called after its own statics were destroyed.
   bool dies_with_its_statics = false;
-  /// PoCL then crashes only if it is given a source.
-  bool parser_dies_with_its_statics = false;
   /// llvmpipe turns work-items into vector lanes, and needs minutes to build a CPU's shapes.
   bool is_like_a_gpu = false;
   /// Follows the options of every build.

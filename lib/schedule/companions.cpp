@@ -77,7 +77,7 @@ class Search {
             role == Role::select) &&
            node.ledger == wanted_.ledger && node.runner == std::thread::id() && !node.reported &&
            node.call.devices == wanted_.call.devices &&
-           node.call.function->options() == wanted_.call.function->options();
+           node.call.function->has_options_of(*wanted_.call.function);
   }
 
   /// Whether the call will have to store a result anyway.

@@ -267,7 +267,7 @@ void compute_readers(Value& value) {
 void compute_all(const runtime::DeviceSet* devices,
                  const std::function<bool(const Value&)>& wanted) {
   // The newest first, since they store the older ones on their way.
-  SmallVector<std::weak_ptr<Node>> waiting;
+  SmallVector<std::weak_ptr<Node>, 256> waiting;
   for (Node& node : std::views::reverse(pending_nodes())) {
     if (!node.reported && (devices == nullptr || node.call.devices.get() == devices)) {
       waiting.push_back(node.weak_from_this());

@@ -26,7 +26,7 @@ std::size_t argument_bytes(const Node& node) {
                               : node.pattern.role == Role::scalar
                                   ? node.call.inputs.size()
                                   : node.call.function->signature().results.size();
-  return buffers * buffer_argument_bytes + extra_bytes(node.call);
+  return buffers * buffer_argument_bytes + (node.call.extras.empty() ? 0 : extra_bytes(node.call));
 }
 
 bool leaves_room(const Call& call, std::size_t bytes) {
@@ -36,8 +36,8 @@ bool leaves_room(const Call& call, std::size_t bytes) {
 }
 
 bool has_options_of(const Function& function, const Call& call) {
-  return function.options() == call.function->options() &&
-         (!call.second || function.options() == call.second->options());
+  return function.has_options_of(*call.function) &&
+         (!call.second || function.has_options_of(*call.second));
 }
 
 /// Whether a consumer's devices might fetch each other's elements from a host copy that has changed
@@ -89,11 +89,13 @@ const char* reason_not_to_fuse(const Node& node, std::size_t input) {
     return is_alike_everywhere(consumer) ? nullptr : " is on devices that differ for ";
   }
   // Another device might round differently.
-  const storage::Partition parts = producer.result_parts();
-  const bool same_parts = producer.call.result_shape == consumer.shape
+  const storage::Partition& parts = producer.call.partition;
+  const bool same_parts = producer.call.result_shape != consumer.shape
+                              ? parts.size() == 1 && consumer.partition.size() == 1 &&
+                                    parts[0].device == consumer.partition[0].device
+                          : producer.call.shape == consumer.shape
                               ? parts == consumer.partition
-                              : parts.size() == 1 && consumer.partition.size() == 1 &&
-                                    parts[0].device == consumer.partition[0].device;
+                              : producer.result_parts() == consumer.partition;
   return same_parts && producer.call.devices == consumer.devices
              ? nullptr
              : " has other devices or parts than ";

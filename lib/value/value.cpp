@@ -200,7 +200,7 @@ std::shared_ptr<Value> Value::make(const Type& type, std::size_t capacity) {
 
 std::shared_ptr<Value> Value::make(const Type& type, std::size_t capacity, Range home) {
   if (capacity == 0) return nullptr;
-  return std::make_shared<Value>(type.size, capacity, home);
+  return make_recycled<Value>(type.size, capacity, home);
 }
 
 std::shared_ptr<Value> Value::make(const Type& type, std::size_t capacity,
@@ -208,7 +208,7 @@ std::shared_ptr<Value> Value::make(const Type& type, std::size_t capacity,
                                    const runtime::Layout& image) {
   if (capacity == 0) return nullptr;
   auto value =
-      std::make_shared<Value>(type.size, capacity, share ? share->own : Range{0, capacity}, image);
+      make_recycled<Value>(type.size, capacity, share ? share->own : Range{0, capacity}, image);
   value->share = share;
   return value;
 }

@@ -11,6 +11,7 @@
 #include "storage/storage.hpp"
 #include "support/types.hpp"
 #include "value/loan.hpp"
+#include "value/recycled.hpp"
 
 namespace ossicle::graph {
 

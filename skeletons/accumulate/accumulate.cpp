@@ -51,7 +51,7 @@ void Accumulating::run(Arguments arguments) const {
     const graph::Value* own = ArrayAccess::value(target);
     if (!can_wait(call) || own->share != call.share_of(call.shape)) {
       call.inputs.push_back({nullptr, function()->signature().inputs[1], 1, call.shape});
-      return graph::submit(std::make_shared<skeletons::EachNode>(std::move(call)),
+      return graph::submit(graph::make_recycled<skeletons::EachNode>(std::move(call)),
                            arguments.first(1));
     }
     // Without the target, the execution leaves the frames that wait for it alone.

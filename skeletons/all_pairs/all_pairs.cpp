@@ -79,7 +79,7 @@ void Pairing::run(Arguments outputs, Arguments arguments) const {
                     "the rows and columns are empty, and the Reduce has no start value");
     }
 
-    graph::submit(std::make_shared<PairsNode>(std::move(call), std::move(start)), outputs);
+    graph::submit(graph::make_recycled<PairsNode>(std::move(call), std::move(start)), outputs);
   });
 }
 

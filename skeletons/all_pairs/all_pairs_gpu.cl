@@ -89,7 +89,7 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_all_pairs
 
   OSC_FOR_TILE(i, j) {
     const uint row = i * OSC_DOWN + y, column = j * OSC_ACROSS + x;
-    if (row <= last_row && column <= last_column)
+    if (top + row < rows && side + column < columns)
       osc_store(to + row * pitch + column, totals[i][j]);
   }
 }

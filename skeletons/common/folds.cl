@@ -143,9 +143,11 @@ OSC_INLINE void osc_take_one(OSC_PARAMETERS, osc_operands* pack) {
 #else
 
 #define OSC_BY_WARP (OSC_PTX && OSC_GROUP % 32 == 0 && sizeof(osc_totals) <= 80)
-#define OSC_BEGIN_FOLDS                                                         \
-  local osc_totals osc_shared_totals[OSC_BY_WARP ? OSC_GROUP / 32 : OSC_GROUP]; \
-  struct osc_folding osc_folding_state = {.shared = osc_shared_totals};         \
+// If the state were cleared as a whole, NVIDIA's compiler would keep one with padding in memory.
+#define OSC_BEGIN_FOLDS                                                           \
+  local osc_totals osc_shared_totals[OSC_BY_WARP ? OSC_GROUP / 32 : OSC_GROUP];   \
+  const osc_totals osc_none = {};                                                 \
+  struct osc_folding osc_folding_state = {osc_none, osc_none, osc_shared_totals}; \
   struct osc_folding* const osc_folding = &osc_folding_state;
 #define OSC_END_ROUND() osc_end_round(OSC_ARGUMENTS, OSC_FOLDS_ORDERED)
 
@@ -244,8 +246,9 @@ OSC_INLINE void osc_write_totals(OSC_PARAMETERS, const osc_totals* all) {
 }
 
 #if OSC_PTX && !OSC_FOLDS_ALONE
-// The group that ends last folds the totals of all, in a fixed order, which saves a launch.
-OSC_INLINE void osc_finish_if_last(OSC_PARAMETERS) {
+// The group that ends last folds the totals of all into `earlier`, in a fixed order, which saves a
+// launch. Returns whether it is that group.
+OSC_INLINE bool osc_join_all_if_last(OSC_PARAMETERS) {
   const uint item = get_local_id(0), groups = get_num_groups(0);
   local uint* is_last = &osc_folding->shared->present;
   if (item == 0) {
@@ -253,23 +256,22 @@ OSC_INLINE void osc_finish_if_last(OSC_PARAMETERS) {
     *is_last = atomic_inc(OSC_AT(uint, osc_counter)) == groups - 1;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (!*is_last) return;
+  if (!*is_last) return false;
   __asm__ __volatile__("fence.acq_rel.gpu;" ::: "memory");
   barrier(CLK_LOCAL_MEM_FENCE);
+  if (item == 0) *OSC_AT(uint, osc_counter) = 0;
   const uint share = (groups + OSC_GROUP - 1) / OSC_GROUP;
-  osc_totals all = {};
-  const uint end = OSC_FOLDS_ORDERED ? min((item + 1) * share, groups) : groups;
+  const uint first = OSC_FOLDS_ORDERED ? item * share : item;
+  const uint end = OSC_FOLDS_ORDERED ? min(first + share, groups) : groups;
+  osc_folding->earlier.present = 0;
 #pragma unroll 4
-  for (uint at = OSC_FOLDS_ORDERED ? item * share : item; at < end;
-       at += OSC_FOLDS_ORDERED ? 1 : OSC_GROUP) {
+  for (uint at = first; at < end; at += OSC_FOLDS_ORDERED ? 1 : OSC_GROUP) {
     osc_totals next = {.present = osc_flags != 0 ? OSC_AT(uint, osc_flags)[at] : ~0u};
     OSC_EACH_FOLD(OSC_READ_PARTIAL)
-    osc_append(OSC_ARGUMENTS, &all, &next);
+    osc_append(OSC_ARGUMENTS, &osc_folding->earlier, &next);
   }
-  osc_join_group(OSC_ARGUMENTS, &all);
-  if (item != 0) return;
-  osc_write_totals(OSC_ARGUMENTS, &all);
-  *OSC_AT(uint, osc_counter) = 0;
+  osc_join_group(OSC_ARGUMENTS, &osc_folding->earlier);
+  return true;
 }
 #endif
 
@@ -278,15 +280,15 @@ OSC_INLINE void osc_finish_if_last(OSC_PARAMETERS) {
 OSC_INLINE void osc_end_folds(OSC_PARAMETERS, ulong place) {
   osc_gather_totals(OSC_ARGUMENTS);
   const osc_totals* all = &osc_folding->earlier;
-  const bool is_alone = osc_finishes && get_num_groups(0) == 1;
-  if (get_local_id(0) == 0 && is_alone) osc_write_totals(OSC_ARGUMENTS, all);
-  if (get_local_id(0) == 0 && !is_alone) {
+  bool has_all = osc_finishes && get_num_groups(0) == 1;
+  if (get_local_id(0) == 0 && !has_all) {
     OSC_EACH_FOLD(OSC_WRITE_PARTIAL)
     if (osc_flags != 0) OSC_AT(uint, osc_flags)[place] = all->present;
   }
 #if OSC_PTX && !OSC_FOLDS_ALONE
-  if (osc_finishes && !is_alone) osc_finish_if_last(OSC_ARGUMENTS);
+  if (osc_finishes && !has_all) has_all = osc_join_all_if_last(OSC_ARGUMENTS);
 #endif
+  if (get_local_id(0) == 0 && has_all) osc_write_totals(OSC_ARGUMENTS, all);
 }
 
 #endif

@@ -53,8 +53,9 @@ const Parameter gpu_bytes_per_item{DeviceKind::gpu,
                                    "bytes that a work-item loads at once",
                                    64,
                                    {32, 64, 128}};
+// The usual number fills whole waves, whether a unit has room for 4, 6 or 8 groups.
 const Parameter gpu_groups_per_unit{
-    DeviceKind::gpu, "reduce.groups", "groups for each compute unit", 32, {4, 8, 16, 32, 64}};
+    DeviceKind::gpu, "reduce.groups", "groups for each compute unit", 24, {4, 8, 16, 24, 32, 64}};
 const Parameter cpu_pack_bytes{
     DeviceKind::cpu, "reduce.pack_bytes", "bytes in a pack", 128, {64, 128, 256}};
 const Parameter cpu_chunks_per_core{

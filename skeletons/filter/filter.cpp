@@ -138,8 +138,8 @@ void Selection::run(Arguments outputs, Arguments arguments) const {
                                    {.result_shape = Shape::empty(1), .late_results = true});
     check_function(*function());
     const bool is_predicate = !skeletons::drops_repeats(call);
-    graph::submit(std::make_shared<SelectionNode>(std::move(call), outputs.size() > 1, is_predicate,
-                                                  outputs[0].temporary),
+    graph::submit(graph::make_recycled<SelectionNode>(std::move(call), outputs.size() > 1,
+                                                      is_predicate, outputs[0].temporary),
                   outputs);
   });
 }

@@ -139,7 +139,8 @@ void Binning::run(const Argument& output, const Argument& bins, Arguments argume
     graph::Call call = graph::bind(function(), outputs, arguments, inputs, 0,
                                    {.result_shape = Shape{1, 1, 1, count}, .unlisted = 1});
     skeletons::refuse_work_items(*function());
-    graph::submit(std::make_shared<HistogramNode>(std::move(call), options_.repeatable), outputs);
+    graph::submit(graph::make_recycled<HistogramNode>(std::move(call), options_.repeatable),
+                  outputs);
   });
 }
 

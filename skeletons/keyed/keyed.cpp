@@ -34,7 +34,7 @@ class RunsNode final : public graph::Node {
   graph::Loads loads(std::size_t /*input*/) const override { return graph::Loads::again; }
   std::size_t most_loaded_cost() const override {
     // A CPU loads the elements of short runs one by one.
-    return call.first_device().wants_gpu_shapes() ? 32 : 8;
+    return call.first_device().wants_gpu_shapes() ? SIZE_MAX : 8;
   }
 
   void run(graph::Group& group) override {
@@ -64,9 +64,10 @@ void Reduction::run_by_key(Arguments outputs, Arguments arguments) const {
     graph::Call call = bind_keyed(function(), outputs, arguments, options_.work_group_size,
                                   {.result_shape = Shape::empty(1), .late_results = true});
     skeletons::check_fold(call, options_.associative);
-    graph::submit(std::make_shared<RunsNode>(std::move(call), true, comparison, is_commutative(),
-                                             start_.empty() ? nullptr : start_.data()),
-                  outputs);
+    graph::submit(
+        graph::make_recycled<RunsNode>(std::move(call), true, comparison, is_commutative(),
+                                       start_.empty() ? nullptr : start_.data()),
+        outputs);
   });
 }
 
@@ -77,8 +78,8 @@ void Prefixes::run_by_key(Arguments outputs, Arguments arguments, const void* st
     graph::Call call =
         bind_keyed(function(), outputs, arguments, 0, {.unlisted = start != nullptr ? 1U : 0U});
     skeletons::check_fold(call, options_.associative);
-    graph::submit(std::make_shared<RunsNode>(std::move(call), false, comparison,
-                                             function()->common().commutative, start),
+    graph::submit(graph::make_recycled<RunsNode>(std::move(call), false, comparison,
+                                                 function()->common().commutative, start),
                   outputs);
   });
 }

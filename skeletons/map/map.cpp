@@ -84,8 +84,9 @@ void Elementwise::run(Arguments outputs, Arguments arguments) const {
     }
     graph::Call call = graph::bind(function(), outputs, arguments, inputs, options_.work_group_size,
                                    {.takes_unsized = true});
-    graph::submit(options_.square_groups ? std::make_shared<skeletons::SquaresNode>(std::move(call))
-                                         : std::make_shared<skeletons::EachNode>(std::move(call)),
+    graph::submit(options_.square_groups
+                      ? graph::make_recycled<skeletons::SquaresNode>(std::move(call))
+                      : graph::make_recycled<skeletons::EachNode>(std::move(call)),
                   outputs);
   });
 }

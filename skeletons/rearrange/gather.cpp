@@ -73,7 +73,7 @@ void gather(const Argument& result, const Argument& source, const Argument& indi
     table.placement = &anywhere;
     table.type = &lookup.element();
     graph::submit(
-        std::make_shared<skeletons::EachNode>(graph::bind(
+        graph::make_recycled<skeletons::EachNode>(graph::bind(
             lookup.function(), outputs, std::array{indices, table}, 1, 0, {.takes_unsized = true})),
         outputs);
   });

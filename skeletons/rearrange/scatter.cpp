@@ -180,7 +180,7 @@ void scatter(const Argument& target, const Argument& values, const Argument& ind
     graph::Value& old = *ArrayAccess::value(*target.array);
     graph::compute(old);
     if (old.loan) old.take_loan();
-    graph::submit(std::make_shared<skeletons::ScatterNode>(std::move(call), old), outputs);
+    graph::submit(graph::make_recycled<skeletons::ScatterNode>(std::move(call), old), outputs);
   });
 }
 

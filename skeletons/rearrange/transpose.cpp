@@ -158,7 +158,7 @@ void transpose(const Argument& result, const Argument& matrix) {
         graph::bind(*operation, outputs, {&matrix, 1}, 1, 0,
                     {.result_shape = Shape{2, 1, matrix.shape->columns, matrix.shape->rows},
                      .first_whole_input = 0});
-    graph::submit(std::make_shared<skeletons::TransposeNode>(std::move(call)), outputs);
+    graph::submit(graph::make_recycled<skeletons::TransposeNode>(std::move(call)), outputs);
   });
 }
 

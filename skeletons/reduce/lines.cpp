@@ -331,8 +331,8 @@ class LinesNode final : public graph::Node {
 
 std::shared_ptr<graph::Node> lines_node(Call call, detail::Lines lines, bool commutative,
                                         std::span<const std::byte> start) {
-  return std::make_shared<LinesNode>(std::move(call), lines == detail::Lines::rows, commutative,
-                                     start);
+  return graph::make_recycled<LinesNode>(std::move(call), lines == detail::Lines::rows, commutative,
+                                         start);
 }
 
 }  // namespace ossicle::skeletons

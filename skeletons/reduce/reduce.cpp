@@ -93,7 +93,7 @@ Array Reduction::run(Arguments arguments) const {
       result.reset(one);
       return result.fill(0, start_.data());
     }
-    const auto node = std::make_shared<skeletons::TotalNode>(
+    const auto node = graph::make_recycled<skeletons::TotalNode>(
         std::move(call), is_commutative(), start_.empty() ? nullptr : start_.data());
     graph::submit(node, std::array{writing(result, true)});
     if (node->lacks_elements(*ArrayAccess::value(result))) refuse();

@@ -232,7 +232,8 @@ Array calculate(Operation operation, const Type& type, ScalarOperand a, ScalarOp
   const std::array outputs{writing(result, true)};
   graph::Call call = graph::bind(function, outputs, {arguments.data(), arguments.size()},
                                  function->signature().inputs.size(), 0);
-  graph::submit(std::make_shared<CalculationNode>(std::move(call), operation, reversed), outputs);
+  graph::submit(graph::make_recycled<CalculationNode>(std::move(call), operation, reversed),
+                outputs);
   return result;
 }
 

@@ -189,7 +189,7 @@ void Prefixes::run(Arguments outputs, Arguments arguments, const void* start) co
     graph::Call call =
         graph::bind(function(), outputs, arguments, 1, 0, {.unlisted = start != nullptr ? 1U : 0U});
     skeletons::check_fold(call, options_.associative);
-    graph::submit(std::make_shared<skeletons::ScanNode>(std::move(call), start), outputs);
+    graph::submit(graph::make_recycled<skeletons::ScanNode>(std::move(call), start), outputs);
   });
 }
 

@@ -122,7 +122,7 @@ class Run {
     graph::together(graph::Talks::if_needed, [&] {
       graph::Call call = bind();
       for (const Match* match : written_) match->contents->will_write(*match->elements);
-      graph::submit(std::make_shared<EachNode>(std::move(call)), outputs());
+      graph::submit(graph::make_recycled<EachNode>(std::move(call)), outputs());
     });
   }
 

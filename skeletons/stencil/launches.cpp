@@ -78,6 +78,8 @@ constexpr const char* reach_names[3][2] = {{"OSC_REACH_LEFT", "OSC_REACH_RIGHT"}
 // A strip loads two further rows for each step.
 constexpr std::size_t least_strip_rows = 8;
 constexpr std::size_t most_strip_rows = 4096;
+// With this many cells for each compute unit, larger groups leave none idle.
+constexpr std::size_t gpu_plenty_of_cells = 65536;
 // Fewer cells than this are not worth waking another core for.
 constexpr std::size_t cpu_least_cells = 16384;
 // The ends of a row go through the cache, and hold up the stores that go past it.
@@ -106,6 +108,10 @@ class Planner {
     // For folds in order, the cells of a group and of its work-items follow each other.
     const bool is_ordered = pass_.store.has_ordered_folds();
     if (is_ordered) block[1] = 1;
+    // Each group ends by joining its totals, so small ones do that too often.
+    const bool is_small = is_aligned && shape_.rank == 2 && block[0] * block[1] <= 16 &&
+                          pipeline_.results.size() == 1 && pass_.window.halo.both(1) <= 2;
+    if (!is_ordered && !pass_.store.folds.empty() && is_small && has_plenty()) block[1] *= 2;
     KernelSpec kernel = spec(blocks_kernel, block[0]);
     kernel.defines.insert(kernel.defines.end(),
                           {{"OSC_BLOCK_Y", block[1]}, {"OSC_BLOCK_Z", block[2]}});
@@ -149,10 +155,12 @@ class Planner {
     const std::size_t pack = layout_.block[0];
     const std::size_t margin = round_up(layout_.steps, pack);
     KernelSpec kernel = spec(strips_kernel, pack);
-    kernel.defines.insert(kernel.defines.end(), {{"OSC_GROUP", layout_.group},
-                                                 {"OSC_SMALL", 1},
-                                                 {"OSC_STEPS", layout_.steps},
-                                                 {"OSC_MARGIN", margin}});
+    kernel.defines.insert(kernel.defines.end(),
+                          {{"OSC_GROUP", layout_.group},
+                           {"OSC_SMALL", 1},
+                           {"OSC_STEPS", layout_.steps},
+                           {"OSC_MARGIN", margin},
+                           {"OSC_ALIGNED", shape_.columns % pack == 0 ? 1U : 0U}});
     const std::size_t across = divide_up(cells_[0], 32 * pack - 2 * margin);
     const std::size_t bands = std::max<std::size_t>(layout_.strips / across, 1);
     const std::size_t tall =
@@ -209,6 +217,10 @@ class Planner {
   }
 
  private:
+  bool has_plenty() const {
+    return cells_[0] * cells_[1] >= source_.device->info().compute_units * gpu_plenty_of_cells;
+  }
+
   KernelSpec spec(const KernelFile& file, std::size_t pack) const {
     const Window& window = pass_.window;
     const std::size_t slab = shape_.slab_size();

@@ -167,7 +167,8 @@ void Neighbourhoods::run(Arguments outputs, Arguments arguments) const {
   graph::together(graph::Talks::always, [&] {
     const runtime::Lock lock;
     graph::Call call = skeletons::bind(function(), *windows_, outputs, arguments, {});
-    graph::submit(std::make_shared<skeletons::StencilNode>(std::move(call), *windows_), outputs);
+    graph::submit(graph::make_recycled<skeletons::StencilNode>(std::move(call), *windows_),
+                  outputs);
   });
 }
 

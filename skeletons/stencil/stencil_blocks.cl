@@ -17,6 +17,10 @@
 
 #define OSC_COLLECT(k) pack##k.item[dx] = OSC_OUTPUT(result, k);
 
+// The block's first cell is in the grid, and all of a `whole` one, so few places need a test.
+#define OSC_IS_BEYOND(axis, place, offset, length) \
+  (offset < 0 ? place < 0 : offset >= (whole ? length : 1) && place >= grid->axis.size)
+
 // See osc_share, for a block with its surroundings.
 typedef struct {
   long x[OSC_WIDE], y[OSC_TALL], z[OSC_DEEP];
@@ -38,7 +42,10 @@ OSC_INLINE void osc_block(OSC_PARAMETERS, const osc_grid* grid, const osc_shares
         const long column = x + dx - OSC_LEFT;
         const bool in_pack = packed && dx >= OSC_LEFT && dx < OSC_LEFT + OSC_PACK;
         if (!in_pack) line[dx] = osc_load(start + shares->x[dx]);
-        const bool outside = OSC_FILLS && osc_is_outside(grid, in_pack ? x : column, row, plane);
+        const bool is_beyond = OSC_IS_BEYOND(x, column, dx - OSC_LEFT, OSC_PACK) ||
+                               OSC_IS_BEYOND(y, row, dy - OSC_UP, OSC_BLOCK_Y) ||
+                               OSC_IS_BEYOND(z, plane, dz - OSC_FRONT, OSC_BLOCK_Z);
+        const bool outside = OSC_FILLS && is_beyond;
         OSC_EACH_INPUT(OSC_KEEP)
       }
     }

@@ -36,7 +36,7 @@ OSC_INLINE void osc_fetch_row(OSC_PARAMETERS, const osc_grid* grid, const osc_st
   row = min(row, strip->rows - 1);
   const long line = whole ? osc_share(grid, 2, strip->top) + row * grid->x.size
                           : osc_share(grid, 2, strip->top + row);
-  if (strip->packed) {
+  if (whole ? OSC_ALIGNED : strip->packed) {
     osc_load_pack(line + strip->x, to);
   } else {
     OSC_FOR(dx, OSC_PACK) {
@@ -79,23 +79,25 @@ OSC_INLINE void osc_advance(OSC_PARAMETERS, const osc_grid* grid, long x, long y
 }
 
 OSC_INLINE void osc_store_row(OSC_PARAMETERS, const osc_grid* grid, const osc_strip* strip, long y,
-                              const osc_input0* row) {
+                              const osc_input0* row, bool whole) {
   const long target = osc_target(grid, strip->x, y, 0);
   OSC_DECLARE_RESULTS(0)
   OSC_FOR(dx, OSC_PACK) {
     OSC_PASS(cell, osc_input0, osc_output0, uchar, row[dx], 0)
     pack0.item[dx] = cell.to;
   }
-  if (strip->packed) {
+  if (whole ? OSC_ALIGNED : strip->packed) {
     OSC_STORE_RESULTS(target);
   } else {
     OSC_FOR(dx, OSC_PACK) {
-      if (strip->x + dx < grid->x.size) osc_store_one(OSC_ARGUMENTS, target + dx, pack0.item[dx]);
+      if (whole || strip->x + dx < grid->x.size)
+        osc_store_one(OSC_ARGUMENTS, target + dx, pack0.item[dx]);
     }
   }
 }
 
-// `whole` is a constant at each call: the strip does all steps, and touches no border.
+// `whole` is a constant at each call: the strip does all steps, touches no border, and moves packs
+// if the rows are OSC_ALIGNED.
 OSC_INLINE void osc_sweep(OSC_PARAMETERS, const osc_grid* grid, const osc_strip* strip,
                           bool whole) {
   osc_input0 ahead[OSC_AHEAD][OSC_PACK];
@@ -118,7 +120,8 @@ OSC_INLINE void osc_sweep(OSC_PARAMETERS, const osc_grid* grid, const osc_strip*
     }
     OSC_FOR(k, OSC_AHEAD) {
       if (strip->stores && first + k >= 2 * strip->steps && first + k < strip->rows)
-        osc_store_row(OSC_ARGUMENTS, grid, strip, strip->top + first + k - strip->steps, rows[k]);
+        osc_store_row(OSC_ARGUMENTS, grid, strip, strip->top + first + k - strip->steps, rows[k],
+                      whole);
     }
   }
 }
@@ -138,15 +141,16 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_stencil(
 
   osc_strip strip = {left + place, top - steps, (int)min((long)tall, grid.y.end - top) + 2 * steps,
                      steps};
-  strip.packed = OSC_PACKS_ALLOWED && OSC_STORE_PACKS_ALLOWED && columns % OSC_PACK == 0 &&
-                 strip.x >= 0 && strip.x < grid.x.size;
+  const bool can_pack = OSC_PACKS_ALLOWED && OSC_STORE_PACKS_ALLOWED && OSC_ALIGNED;
+  strip.packed = can_pack && strip.x >= 0 && strip.x < grid.x.size;
   strip.stores = place >= OSC_MARGIN && place < OSC_MARGIN + OSC_GIVEN && strip.x < grid.x.size;
 
   // The rows of a device's buffer may end early, or go on from the grid's beginning.
   const long last = strip.top + strip.rows - 1;
   const long apart = osc_share(&grid, 2, last) - osc_share(&grid, 2, strip.top);
-  if (steps == OSC_STEPS && left >= 0 && left + 32 * OSC_PACK <= grid.x.size && strip.top >= 0 &&
-      last < grid.y.size && apart == (strip.rows - 1) * grid.x.size) {
+  if (steps == OSC_STEPS && can_pack == OSC_ALIGNED && left >= 0 &&
+      left + 32 * OSC_PACK <= grid.x.size && strip.top >= 0 && last < grid.y.size &&
+      apart == (strip.rows - 1) * grid.x.size) {
     osc_sweep(OSC_ARGUMENTS, &grid, &strip, true);
   } else {
     osc_sweep(OSC_ARGUMENTS, &grid, &strip, false);

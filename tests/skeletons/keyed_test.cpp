@@ -114,10 +114,10 @@ TEST_P(KeyedTest, WritesIntoItsInputs) {
 
 TEST_F(KeyTest, TakesInFusedInputsAndALargerOneCausesNoBuild) {
   const Reduce<int(int)> compose_from{compose.source(), start};
-  const Map<int(Index)> quotient{"int func(Index i, int divisor) { return i / divisor; }"};
+  const Map<int(Index)> thousands{"int func(Index i) { return i / 1000; }"};
   const auto run = [&](std::size_t size) {
     const auto [keys, totals] =
-        compose_from.by_key(quotient(indices(size), 1000), position(indices(size), 7));
+        compose_from.by_key(thousands(indices(size)), position(indices(size), 7));
     const Expected expected(tabulate<int>(size, [](std::size_t i) { return i / 1000; }),
                             host::position(size, 7));
     EXPECT_TRUE(holds(keys, expected.keys));
