@@ -46,10 +46,29 @@ Total join(Total a, Total b) { return a + b; }
 #if defined(FILTERED_SUM)
 Total total_of(float v) { return v < 0.5f ? v * v : 0.0f; }
 #elif defined(OPTION_PRICES)
-Total total_of(float spot) {
-  const float d = 5.0f * log(0.01f * spot) + 0.35f;
-  return 0.5f * (spot * erfc(-M_SQRT1_2_F * d) - 95.122942f * erfc(-M_SQRT1_2_F * (d - 0.2f)));
-}
+// A driver's erfc has branches, and may go lane by lane. This is a published Chebyshev fit (Press
+// et al.), whose relative error is below 1.2e-7.
+#define DEFINE_PRICE(name, T)                                            \
+  __attribute__((always_inline)) T name##_erfc(T v) {                    \
+    const T t = 1.0f / (1.0f + 0.5f * (v < 0.0f ? -v : v));              \
+    T fit = 0.17087277f * t - 0.82215223f;                               \
+    fit = fit * t + 1.48851587f;                                         \
+    fit = fit * t - 1.13520398f;                                         \
+    fit = fit * t + 0.27886807f;                                         \
+    fit = fit * t - 0.18628806f;                                         \
+    fit = fit * t + 0.09678418f;                                         \
+    fit = fit * t + 0.37409196f;                                         \
+    fit = fit * t + 1.00002368f;                                         \
+    fit = fit * t - 1.26551223f;                                         \
+    const T tail = t * exp(fit - v * v);                                 \
+    return v < 0.0f ? 2.0f - tail : tail;                                \
+  }                                                                      \
+  T name(T spot) {                                                       \
+    const T d = 5.0f * log(0.01f * spot) + 0.35f;                        \
+    return 0.5f * (spot * name##_erfc(-M_SQRT1_2_F * d) -                \
+                   95.122942f * name##_erfc(-M_SQRT1_2_F * (d - 0.2f))); \
+  }
+DEFINE_PRICE(total_of, float)
 #endif
 
 #endif

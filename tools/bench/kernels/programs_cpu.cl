@@ -145,28 +145,7 @@ float16 terms_of(float16 v) { return v < 0.5f ? v * v : 0.0f; }
 
 #elif defined(OPTION_PRICES)
 
-// A driver's erfc may go lane by lane. This is the Chebyshev fit of Numerical Recipes, whose
-// relative error is below 1.2e-7.
-__attribute__((always_inline)) float16 vector_erfc(float16 v) {
-  const float16 t = 1.0f / (1.0f + 0.5f * HIGHER(v, -v));
-  float16 fit = 0.17087277f * t - 0.82215223f;
-  fit = fit * t + 1.48851587f;
-  fit = fit * t - 1.13520398f;
-  fit = fit * t + 0.27886807f;
-  fit = fit * t - 0.18628806f;
-  fit = fit * t + 0.09678418f;
-  fit = fit * t + 0.37409196f;
-  fit = fit * t + 1.00002368f;
-  fit = fit * t - 1.26551223f;
-  const float16 tail = t * exp(fit - v * v);
-  return v < 0.0f ? 2.0f - tail : tail;
-}
-
-float16 terms_of(float16 spot) {
-  const float16 d = 5.0f * log(0.01f * spot) + 0.35f;
-  return 0.5f * (spot * vector_erfc(-M_SQRT1_2_F * d) -
-                 95.122942f * vector_erfc(-M_SQRT1_2_F * (d - 0.2f)));
-}
+DEFINE_PRICE(terms_of, float16)
 
 #endif
 
