@@ -28,11 +28,13 @@ OSC_ERFC_OF(float4, (float4)(osc_erfc(x.lo), osc_erfc(x.hi)))
 OSC_ERFC_OF(float8, (float8)(osc_erfc(x.lo), osc_erfc(x.hi)))
 OSC_ERFC_OF(float16, (float16)(osc_erfc(x.lo), osc_erfc(x.hi)))
 
-#define OSC_DRIVERS_ERFC_OF(type) \
-  OSC_ERFC_OF(type, erfc(x)) OSC_ERFC_OF(type##2, erfc(x)) OSC_ERFC_OF(type##3, erfc(x)) \
-  OSC_ERFC_OF(type##4, erfc(x)) OSC_ERFC_OF(type##8, erfc(x)) OSC_ERFC_OF(type##16, erfc(x))
 #ifdef cl_khr_fp64
-OSC_DRIVERS_ERFC_OF(double)
+OSC_ERFC_OF(double, erfc(x))
+OSC_ERFC_OF(double2, erfc(x))
+OSC_ERFC_OF(double3, erfc(x))
+OSC_ERFC_OF(double4, erfc(x))
+OSC_ERFC_OF(double8, erfc(x))
+OSC_ERFC_OF(double16, erfc(x))
 #endif
 
 #undef erfc

@@ -339,9 +339,13 @@ class Describer {
   }
 
   Steps scalar_sources(std::size_t stage) const {
+    // Each stage comes after those that it reads.
     Steps sources = scalar_step(stage);
-    for (const Port& input : scalars_.stages[stage].inputs) {
-      if (input.kind == Port::Kind::stage) sources |= scalar_sources(input.index);
+    for (std::size_t k = stage + 1; k-- > 0;) {
+      if ((sources & scalar_step(k)) == 0) continue;
+      for (const Port& input : scalars_.stages[k].inputs) {
+        if (input.kind == Port::Kind::stage) sources |= scalar_step(input.index);
+      }
     }
     return sources;
   }

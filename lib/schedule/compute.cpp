@@ -22,7 +22,7 @@ constexpr std::ptrdiff_t most_excess_bytes = 1 << 20;
 constexpr std::ptrdiff_t many_steps = 4;
 constexpr std::size_t many_ends = 4;
 
-constexpr Wishes modest{Keep::nothing, false};
+Wishes modest() { return {Keep::nothing, false}; }
 
 bool is_pending(const Node& node) { return std::ranges::any_of(node.outputs, std::identity()); }
 
@@ -108,11 +108,13 @@ bool avoids_build(const Group& group, Wishes& wishes) {
     return true;
   }
   SmallVector<std::weak_ptr<Node>, 16> steps;
+  if (role == Role::fold) wishes.companions = false;
   for (Node* node : group.members) {
+    if (node->pattern.role == Role::fold) wishes.folds.push_back(node->shared_from_this());
     if (is_step(node)) steps.push_back(node->weak_from_this());
   }
   for (const std::weak_ptr<Node>& step : steps) {
-    if (const std::shared_ptr<Node> node = step.lock()) run(*node, modest);
+    if (const std::shared_ptr<Node> node = step.lock()) run(*node, modest());
   }
   return true;
 }
@@ -138,7 +140,7 @@ void run(Node& wanted, Wishes wishes, bool at_once) {
     } catch (const Error&) {
       // What was only taken along must not make the call fail.
       if (at_once || !group.is_generous) throw;
-      wishes = modest;
+      wishes = modest();
     }
   }
 }
@@ -171,6 +173,15 @@ Node& last_of_chain(Node& node) {
   return node;
 }
 
+void free_orphans(Ledger& ledger, std::ptrdiff_t allowed) {
+  while (ledger.excess() > allowed && !ledger.orphans.empty()) {
+    const std::shared_ptr<Value> orphan = ledger.orphans.front().value->shared_from_this();
+    log("running what keeps ", orphan->storage.capacity(), " elements alive");
+    compute_readers(*orphan);
+    orphan->enter_in(nullptr);
+  }
+}
+
 }  // namespace
 
 Running::Running(std::span<Node* const> nodes) {
@@ -198,7 +209,7 @@ void follow_input(Node& node) {
   for (Value* result : node.outputs) {
     if (result == nullptr || !result->is_unsized) continue;
     if (!node.call.is_unsized && node.pattern.keeps_shape) {
-      result->is_unsized = false;
+      result->is_unsized = result->is_computed = false;
       result->size = input.size;
       result->make_room(input.size, {0, input.size});
       result->enter_in(node.ledger);
@@ -296,13 +307,13 @@ void compute_all(const runtime::DeviceSet* devices,
 }
 
 void free_orphans() {
-  Agenda& agenda = *Agenda::own();
-  while (agenda.excess > most_excess_bytes && !agenda.orphans.empty()) {
-    const std::shared_ptr<Value> orphan = agenda.orphans.front().value->shared_from_this();
-    log("running what keeps ", orphan->storage.capacity(), " elements alive");
-    compute_readers(*orphan);
-    orphan->enter_in(nullptr);
+  free_orphans(*Agenda::own(), most_excess_bytes);
+  // A thread that has ended makes no next call.
+  SmallVector<std::shared_ptr<Ledger>> ended;
+  for (Ledger& ledger : Ledger::in_excess()) {
+    if (static_cast<Agenda&>(ledger).has_ended) ended.push_back(ledger.shared_from_this());
   }
+  for (const std::shared_ptr<Ledger>& ledger : ended) free_orphans(*ledger, 0);
 }
 
 void clear_the_way(Node& node) {

@@ -23,7 +23,8 @@ void compute_readers(Value& value);
 void compute_all(const runtime::DeviceSet* devices,
                  const std::function<bool(const Value&)>& wanted);
 
-/// Runs this thread's pending calls while they keep more memory alive than they save.
+/// Runs the pending calls of this thread, and of those that have ended, while they keep more memory
+/// alive than they save.
 void free_orphans();
 
 /// Stores what is pending below a call and cannot share its kernel.

@@ -9,14 +9,16 @@ bool is_stored(const Value* value, const Group& group) {
 }
 
 /// Whether only calls of the group hold the value, as an input, and none is left afterwards.
-bool ends_with(const Value& value, const Group& group) {
+/// `ending` collects those for which that has been shown, since many ways may lead to one.
+bool ends_with(const Value& value, const Group& group, SmallVector<const Value*, 16>& ending) {
+  if (std::ranges::find(ending, &value) != ending.end()) return true;
   if (value.is_owned()) return false;
   long uses = 0;
   for (const Reading& reading : value.readers) {
     const Node& reader = *reading.node;
     const auto is_it = [&](const Extra& extra) { return extra.value.get() == &value; };
     const auto is_over = [&](const Value* result) {
-      return result == nullptr || is_stored(result, group) || ends_with(*result, group);
+      return result == nullptr || is_stored(result, group) || ends_with(*result, group, ending);
     };
     if (std::ranges::find(group.members, &reader) == group.members.end() ||
         std::ranges::any_of(reader.call.extras, is_it) ||
@@ -25,17 +27,20 @@ bool ends_with(const Value& value, const Group& group) {
     }
     ++uses;
   }
-  return uses == value.weak_from_this().use_count();
+  if (uses != value.weak_from_this().use_count()) return false;
+  ending.push_back(&value);
+  return true;
 }
 
 bool can_give(const Value* input, const Value& result, const Group& group) {
   const auto has_given = [&](const Group::Output& output) { return output.donor.get() == input; };
+  SmallVector<const Value*, 16> ending;
   return input != nullptr && !input->is_owned() && !input->producer && !input->is_fixed() &&
          !input->failure && !(input->exposed != nullptr && input->storage.foreign_memory()) &&
          !input->storage.is_apart() && input->share == result.share &&
          input->storage.element_size() == result.storage.element_size() &&
          input->storage.capacity() == result.storage.capacity() &&
-         std::ranges::none_of(group.outputs, has_given) && ends_with(*input, group);
+         std::ranges::none_of(group.outputs, has_given) && ends_with(*input, group, ending);
 }
 
 /// Redirects `target` to the first input that can give it its memory.

@@ -171,6 +171,11 @@ Obstacle plan(Node& wanted, const Wishes& wishes, Group& group) {
   Draft draft;
   if (const Obstacle obstacle = draft.add(wanted)) return obstacle;
   Ends ends{&wanted};
+  for (const std::shared_ptr<Node>& fold : wishes.folds) {
+    if (draft.has(fold.get()) || fold->outputs[0] == nullptr) continue;
+    if (const Obstacle obstacle = draft.add(*fold)) return obstacle;
+    ends.push_back(fold.get());
+  }
   if (wishes.companions) add_companions(draft, ends, wishes.keep == Keep::all_live);
   group.is_generous = ends.size() > 1;
   group.ends = ends.size();

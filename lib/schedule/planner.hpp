@@ -15,6 +15,8 @@ struct Wishes {
   bool companions = true;
   /// Results may take over the memory of inputs.
   bool donations = true;
+  /// Folds that it takes in while they are pending, even without companions.
+  std::vector<std::shared_ptr<Node>> folds = {};
 };
 
 /// Plans the group that computes all live results of a call, or else says what has to happen first.

@@ -104,6 +104,17 @@ Share Share::of(const runtime::Ranks& ranks, const Shape& shape, bool first_only
   return {ranks.id(), slabs, slab_size, {block.begin * slab_size, block.end * slab_size}};
 }
 
+List<Ledger>& Ledger::in_excess() {
+  static auto* const ledgers = new List<Ledger>;
+  return *ledgers;
+}
+
+void Ledger::add(std::ptrdiff_t bytes) {
+  excess_ += bytes;
+  if (excess_ <= 0) unlink();
+  if (excess_ > 0 && !is_linked()) in_excess().push_back(*this);
+}
+
 Value::Value(storage::Storage elements) : storage(std::move(elements)) { all().push_back(*this); }
 
 Value::Value(std::size_t element_size, std::size_t capacity, Range home,
@@ -157,7 +168,7 @@ void Value::set_owned(bool owned) {
 
 void Value::enter_in(std::shared_ptr<Ledger> ledger) {
   if (ledger_ && ledger != ledger_) {
-    ledger_->excess -= std::exchange(entered_, 0);
+    ledger_->add(-std::exchange(entered_, 0));
     orphan_.unlink();
   }
   ledger_ = std::move(ledger);
@@ -170,8 +181,8 @@ void Value::update_ledger() {
   const bool is_spared = producer && is_owned_;
   const auto bytes = static_cast<std::ptrdiff_t>(
       is_orphan || is_spared ? held(storage.capacity()).size() * storage.element_size() : 0);
-  ledger_->excess -= std::exchange(entered_, is_orphan ? bytes : -bytes);
-  ledger_->excess += entered_;
+  const std::ptrdiff_t before = std::exchange(entered_, is_orphan ? bytes : -bytes);
+  ledger_->add(entered_ - before);
   orphan_.value = this;
   if (!is_orphan) orphan_.unlink();
   if (is_orphan && !orphan_.is_linked()) ledger_->orphans.push_back(orphan_);

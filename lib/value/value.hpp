@@ -47,15 +47,24 @@ struct Reading : ListHook {
 };
 
 /// What putting off one thread's calls costs in memory.
-struct Ledger {
+class Ledger : public ListHook, public std::enable_shared_from_this<Ledger> {
+ public:
   struct Orphan : ListHook {
     Value* value = nullptr;
   };
 
+  /// Those whose excess is above 0.
+  static List<Ledger>& in_excess();
+
   /// The bytes of the orphans, less those of the containers that wait for their elements.
-  std::ptrdiff_t excess = 0;
+  std::ptrdiff_t excess() const { return excess_; }
+  void add(std::ptrdiff_t bytes);
+
   /// The stored values that only calls keep alive, from old to new.
   List<Orphan> orphans;
+
+ private:
+  std::ptrdiff_t excess_ = 0;
 };
 
 /// A further copy of one total, side by side with those of its siblings, so that one download

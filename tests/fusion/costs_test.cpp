@@ -27,6 +27,42 @@ TEST_F(FusionCosts, SmallResultsDoNotKeepLargeInputsAlive) {
   }
 }
 
+TEST_F(FusionCosts, NorDoThoseOfThreadsThatHaveEnded) {
+  constexpr std::size_t size = 1 << 20;
+  std::vector<Scalar<int>> totals;
+  for (int k = 0; k < 30; ++k) {
+    Vector<int> frame = position(indices(size), k);
+    frame.upload();
+    if (k % 2 == 0) totals.push_back(sum(frame));
+    in_threads(context, 1, [&](int) {
+      const Scalar<int> total = compose(frame);
+      k % 2 == 0 ? void(total.value()) : totals.push_back(sum(frame));
+    });
+  }
+  EXPECT_LE(context.stats().peak_bytes_allocated, 3 * device_count() * size * sizeof(int));
+  for (int k = 0; k < 30; ++k) EXPECT_EQ(totals[k].value(), host::sum(host::position(size, k)));
+}
+
+TEST_F(FusionCosts, SparingABuildKeepsTheBitsOfATotal) {
+  const Map<float(float)> up{"float up(float v) { return v + 0.25f; }"};
+  const Map<float(float)> down{"float down(float v) { return v * -0.75f; }"};
+  const Map<float4(float)> wide{"float4 wide(float v) { return v; }"};
+  const Reduce<float4(float4)> wide_sum{"float4 add(float4 a, float4 b) { return a + b; }"};
+  // The terms nearly cancel, so that any other order shows.
+  const Vector<float> x(tabulate<float>(
+      100'003, [](std::size_t i) { return static_cast<float>(i * 7919 % 10'007) / 7 - 715.1F; }));
+  const auto total_after = [&](std::string_view steps) {
+    Vector<float> y = up(x);
+    for (const char step : steps) y = step == 'u' ? up(y) : down(y);
+    const Scalar<float> total = float_sum(y);
+    const Scalar<float4> sibling = wide_sum(wide(x));
+    return total.value();
+  };
+  total_after("udud");
+  const float first = total_after("duud");
+  for (int round = 0; round < 5; ++round) EXPECT_EQ(total_after("duud"), first);
+}
+
 TEST_F(FusionCosts, StepsInRandomOrderNeedFewBuilds) {
   const Map<int(int)> flip{"int flip(int v) { return v ^ 0x5555; }"};
   std::vector<int> model = numbers(100);
@@ -71,7 +107,15 @@ TEST_F(FusionCosts, AShortLoopingMapKeepsItsOwnKernel) {
   });
 }
 
-// Each of these would take minutes if it were quadratic.
+// Each of these would take minutes if its time grew faster than its size.
+
+TEST_F(FusionCosts, StepsThatUseAValueManyTimes) {
+  const Zip<int(int, int, int, int)> mix{
+      "int mix(int a, int b, int c, int d) { return a + b + c - d; }"};
+  Vector<int> x = on_devices(std::vector{1, 2, 3});
+  for (int step = 0; step < 20; ++step) x = mix(x, x, x, x);
+  EXPECT_TRUE(holds(x, {1 << 20, 2 << 20, 3 << 20}));
+}
 
 TEST_F(FusionCosts, ManySmallResizes) {
   Vector<int> x;

@@ -51,6 +51,18 @@ TEST_P(Threads, AddUpAnotherThreadsResultInOneOrder) {
   expect_one_order([&] { return large(m); });
 }
 
+TEST_P(Threads, FinishAMapOfAFilterForAnotherThread) {
+  const Filter<int> below{"bool below(int v) { return v < 50; }"};
+  const Vector<int> kept = below(Vector<int>{1, 70, 2, 3}), shifted = affine(kept, 1, 100);
+  in_threads(context, 1, [&](int) { context.finish(); });
+  const Scalar<int> total = sum(shifted);
+  EXPECT_EQ(kept.size(), 3U);
+  const Vector<int> other = on_devices(std::vector{7, 7, 7, 7}),
+                    more = on_devices(std::vector{8, 8, 8});
+  EXPECT_TRUE(holds(shifted, {101, 102, 103}));
+  EXPECT_EQ(total.value(), 306);
+}
+
 TEST_P(Threads, WriteAnInputWhileAnotherReadsItsResult) {
   const std::vector<int> data = numbers(10'007);
   for (int round = 0; round < 30; ++round) {
