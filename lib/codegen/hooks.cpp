@@ -272,12 +272,12 @@ std::string scalar_statements(const Description& kernel, Interface& interface) {
   if (hook.stages.empty()) return "";
   Stages stages(hook, interface);
   std::string variables, leaves;
-  for (std::uint16_t k = 0; k < hook.leaves.size(); ++k) {
+  for (std::uint16_t k = 0; k < narrow(hook.leaves.size()); ++k) {
     const std::string type = stages.type_of({.index = k}).code;
     leaves +=
         text(" const ", type, " leaf", k, " = *OSC_AT(", type, ", ", stems::scalars.leaf, k, ");");
   }
-  for (std::uint16_t k = 0; k < hook.stages.size(); ++k) {
+  for (std::uint16_t k = 0; k < narrow(hook.stages.size()); ++k) {
     const Port port{.kind = Port::Kind::stage, .index = k};
     const CodeType type = stages.type_of(port);
     const std::string name = text("osc_scalar", k);

@@ -10,7 +10,7 @@ Pipeline Pipeline::loading(std::span<const Operand> inputs) {
 
 Pipeline Pipeline::storing(std::span<Value* const> values) {
   Pipeline pipeline;
-  for (std::uint16_t k = 0; k < values.size(); ++k) {
+  for (std::uint16_t k = 0; k < narrow(values.size()); ++k) {
     pipeline.sinks.push_back({{.kind = Port::Kind::given, .index = k}, values[k]});
   }
   return pipeline;

@@ -4,6 +4,9 @@
 
 namespace ossicle::graph {
 
+/// The lists of a kernel are short, and their places take 16 bits.
+inline std::uint16_t narrow(std::size_t number) { return static_cast<std::uint16_t>(number); }
+
 /// What a hook does for each element: it reads leaves, applies stages, writes sinks and feeds
 /// folds. A stored input is a pipeline of one leaf, and a plain Map one of a leaf, a stage and a
 /// sink. A load hook also hands results to its kernel; a store hook is given the kernel's.

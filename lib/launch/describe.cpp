@@ -18,8 +18,6 @@ using Port = Pipeline::Port;
 // A fill's element travels as an argument.
 constexpr std::size_t largest_filling = 32;
 
-std::uint16_t narrow(std::size_t number) { return static_cast<std::uint16_t>(number); }
-
 std::span<const Extra> extras_of(const Call& call) {
   return {call.extras.data(), call.extras.size()};
 }
@@ -324,7 +322,7 @@ class Describer {
     }
     arguments_.fold_bindings = arguments_.bindings.size();
     Steps wanting_found = 0;
-    for (std::uint16_t k = 0; k < sources.size(); ++k) {
+    for (std::uint16_t k = 0; k < narrow(sources.size()); ++k) {
       for (const char* stem : {"osc_partials", "osc_total"}) {
         buffer({stem, Kind::buffer, 0, k}, nullptr, {}, Access::overwrite).depends_on = sources[k];
       }

@@ -64,7 +64,7 @@ class Builder {
     if (anchor.pattern.has_store_hook) {
       group_.store = Pipeline(anchor.call.result_shape, &anchor);
       SmallVector<Effort> efforts;
-      for (std::uint16_t k = 0; k < anchor.outputs.size(); ++k) {
+      for (std::uint16_t k = 0; k < narrow(anchor.outputs.size()); ++k) {
         efforts.push_back(anchor_effort);
         offer(group_.store, {.kind = Port::Kind::given, .index = k}, anchor, k, efforts.back());
       }
@@ -126,7 +126,7 @@ class Builder {
 
   void choose_sinks(Pipeline& hook, std::span<const Effort> given) {
     SmallVector<Effort, 16> efforts;
-    for (std::uint16_t s = 0; s < hook.stages.size(); ++s) {
+    for (std::uint16_t s = 0; s < narrow(hook.stages.size()); ++s) {
       const auto& [node, inputs] = hook.stages[s];
       Effort effort{effects_of(*node).cost, 0};
       for (const Extra& extra : node->call.extras) {
@@ -144,7 +144,7 @@ class Builder {
       }
       efforts.push_back(effort);
       if (node->pattern.role == Role::select || inputs[0].guard != 0) continue;
-      for (std::uint16_t k = 0; k < node->outputs.size(); ++k) {
+      for (std::uint16_t k = 0; k < narrow(node->outputs.size()); ++k) {
         Effort own = effort;
         offer(hook, {Port::Kind::stage, 0, s, k}, *node, k, own);
         if (own.cost < effort.cost || own.bytes < effort.bytes) efforts.back() = own;

@@ -55,7 +55,7 @@ runtime::Region claim(Value& whole, Access access) {
 void free_without_lock(std::shared_ptr<runtime::Memory> memory) {
   runtime::Fences fences = memory->conflicts({0, memory->size()}, runtime::Use::write);
   if (fences.empty()) return;
-  runtime::Lock::afterwards([fences, held = std::make_shared<decltype(memory)>(memory)] {
+  runtime::Lock::afterwards([fences, held = std::make_shared<decltype(memory)>(std::move(memory))] {
     try {
       runtime::wait_for(fences);
     } catch (const Error& error) {

@@ -23,7 +23,6 @@ using graph::Access;
 using graph::Call;
 using graph::KernelFile;
 using graph::KernelSpec;
-using graph::Launch;
 using graph::Launches;
 using graph::Pipeline;
 using graph::Value;

@@ -5,7 +5,7 @@
 
 #include "snippet/entry.hpp"
 #include "support/text.hpp"
-#include "value/value.hpp"
+#include "value/array_access.hpp"
 
 namespace ossicle {
 namespace {

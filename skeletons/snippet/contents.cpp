@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "support/text.hpp"
-#include "value/value.hpp"
+#include "value/array_access.hpp"
 
 namespace ossicle {
 

@@ -24,7 +24,6 @@
 namespace ossicle::skeletons {
 namespace {
 
-using graph::Access;
 using graph::KernelFile;
 using graph::KernelSpec;
 using graph::Launch;

@@ -127,6 +127,7 @@ TEST_F(FusionCosts, ManyPendingReadersOfAContainerAndOfItsSlices) {
   const std::vector<int> elements = numbers(200'000);
   const Vector<int> x(elements);
   std::vector<Vector<int>> results;
+  results.reserve(200'000);
   for (std::size_t k = 0; k < 200'000; ++k) {
     results.push_back(k % 2 == 0 ? affine(x, 3, 1) : affine(x.slice(k, 1), 3, 1));
   }

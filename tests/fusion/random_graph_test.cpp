@@ -76,8 +76,8 @@ class RandomGraph : CommonSkeletons {
     line.real = Vector<int>(line.model);
   }
 
-  void keep(Scalar<int> real, int model) {
-    numbers_.push_back({std::move(real), model});
+  void keep(const Scalar<int>& real, int model) {
+    numbers_.push_back({real, model});
     if (numbers_.size() > 4) drop_number();
   }
 

@@ -39,7 +39,7 @@ TEST_P(Threads, ReadOneDeferredResult) {
 TEST_P(Threads, AddUpAnotherThreadsResultInOneOrder) {
   const Stencil<float(float)> next{"float next(float_window w) { return at(w, 1, 0); }"};
   const Filter<float> large{"bool large(float v) { return v > 0.1f; }"};
-  const Matrix<float> m(301, 500, fractions(301 * 500));
+  const Matrix<float> m(301, 500, fractions(150'500));
   const auto expect_one_order = [&](const auto& call) {
     const auto stored = call();
     context.finish();

@@ -10,7 +10,7 @@ namespace {
 
 using SourceMaths = OnFirstSetup;
 
-constexpr float infinity = std::numeric_limits<float>::infinity();
+constexpr double infinity = std::numeric_limits<double>::infinity();
 
 TEST_F(SourceMaths, ErfcIsWithin16UnitsInTheLastPlace) {
   // Every size of number, and then evenly up to where a device may flush the result to zero.

@@ -106,7 +106,7 @@ Contest entered(Contest contest, const std::function<Trial()>& ours,
 
 /// For a program that reads a Vector once and gives a few numbers on the host.
 template <class Result>
-Contest fold_of(const SharedInput& x, Check check, const Peers& peers,
+Contest fold_of(const SharedInput& x, const Check& check, const Peers& peers,
                 Result (Programs::*program)(const Vector<float>&) const,
                 Trial (*by_hand)(const programs::SharedDevice&, Input<float>&)) {
   const auto ours = [=] {
@@ -115,9 +115,8 @@ Contest fold_of(const SharedInput& x, Check check, const Peers& peers,
     return Trial{[=] { *result = (plain().*program)(*elements); },
                  [=] { return bytes_of(*result); }};
   };
-  return entered(
-      {.elements = x->host().size(), .bytes = x->host().size_bytes(), .check = std::move(check)},
-      ours, [=, device = peers.opencl] { return by_hand(device, *x); });
+  return entered({.elements = x->host().size(), .bytes = x->host().size_bytes(), .check = check},
+                 ours, [=, device = peers.opencl] { return by_hand(device, *x); });
 }
 
 template <class Element>
