@@ -24,6 +24,7 @@ extern "C" int __wrap___cxa_atexit(void (* /*handler*/)(void*), void* /*argument
                                    void* /*library*/) {
   return 0;
 }
+extern "C" void* __dso_handle;
 // NOLINTEND(bugprone-reserved-identifier)
 
 namespace ossicle::runtime {
@@ -154,7 +155,8 @@ void require_drivers() {
 }
 
 void run_at_exit(void (*handler)(void*), void* argument) {
-  __real___cxa_atexit(handler, argument, nullptr);
+  // Without a library, ThreadSanitizer would drop the argument.
+  __real___cxa_atexit(handler, argument, static_cast<void*>(&__dso_handle));
 }
 
 }  // namespace ossicle::runtime

@@ -36,8 +36,9 @@ constexpr KernelFile cpu_kernel{
 
 struct Constants {
   std::size_t cpu_least_chunk = 8192;
-  /// A pass leaves no more totals than fit these bytes.
-  std::size_t scratch_bytes = 32768;
+  /// A pass leaves no more totals than fit these bytes. Up to 16 bytes each, that does not cut a
+  /// large GPU's last wave of groups short.
+  std::size_t scratch_bytes = 65536;
   /// One group folds this many totals sooner than a further launch would.
   std::size_t most_for_one_group = 8192;
   /// As in folds.cl.
