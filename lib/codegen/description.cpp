@@ -14,7 +14,7 @@ std::span<const std::byte> bytes_of(const T* items, std::size_t count) {
 /// The sizes of the lists, and then their items.
 template <class... Lists>
 void append(Description::Key& key, const Lists&... lists) {
-  const std::array sizes{static_cast<std::uint16_t>(lists.size())...};
+  const std::array sizes{narrow(lists.size())...};
   const std::array pieces{bytes_of(sizes.data(), sizes.size()),
                           bytes_of(lists.data(), lists.size())...};
   std::size_t end = key.size();

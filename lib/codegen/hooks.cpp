@@ -122,7 +122,7 @@ class HookWriter {
   }
 
   void add_leaf(std::size_t k) {
-    const CodeType type = stages_.type_of({.index = static_cast<std::uint16_t>(k)});
+    const CodeType type = stages_.type_of({.index = narrow(k)});
     const stems::OfHook& names = side_.stems;
     element_parameters_ += text(", ", type.code, " leaf", k);
     switch (hook_.leaves[k].kind) {

@@ -28,11 +28,11 @@ Pipeline::Port Pipeline::add(const Operand& input) {
 Pipeline::Port Pipeline::add_leaf(const Leaf& leaf) {
   const auto index = std::ranges::find(leaves, leaf.value, &Leaf::value) - leaves.begin();
   if (index == std::ssize(leaves)) leaves.push_back(leaf);
-  return {.index = static_cast<std::uint16_t>(index)};
+  return {.index = narrow(index)};
 }
 
 Pipeline::Port Pipeline::add(const Node& node, std::size_t output) {
-  if (&node == source_) return {Port::Kind::given, 0, static_cast<std::uint16_t>(output)};
+  if (&node == source_) return {Port::Kind::given, 0, narrow(output)};
   std::size_t index = std::ranges::find(stages, &node, &Stage::node) - stages.begin();
   if (index == stages.size()) {
     SmallVector<Port, 2> inputs;
@@ -45,8 +45,7 @@ Pipeline::Port Pipeline::add(const Node& node, std::size_t output) {
     port.guard = static_cast<std::uint8_t>(index + 1);
     return port;
   }
-  return {Port::Kind::stage, port.guard, static_cast<std::uint16_t>(index),
-          static_cast<std::uint16_t>(output)};
+  return {Port::Kind::stage, port.guard, narrow(index), narrow(output)};
 }
 
 Pipeline Pipeline::only_results() const {

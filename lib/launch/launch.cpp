@@ -36,7 +36,7 @@ Launch::Launch(const storage::Part& part, const KernelSpec& spec)
   for (std::size_t k = 0; k < buffers; ++k) {
     arguments_.bindings.push_back(
         {.kind = Binding::Kind::buffer,
-         .offset = static_cast<std::uint16_t>(named_numbers_ + k),
+         .offset = narrow(named_numbers_ + k),
          .depends_on = arguments_.own_sources.empty() ? ~Steps{0} : arguments_.own_sources[0]});
   }
   arguments_.numbers.resize(named_numbers_ + names);

@@ -3,8 +3,6 @@
 namespace ossicle::graph {
 namespace {
 
-constexpr std::size_t expensive_on_gpu = 64;
-constexpr std::size_t expensive_on_cpu = 24;
 constexpr std::size_t heavy = 256;
 // The elements with which a fold keeps one compute unit busy.
 constexpr std::size_t plenty_on_gpu = 32768;

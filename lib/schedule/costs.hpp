@@ -16,6 +16,10 @@ inline const rewriter::Effects& effects_of(const Node& node) {
   return node.call.function->common().effects;
 }
 
+/// The costs from which `is_expensive` holds.
+inline constexpr std::size_t expensive_on_gpu = 64;
+inline constexpr std::size_t expensive_on_cpu = 24;
+
 /// Whether computing an element takes longer than writing it and reading it back.
 bool is_expensive(std::size_t cost, const Call& call);
 

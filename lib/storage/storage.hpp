@@ -81,7 +81,7 @@ class Storage {
   }
 
   /// Grows with each `wrote`.
-  std::uint64_t writes() const { return whole_ != nullptr ? whole_->writes_ : writes_; }
+  std::uint64_t writes() const { return whole().writes_; }
 
   /// Whether `device` has worked on `range`, and could read it with no transfer.
   bool is_current(const runtime::Device& device, Range range) const;
@@ -150,10 +150,10 @@ class Storage {
 
   // Copies count from the beginning of the whole.
   using Copies = SmallVector<Copy, 2>;
-  Copies& copies() { return whole_ != nullptr ? whole_->copies_ : copies_; }
-  const Copies& copies() const { return whole_ != nullptr ? whole_->copies_ : copies_; }
-  Doubted& doubted() { return whole_ != nullptr ? whole_->doubted_ : doubted_; }
-  const Doubted& doubted() const { return whole_ != nullptr ? whole_->doubted_ : doubted_; }
+  Copies& copies() { return whole().copies_; }
+  const Copies& copies() const { return whole().copies_; }
+  Doubted& doubted() { return whole().doubted_; }
+  const Doubted& doubted() const { return whole().doubted_; }
   Storage& whole() { return whole_ != nullptr ? *whole_ : *this; }
   const Storage& whole() const { return whole_ != nullptr ? *whole_ : *this; }
   Range in_whole(Range range) const { return {range.begin + offset_, range.end + offset_}; }

@@ -9,6 +9,7 @@
 #include "embedded/reduce_cpu_cl.hpp"
 #include "embedded/reduce_gpu_cl.hpp"
 #include "embedded/shuffle_cl.hpp"
+#include "schedule/costs.hpp"
 #include "tuning/parameter.hpp"
 
 namespace ossicle::skeletons {
@@ -43,7 +44,6 @@ struct Constants {
   std::size_t most_for_one_group = 8192;
   /// As in folds.cl.
   std::size_t largest_shuffled = 80;
-  std::size_t expensive = 64;
 };
 constexpr Constants fixed;
 
@@ -104,7 +104,7 @@ struct Pass {
     const std::size_t pack = gpu_pack(size);
     const std::size_t loads = gpu_loads(size, value(gpu_bytes_per_item, part));
     const bool strides = !hook.has_ordered_folds() && !is_contiguous;
-    const bool is_expensive = hook.cost() >= fixed.expensive || hook.has_loops();
+    const bool is_expensive = hook.cost() >= graph::expensive_on_gpu || hook.has_loops();
     const graph::KernelSpec spec{&gpu_kernel,
                                  &call(),
                                  &hook,

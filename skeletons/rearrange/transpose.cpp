@@ -8,6 +8,7 @@
 #include "embedded/transpose_cpu_cl.hpp"
 #include "embedded/transpose_gpu_cl.hpp"
 #include "rearrange/rearrange.hpp"
+#include "schedule/costs.hpp"
 #include "schedule/submit.hpp"
 #include "tuning/parameter.hpp"
 
@@ -128,7 +129,7 @@ class TransposeNode final : public RearrangingNode {
 
   std::size_t most_loaded_cost() const override {
     // A CPU's packs are too short for the vector forms of maths functions.
-    return call.first_device().wants_gpu_shapes() ? SIZE_MAX : 24;
+    return call.first_device().wants_gpu_shapes() ? SIZE_MAX : graph::expensive_on_cpu;
   }
 
   void run(graph::Group& group) override {

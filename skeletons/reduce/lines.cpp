@@ -14,6 +14,7 @@
 #include "embedded/rows_cpu_cl.hpp"
 #include "ir/group.hpp"
 #include "ranks/exchange.hpp"
+#include "schedule/costs.hpp"
 #include "tuning/parameter.hpp"
 
 namespace ossicle::skeletons {
@@ -295,7 +296,7 @@ class LinesNode final : public graph::Node {
   }
 
   std::size_t most_loaded_cost() const override {
-    return call.first_device().wants_gpu_shapes() ? 64 : SIZE_MAX;
+    return call.first_device().wants_gpu_shapes() ? graph::expensive_on_gpu : SIZE_MAX;
   }
 
   void run(graph::Group& group) override {
