@@ -52,6 +52,16 @@ ossicle_notice(OpenCL-Headers https://github.com/KhronosGroup/OpenCL-Headers
   "libossicle is compiled with them." ${OpenCL_INCLUDE_DIR}/CL/cl.h)
 ossicle_notice(xxHash https://github.com/Cyan4973/xxHash
   "xxhash.h is compiled into libossicle." ${OSSICLE_XXHASH_INCLUDE}/xxhash.h)
+if(SKBUILD)
+  set(OSSICLE_LICENCE_nanobind "${nanobind_licence}" CACHE FILEPATH "")
+  ossicle_notice(nanobind https://github.com/wjakob/nanobind
+    "It is compiled into the Python module." ${nanobind_ROOT})
+  # Its header begins with the licence.
+  set(OSSICLE_LICENCE_robin-map ${nanobind_ROOT}/../ext/robin_map/include/tsl/robin_map.h
+      CACHE FILEPATH "")
+  ossicle_notice(robin-map https://github.com/Tessil/robin-map
+    "It is a part of nanobind." ${nanobind_ROOT})
+endif()
 if(TARGET ossicle-vdb)
   ossicle_notice(NanoVDB https://www.openvdb.org
     "It is in libossicle-vdb alone, as NOTICE-vdb.md says."

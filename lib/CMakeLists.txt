@@ -12,7 +12,9 @@ target_include_directories(ossicle_support SYSTEM PRIVATE ${OSSICLE_XXHASH_INCLU
 target_include_directories(ossicle_runtime SYSTEM PRIVATE ${OSSICLE_CLHPP_INCLUDE})
 target_link_libraries(ossicle_runtime PRIVATE OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS})
 target_precompile_headers(ossicle_runtime PRIVATE <runtime/opencl.hpp> <support/small_vector.hpp>)
-ossicle_embed(ossicle_graph codegen/checks.cl codegen/erfc.cl codegen/hooks.cl codegen/work_item.cl)
+ossicle_embed(ossicle_graph
+  codegen/built_ins.cl codegen/checks.cl codegen/hooks.cl codegen/maps.cl codegen/maths.cl
+  codegen/maths_of_doubles.cl codegen/work_item.cl)
 target_precompile_headers(ossicle_graph PRIVATE <ir/call.hpp>)
 target_precompile_headers(ossicle_front PRIVATE <ir/call.hpp>)
 

@@ -1,10 +1,11 @@
-// PageRank by power iteration. With the edges sorted by target, a step is a gather, a
-// Reduce::by_key and a scatter.
+// PageRank by power iteration. With the edges sorted by target, each node's incoming ones are a
+// segment, and a step is a sparse product: a gather and a Zip, fused into a Reduce of the segments.
 
 #include <cstdio>
 
 #include <ossicle/ossicle.hpp>
 #include <ossicle/rearrange.hpp>
+#include <ossicle/segments.hpp>
 
 #include "common/command_line.hpp"
 #include "common/edge_list.hpp"
@@ -22,22 +23,22 @@ const Map<float(float)> damp{R"(
     return damping * received + (1 - damping * all_received) / nodes;
   })"};
 const Zip<float(float, float)> difference{"float func(float a, float b) { return fabs(a - b); }"};
-const Reduce<float(float)> sum{"float func(float a, float b) { return a + b; }"};
+const Reduce<float(float)> sum{"float func(float a, float b) { return a + b; }", 0.0f};
 
 Vector<float> page_rank(const samples::EdgeList& graph, float damping) {
   const std::size_t nodes = graph.names.size();
+  const Segments incoming = Segments::of_sizes(by_node(graph.to, nodes));
   const auto [to, order] = Sort<Node>().by_key(graph.to, indices(graph.to.size()));
   const Vector<Node> from = gather(graph.from, order);
   // The chance of following each edge from its node.
   const Vector<float> leaving = by_node.weighted(graph.from, graph.weights, nodes);
   const Vector<float> chances = share(gather(graph.weights, order), gather(leaving, from));
 
-  Vector<float> ranks(nodes, 1 / static_cast<float>(nodes)), received(nodes);
+  Vector<float> ranks(nodes, 1 / static_cast<float>(nodes));
   // Each step shrinks the error by `damping` at least.
   for (double error = 2; error > 1e-6;) {
-    const auto [receivers, sums] = sum.by_key(to, multiply(gather(ranks, from), chances));
-    scatter(out(received), sums, receivers);
-    Vector<float> next = damp(received, sum(sums), damping, nodes);
+    const Vector<float> received = sum.segments(multiply(gather(ranks, from), chances), incoming);
+    Vector<float> next = damp(received, sum(received), damping, nodes);
     const double change = sum(difference(next, ranks)).value();
     error = damping * std::min(error, change / (1 - damping));
     ranks = std::move(next);
@@ -65,12 +66,14 @@ void sample(int argc, char** argv) {
   samples::require(damping >= 0 && damping <= 0.999f, "--damping must be from 0 to 0.999");
 
   const samples::EdgeList graph = samples::read_edge_list(path, skip, weights);
-  const auto [ranks, nodes] = Sort<float>({.descending = true})
-                                  .by_key(page_rank(graph, damping), indices(graph.names.size()));
+  const std::size_t nodes = graph.names.size();
+  const auto [ranks, first] =
+      Sort<float>({.descending = true})
+          .top_by_key(page_rank(graph, damping), indices(nodes), top == 0 ? nodes : top);
 
-  std::printf("%zu nodes, %zu edges\n", nodes.size(), graph.from.size());
-  for (std::size_t k = 0; k < nodes.size() && (top == 0 || k < top); ++k) {
-    std::printf("%.4e %s\n", ranks[k], graph.names[nodes[k]].c_str());
+  std::printf("%zu nodes, %zu edges\n", nodes, graph.from.size());
+  for (std::size_t k = 0; k < first.size(); ++k) {
+    std::printf("%.4e %s\n", ranks[k], graph.names[first[k]].c_str());
   }
 }
 

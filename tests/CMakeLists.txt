@@ -34,8 +34,8 @@ if(test_files MATCHES "/command/[^/;]*(;|$)")
        SYMBOLIC)
 endif()
 
-# These two loop over millions of elements.
-set_source_files_properties(support/data.cpp support/functions.cpp
+# These loop over millions of elements.
+set_source_files_properties(support/data.cpp support/functions.cpp support/stencils.cpp
   PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 
 foreach(target ossicle-tests ossicle-test-probe ossicle-test-globals)
@@ -70,6 +70,11 @@ ossicle_test_group(sources Source* *Proofs Struct* ElementTypes Philox RandomNum
 ossicle_test_group(stencil Stencil*)
 ossicle_test_group(sort SortCalls SortKe* SortT*)
 ossicle_test_group(folds *Lines* Key*)
+ossicle_test_group(views View* Row*)
+ossicle_test_group(segments Segment* FilterPosition*)
+ossicle_test_group(order Order*)
+ossicle_test_group(streaming Streamed*)
+ossicle_test_group(ready Ready*)
 ossicle_test_group(all_pairs AllPair*)
 ossicle_test_group(filter FilterCalls FilterKernelShapes Filters Histogram*)
 ossicle_test_group(skelcl Skelcl*)
@@ -88,7 +93,7 @@ list(APPEND grouped Cluster*)  # see cluster/tests.cmake
 list(JOIN grouped ":" filter)
 ossicle_test(other COMMAND ossicle-tests --gtest_brief=1 --gtest_filter=-${filter})
 # The longest start first.
-set_tests_properties(other fusion random_graphs stencil sort folds PROPERTIES COST 100)
+set_tests_properties(other fusion random_graphs stencil sort folds order PROPERTIES COST 100)
 
 ossicle_test(treat_as_variable
   COMMAND ossicle-tests --gtest_brief=1 --gtest_filter=ContextChanges.*:KernelShapes.*:Transfers.*

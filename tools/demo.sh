@@ -29,6 +29,7 @@ show game_of_life --output life.png
 show matrix_multiply
 show nbody
 show word_count "$root/README.md"
+show group_by
 show skelcl_dot_product
 show conjugate_gradient
 show monte_carlo

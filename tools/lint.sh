@@ -21,9 +21,10 @@ git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck --external-sources
 # Debian 12 has no package of ruff.
 venv=$build/lint/venv
 install_python_packages "$venv" -r tools/lint-requirements.txt
-git ls-files -z '*.py' | xargs -0 "$venv/bin/ruff" check --quiet --no-cache
-git ls-files -z '*.py' | xargs -0 "$venv/bin/ruff" format --check --quiet --no-cache
-git ls-files -z '*.py' | xargs -0 "$venv/bin/mypy" --strict --cache-dir "$build/lint/mypy"
+git ls-files -z '*.py' '*.pyi' | xargs -0 "$venv/bin/ruff" check --quiet --no-cache
+git ls-files -z '*.py' '*.pyi' | xargs -0 "$venv/bin/ruff" format --check --quiet --no-cache
+git ls-files -z '*.py' '*.pyi' ':!tests/python' |
+  xargs -0 "$venv/bin/mypy" --strict --cache-dir "$build/lint/mypy"
 
 # Clang cannot read GCC's precompiled headers, so it gets the commands without them.
 commands=$build/lint

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Draws the README's plot from the GPU tables in docs/performance.md."""
+"""Draws the README's plot from the GPU's tables in docs/performance.md."""
 
 import argparse
 import re
@@ -21,18 +21,17 @@ BARS = [
     ("Histogram, against CUB", "Histogram", 0),
     ("Reduce by key, against CUB", "Reduce by key", 0),
     ("Matrix product, against cuBLAS", "Product", 0),
-    ("Five fused calls, against five of Thrust", "Chain", 0),
 ]
 WIDTH, LEFT, TOP, ROW, LONGEST = 760, 270, 58, 24, 440
 
 
-def peer_cells(section: str) -> list[tuple[str, str]]:
-    """The name of each table row, and its cell in the column of NVIDIA's library."""
+def cells_under(section: str, titles: tuple[str, ...]) -> list[tuple[str, str]]:
+    """The name of each table row, and its cell in a column whose title begins like one of these."""
     found = []
     for table in re.findall(r"(?:^\|.*\n)+", section, re.MULTILINE):
         head, _, *rows = ([cell.strip() for cell in line.split("|")] for line in table.splitlines())
         for column, title in enumerate(head):
-            if title.startswith(("NVIDIA", "cuBLAS")):
+            if title.startswith(titles):
                 found += [(row[1], row[column]) for row in rows]
     return found
 
@@ -46,34 +45,45 @@ def ratio(cells: list[tuple[str, str]], name: str, which: int) -> float:
 
 
 def draw(page: str) -> str:
-    section = page.split("\n## GPU\n")[1].split("\n## ")[0]
-    device = section.strip().split(",")[0]
-    cells = peer_cells(section)
-    bars = [(label, ratio(cells, name, which)) for label, name, which in BARS]
-    unit = LONGEST / max(value for _, value in bars)
-    bottom = TOP + ROW * len(bars)
+    def section(title: str) -> str:
+        return page.split(f"\n## {title}\n")[1].split("\n## ")[0]
 
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{bottom + 12}"'
-        ' font-family="sans-serif" font-size="13">',
-        f'<rect width="{WIDTH}" height="{bottom + 12}" fill="white"/>',
-        f'<text x="12" y="24" font-weight="bold">{device}: the peer\'s time over Ossicle\'s.'
-        " Above 1, Ossicle is faster.</text>",
-    ]
-    for index, (label, value) in enumerate(bars):
-        y = TOP + ROW * index
-        parts += [
-            f'<text x="{LEFT - 8}" y="{y + 14}" text-anchor="end">{label}</text>',
-            f'<rect x="{LEFT}" y="{y}" width="{value * unit:.1f}" height="18" fill="#3b78b5"/>',
-            f'<text x="{LEFT + max(value, 1) * unit + 6:.1f}" y="{y + 14}">{value:.2f}</text>',
-        ]
+    device = section("GPU").strip().split(",")[0]
+    programs = cells_under(section("Whole programs"), ("Against the best",))
+    skeletons = cells_under(section("GPU"), ("NVIDIA", "cuBLAS"))
+    groups = {
+        "Whole programs, against the best of torch.compile, JAX and CuPy": [
+            (name, float(cell)) for name, cell in programs
+        ],
+        "Single skeletons": [(label, ratio(skeletons, name, which)) for label, name, which in BARS],
+    }
+    unit = LONGEST / max(value for bars in groups.values() for _, value in bars)
     even = f"{LEFT + unit:.1f}"
-    parts += [
-        f'<line x1="{even}" x2="{even}" y1="{TOP - 6}" y2="{bottom}" stroke="black"/>',
-        f'<text x="{even}" y="{TOP - 10}" text-anchor="middle">1</text>',
-        "</svg>\n",
+
+    parts = []
+    y = TOP
+    for title, bars in groups.items():
+        parts.append(f'<text x="12" y="{y}" font-weight="bold">{title}</text>')
+        top = y = y + ROW // 2
+        for label, value in bars:
+            colour = "#3b78b5" if value >= 1 else "#c8793a"
+            parts += [
+                f'<text x="{LEFT - 8}" y="{y + 14}" text-anchor="end">{label}</text>',
+                f'<rect x="{LEFT}" y="{y}" width="{value * unit:.1f}" height="18"'
+                f' fill="{colour}"/>',
+                f'<text x="{LEFT + max(value, 1) * unit + 6:.1f}" y="{y + 14}">{value:.2f}</text>',
+            ]
+            y += ROW
+        parts.append(f'<line x1="{even}" x2="{even}" y1="{top - 4}" y2="{y}" stroke="black"/>')
+        y += ROW
+    head = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{y - ROW // 2}"'
+        ' font-family="sans-serif" font-size="13">',
+        f'<rect width="{WIDTH}" height="{y - ROW // 2}" fill="white"/>',
+        f'<text x="12" y="24">{device}: the peer\'s time over Ossicle\'s.'
+        " Beyond the line at 1, Ossicle is faster.</text>",
     ]
-    return "\n".join(parts)
+    return "\n".join([*head, *parts, "</svg>\n"])
 
 
 def main() -> None:

@@ -6,8 +6,10 @@ set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
 install_dependencies "${sample_packages[@]}" dpkg-dev file git libclblast-dev libgtest-dev make \
-  oclgrind pkg-config python3-numpy
+  oclgrind pkg-config python3-dev python3-numpy
+install_python_packages "$build/python-venv" -r "$root/python/requirements.txt"
 configure -DOSSICLE_BUILD_TESTS=ON -DOSSICLE_BUILD_SAMPLES=ON -DOSSICLE_BUILD_BENCH=ON \
-  -DOSSICLE_BUILD_COMMAND=ON "$@"
+  -DOSSICLE_BUILD_COMMAND=ON -DOSSICLE_BUILD_PYTHON=ON \
+  -DPython_EXECUTABLE="$build/python-venv/bin/python" "$@"
 cmake --build "$build" --parallel "$jobs"
 ctest --test-dir "$build" --parallel "$jobs" --label-exclude large --output-on-failure

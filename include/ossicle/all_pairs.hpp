@@ -25,8 +25,7 @@ class OSSICLE_API Pairing : public Skeleton {
 };
 
 template <class Given>
-concept AnyMatrix =
-    AnyContainer<std::remove_cvref_t<Given>> && std::remove_cvref_t<Given>::rank == 2;
+concept AnyMatrix = ContainerOrView<Given> && std::remove_cvref_t<Given>::rank == 2;
 
 }  // namespace detail
 

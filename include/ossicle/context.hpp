@@ -74,6 +74,9 @@ struct ContextOptions {
   std::size_t max_memory = 0;
   /// Extensions to do without, such as `cl_khr_fp64`.
   std::vector<std::string> hidden_extensions = {};
+  /// `false` gives NVIDIA's cards the kernels of other vendors' GPUs. Default: `true`, unless
+  /// `OSSICLE_VENDOR_PATHS` is `off`.
+  std::optional<bool> vendor_paths = std::nullopt;
 };
 
 /// A list of devices that calls are spread over. Copies refer to the same devices. Containers

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <tuple>
 #include <type_traits>
 #include <utility>
 
-#include <ossicle/detail/argument.hpp>
+#include <ossicle/detail/into.hpp>
 #include <ossicle/skeleton.hpp>
 
 namespace ossicle {
@@ -19,6 +20,8 @@ class OSSICLE_API Selection : public Skeleton {
 
   /// A second output gets the elements that the first does not.
   void run(Arguments outputs, Arguments arguments) const;
+  void run_by_key(Arguments outputs, Arguments arguments) const;
+  std::optional<Index> run_find(Arguments arguments) const;
 };
 
 /// The calls that Filter and Unique share.
@@ -81,6 +84,28 @@ class Filter : public detail::SelectionOf<T> {
     this->select({this->output(kept), this->output(rest)}, std::forward<Input>(input),
                  std::forward<Extras>(extras)...);
     return {kept.container(), rest.container()};
+  }
+
+  /// The position of the first element that would be kept, in storage order.
+  template <detail::InputOf<T> Input, class... Extras>
+  std::optional<Index> find(Input&& input, Extras&&... extras) const {
+    return this->run_find(
+        detail::arguments_of(std::forward<Input>(input), std::forward<Extras>(extras)...));
+  }
+
+  /// `by_key(keys, values, extras...)` returns a tuple of the keys that are kept and their values,
+  /// which may be of any type. Two leading `out(...)` receive them instead.
+  template <class... Given>
+  decltype(auto) by_key(Given&&... given) const {
+    using Keys = detail::InputAt<0, 2, Given...>;
+    using Values = detail::InputAt<1, 2, Given...>;
+    static_assert(detail::InputOf<Keys, T> && Keys::rank == Values::rank,
+                  "The keys must be the values' kind of container, with the Filter's element type");
+    const auto run = [this]<class... Rest>(detail::Arguments outputs, Rest&&... rest) {
+      this->run_by_key(outputs, detail::arguments_of(std::forward<Rest>(rest)...));
+    };
+    return detail::into_two<Vector<T>, Vector<detail::ValueOf<Values>>>(
+        run, std::forward<Given>(given)...);
   }
 };
 

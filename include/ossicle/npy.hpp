@@ -23,6 +23,11 @@ struct NpyReadOptions {
   /// Accepts numbers of another type. They are rounded to a floating type; one that an integer type
   /// cannot hold exactly is refused, and so is one that would be rounded to infinity.
   bool convert = false;
+  /// Leaves the elements in the file, which may then be larger than the host's memory. They are
+  /// read as calls need them, so the file must stay as it is while the container lives. Changing
+  /// the container does not change the file. A pipe, or a file whose bytes must be converted or
+  /// rearranged, is loaded all the same.
+  bool mapped = false;
 };
 
 struct NpyWriteOptions {

@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <ossicle/detail/into.hpp>
 #include <ossicle/detail/results.hpp>
 
 namespace ossicle {
@@ -15,26 +16,13 @@ OSSICLE_API void scatter(const Argument& target, const Argument& values, const A
 OSSICLE_API void transpose(const Argument& result, const Argument& matrix);
 
 template <class A>
-using ValueOf = typename std::remove_cvref_t<A>::value_type;
-
-template <class A>
-inline constexpr int input_rank = std::remove_cvref_t<A>::rank;
-
-template <class A>
-concept Stored = AnyContainer<std::remove_cvref_t<A>>;
-
-template <class A>
-concept IndexList = InputOf<A, ValueOf<A>> && std::is_integral_v<ValueOf<A>> && !
-std::is_same_v<ValueOf<A>, bool>;
-
-template <class A>
 concept MatrixInput = InputOf<A, ValueOf<A>> && input_rank<A> == 2;
 
 }  // namespace detail
 
 /// `result[i] = source[indices[i]]`, in the shape of `indices`. A Matrix or Volume is indexed in
 /// storage order. An index out of range is an IndexError when the result is read.
-template <detail::Stored Source, detail::IndexList List>
+template <detail::ContainerOrView Source, detail::IndexList List>
 auto gather(const Source& source, List&& indices) {
   detail::ContainerOf<detail::ValueOf<Source>, detail::input_rank<List>> result;
   detail::gather(detail::writing(array_of(result), true), detail::argument(source),
@@ -42,7 +30,7 @@ auto gather(const Source& source, List&& indices) {
   return result;
 }
 
-template <class C, detail::Stored Source, detail::IndexList List>
+template <class C, detail::ContainerOrView Source, detail::IndexList List>
 C& gather(Out<C> result, const Source& source, List&& indices) {
   static_assert(detail::InputOf<C, detail::ValueOf<Source>> && C::rank == detail::input_rank<List>,
                 "out() must be the indices' kind of container, with the source's element type");
@@ -58,7 +46,7 @@ template <class C, class Values, detail::IndexList List>
 C& scatter(Out<C> target, Values&& values, const List& indices) {
   static_assert(detail::InputOf<Values, detail::ValueOf<C>>,
                 "The values must have the target's element type");
-  static_assert(detail::Stored<List> && List::rank == detail::input_rank<Values>,
+  static_assert(detail::ContainerOrView<List> && List::rank == detail::input_rank<Values>,
                 "The indices must be the values' kind of container");
   detail::scatter(detail::argument(target), detail::argument(std::forward<Values>(values)),
                   detail::argument(indices));

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include <ossicle/detail/argument.hpp>
+#include <ossicle/detail/into.hpp>
 #include <ossicle/skeleton.hpp>
 
 namespace ossicle {
@@ -28,9 +28,6 @@ namespace detail {
 
 enum class Lines : std::uint8_t { rows, columns };
 
-template <class C, class T>
-concept VectorOf = InputOf<C, T> && C::rank == 1;
-
 class OSSICLE_API Reduction : public Skeleton {
  protected:
   Reduction(const Source& source, const Type& type, const void* start, ReduceOptions options);
@@ -38,6 +35,8 @@ class OSSICLE_API Reduction : public Skeleton {
   Array run(Arguments arguments) const;
   void run_on(Lines lines, Arguments outputs, Arguments arguments) const;
   void run_by_key(Arguments outputs, Arguments arguments) const;
+  void run_on_segments(Arguments outputs, Arguments arguments, const Segmentation& segments) const;
+  void run_by_index(Arguments outputs, Arguments arguments, std::size_t count) const;
 
  private:
   friend const std::vector<std::byte>& start_of(const Reduction& reduction) {
@@ -94,6 +93,40 @@ class Reduce<T(T)> : public detail::Reduction {
   template <class... Given>
   decltype(auto) columns(Given&&... given) const {
     return each(detail::Lines::columns, std::forward<Given>(given)...);
+  }
+
+  /// `segments(values, segments, extras...)`: the same for each segment of a Vector; see
+  /// <ossicle/segments.hpp>. An empty one needs a start value.
+  template <class... Given>
+  decltype(auto) segments(Given&&... given) const {
+    const auto run = [this]<class X, class... Extras>(detail::Arguments outputs, X&& values,
+                                                      const detail::Segmentation& cuts,
+                                                      Extras&&... extras) {
+      static_assert(detail::VectorOf<X, T>,
+                    "The input must be a Vector of the type in the signature");
+      this->run_on_segments(
+          outputs, detail::arguments_of(std::forward<X>(values), std::forward<Extras>(extras)...),
+          cuts);
+    };
+    return detail::into<Vector<T>>(run, std::forward<Given>(given)...);
+  }
+
+  /// `by_index(bins, values, count, extras...)`: the same for the values of each of `count` bins,
+  /// which come in any order. Values whose bin is out of range are left out.
+  template <class... Given>
+  decltype(auto) by_index(Given&&... given) const {
+    const auto run = [this]<class Bins, class X, class... Extras>(
+                         detail::Arguments outputs, Bins&& bins, X&& values, std::size_t count,
+                         Extras&&... extras) {
+      static_assert(detail::IndexList<Bins>, "The bins must be integers");
+      static_assert(detail::InputOf<X, T> && detail::input_rank<X> == detail::input_rank<Bins>,
+                    "The values must be the bins' kind of container, of the type in the signature");
+      this->run_by_index(outputs,
+                         detail::arguments_of(std::forward<Bins>(bins), std::forward<X>(values),
+                                              std::forward<Extras>(extras)...),
+                         count);
+    };
+    return detail::into<Vector<T>>(run, std::forward<Given>(given)...);
   }
 
   /// Folds the values in each run of equal neighbouring keys, from the start value if there is one.

@@ -3,6 +3,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <ossicle/detail/into.hpp>
 #include <ossicle/detail/results.hpp>
 #include <ossicle/skeleton.hpp>
 
@@ -22,7 +23,10 @@ class OSSICLE_API Prefixes : public Skeleton {
 
   /// Exclusive with a start value, inclusive without.
   void run(Arguments outputs, Arguments arguments, const void* start) const;
+  void run_on_rows(Arguments outputs, Arguments arguments, const void* start) const;
   void run_by_key(Arguments outputs, Arguments arguments, const void* start) const;
+  void run_on_segments(Arguments outputs, Arguments arguments, const Segmentation& segments,
+                       const void* start) const;
 
  private:
   friend bool is_vouched_for(const Prefixes& prefixes) { return prefixes.options_.associative; }
@@ -66,6 +70,49 @@ class Scan<T(T)> : public detail::Prefixes {
     return call(&start, result, std::forward<Input>(input), std::forward<Extras>(extras)...);
   }
 
+  /// `inclusive_rows(matrix, extras...)`: the totals begin anew with each row.
+  template <class... Given>
+  decltype(auto) inclusive_rows(Given&&... given) const {
+    return call_on_rows(nullptr, std::forward<Given>(given)...);
+  }
+
+  /// Each row begins with `start`.
+  template <class Input, class... Extras>
+    requires(!detail::is_out<std::remove_cvref_t<Input>>)
+  Matrix<T> exclusive_rows(Input&& matrix, const T& start, Extras&&... extras) const {
+    return call_on_rows(&start, std::forward<Input>(matrix), std::forward<Extras>(extras)...);
+  }
+  template <class C, class Input, class... Extras>
+  C& exclusive_rows(Out<C> result, Input&& matrix, const T& start, Extras&&... extras) const {
+    return call_on_rows(&start, result, std::forward<Input>(matrix),
+                        std::forward<Extras>(extras)...);
+  }
+
+  /// `inclusive_segments(values, segments, extras...)`: the totals begin anew with each segment of
+  /// a Vector; see <ossicle/segments.hpp>.
+  template <class... Given>
+  decltype(auto) inclusive_segments(Given&&... given) const {
+    const auto run = [this]<class X, class... Extras>(detail::Arguments outputs, X&& values,
+                                                      const detail::Segmentation& cuts,
+                                                      Extras&&... extras) {
+      this->on_segments(outputs, cuts, nullptr, std::forward<X>(values),
+                        std::forward<Extras>(extras)...);
+    };
+    return detail::into<Vector<T>>(run, std::forward<Given>(given)...);
+  }
+
+  /// `exclusive_segments(values, segments, start, extras...)`: each begins with `start`.
+  template <class... Given>
+  decltype(auto) exclusive_segments(Given&&... given) const {
+    const auto run = [this]<class X, class... Extras>(detail::Arguments outputs, X&& values,
+                                                      const detail::Segmentation& cuts,
+                                                      const T& start, Extras&&... extras) {
+      this->on_segments(outputs, cuts, &start, std::forward<X>(values),
+                        std::forward<Extras>(extras)...);
+    };
+    return detail::into<Vector<T>>(run, std::forward<Given>(given)...);
+  }
+
   /// `inclusive_by_key(keys, values, extras...)`: the totals begin anew with each run of equal
   /// neighbouring keys.
   template <class First, class Second, class... Rest>
@@ -90,6 +137,27 @@ class Scan<T(T)> : public detail::Prefixes {
   }
 
  private:
+  template <class X, class... Extras>
+  void on_segments(detail::Arguments outputs, const detail::Segmentation& cuts, const T* start,
+                   X&& values, Extras&&... extras) const {
+    static_assert(detail::VectorOf<X, T>,
+                  "The input must be a Vector of the type in the signature");
+    run_on_segments(outputs,
+                    detail::arguments_of(std::forward<X>(values), std::forward<Extras>(extras)...),
+                    cuts, start);
+  }
+
+  template <class... Given>
+  decltype(auto) call_on_rows(const T* start, Given&&... given) const {
+    const auto run = [this, start](detail::Arguments outputs, detail::Arguments arguments) {
+      this->run_on_rows(outputs, arguments, start);
+    };
+    using Result = decltype(detail::Results<T>::template call<T>(run, std::declval<Given>()...));
+    static_assert(std::remove_cvref_t<Result>::rank == 2,
+                  "The input must be a Matrix of the type in the signature");
+    return detail::Results<T>::template call<T>(run, std::forward<Given>(given)...);
+  }
+
   template <class Keys, class... Given>
   decltype(auto) call_by_key(const T* start, Given&&... given) const {
     using Key = typename std::remove_cvref_t<Keys>::value_type;

@@ -94,6 +94,12 @@ class OSSICLE_API Source {
   /// For Ossicle's own use: the code that a skeleton puts around the text, or null.
   const rewriter::Wrapping* wrapping() const { return wrapping_.get(); }
   void wrap(std::shared_ptr<const rewriter::Wrapping> code) { wrapping_ = std::move(code); }
+  /// Likewise: the same source with another text.
+  Source with_text(std::string text) const {
+    Source other = *this;
+    other.text_ = std::move(text);
+    return other;
+  }
 
  private:
   Source& define_number(const std::string& name, detail::Number number, const void* value);

@@ -1,5 +1,6 @@
 #include "codegen/consumer.hpp"
 
+#include "codegen/operands.hpp"
 #include "function/fields.hpp"
 #include "support/text.hpp"
 
@@ -88,9 +89,10 @@ std::string declare_own_functions(const Description& kernel, Interface& interfac
   return code;
 }
 
-std::string declare_folds(const Description::Hook& hook, Interface& interface) {
+std::string declare_folds(const Description& kernel, Interface& interface) {
+  const Description::Hook& hook = kernel.folding();
   std::string code = each("OSC_EACH_FOLD", hook.folds.size());
-  std::string members;
+  std::string members, accessors;
   for (std::size_t k = 0; k < hook.folds.size(); ++k) {
     const Description::Hook::Fold& fold = hook.folds[k];
     const bool is_guarded = fold.from.guard != 0 || fold.flags != Description::none;
@@ -101,10 +103,32 @@ std::string declare_folds(const Description::Hook& hook, Interface& interface) {
     const std::string start = fold.has_start ? interface.argument(stems::start, fold.use, 0) : "";
     code += fold.has_start ? text("(exists) ? osc_fold", k, '(', start, ", total) : ", start, '\n')
                            : "total\n";
-    members += text(" osc_folded", k, " of", k, "[OSC_PACK]; uint has", k,
-                    is_guarded ? "[OSC_PACK];" : "[1];");
+    const OperandCode operands = operand_code(kernel, k);
+    members += text(operands.members, " uint has", k, is_guarded ? "[OSC_PACK];" : "[1];");
+    accessors += operands.accessors;
   }
-  return text(code, "typedef struct {", members, " } osc_operands;\n");
+  return text(code, "typedef struct {", members, " } osc_operands;\n", accessors);
+}
+
+std::string declare_chain(const Description& kernel, Interface& interface) {
+  std::string code;
+  for (std::size_t k = 0; k < kernel.slots.size(); ++k) {
+    code += alias(interface.slot_type(k).code, text("osc_slot", k));
+  }
+  for (std::size_t j = 0; j < kernel.joints.size(); ++j) {
+    const auto [use, constants] = kernel.joints[j];
+    const std::string name = text("osc_joint", j);
+    const Code& called = interface.code(use);
+    code += function(interface, use, name) + alias(interface.return_type(use), name + "_result");
+    for (std::size_t k = 0; k < called.inputs; ++k) {
+      code += alias(interface.spell(use, called.module.parameters[k].code),
+                    text(name, "_parameter", k));
+      if (k >= constants) continue;
+      code += text("#define ", name, "_constant", k, ' ', interface.argument(stems::fill, use, k),
+                   '\n');
+    }
+  }
+  return code;
 }
 
 std::string declare_given(Interface& interface) {

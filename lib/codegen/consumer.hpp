@@ -9,7 +9,10 @@ namespace ossicle::graph {
 std::string declare_own_functions(const Description& kernel, Interface& interface);
 
 /// The same for the folds that a hook feeds.
-std::string declare_folds(const Description::Hook& hook, Interface& interface);
+std::string declare_folds(const Description& kernel, Interface& interface);
+
+/// The same for the slots and joints of a chain.
+std::string declare_chain(const Description& kernel, Interface& interface);
 
 /// The same for the parameters of a hand-written kernel.
 std::string declare_given(Interface& interface);

@@ -1,6 +1,9 @@
 #include "codegen/description.hpp"
 
 #include <cstring>
+#include <deque>
+
+#include "support/text.hpp"
 
 namespace ossicle::graph {
 namespace {
@@ -39,13 +42,28 @@ Description::Layout::Layout(const Type& type)
 // These bindings do not compile if a member is left out.
 Description::Key Description::key() const {
   Key bytes;
-  const auto& [fixed, macros, functions, arguments, first, second, third] = *this;
-  append(bytes, std::span(&fixed, 1), macros, functions, arguments);
-  for (const Hook* hook : {&first, &second, &third}) {
-    const auto& [leaves, stages, inputs, sinks, results, folds] = *hook;
+  const auto& [fixed, macros, functions, arguments, first, second, third, values, links, hooks] =
+      *this;
+  const auto append_hook = [&](const Hook& hook) {
+    const auto& [leaves, stages, inputs, sinks, results, folds] = hook;
     append(bytes, leaves, stages, inputs, sinks, results, folds);
-  }
+  };
+  append(bytes, std::span(&fixed, 1), macros, functions, arguments, values, links);
+  for (const Hook* hook : {&first, &second, &third}) append_hook(*hook);
+  std::ranges::for_each(hooks, append_hook);
   return bytes;
+}
+
+const stems::OfHook& stems::step(std::size_t number) {
+  static auto* const texts = new std::deque<std::string>;
+  static auto* const all = new std::deque<OfHook>;
+  while (all->size() <= number) {
+    const auto stem = [](const char* part) {
+      return texts->emplace_back(text("osc_step", all->size(), '_', part)).c_str();
+    };
+    all->push_back({stem("leaf"), stem("sink"), stem("first"), stem("rows"), stem("columns")});
+  }
+  return (*all)[number];
 }
 
 }  // namespace ossicle::graph

@@ -13,8 +13,10 @@ struct KernelFile {
   std::array<const std::string_view*, 9> texts;
   /// What its planner sets by name. The kernel has each number as a `ulong`, and each buffer for
   /// `OSC_AT`.
-  std::array<const char*, 8> buffers = {};
+  std::array<const char*, 9> buffers = {};
   std::array<const char*, 14> numbers = {};
+  /// For a kernel that tells its hooks where they are: defines `osc_spot`, before the hooks.
+  const std::string_view* spot = nullptr;
 };
 
 /// A macro for the kernel, such as a tile's size. It must not depend on a call's values, and on its
@@ -74,14 +76,34 @@ struct Description {
     std::uint16_t size = 0;
   };
 
+  /// The form of a view's index map, whose numbers are arguments.
+  struct Mapping {
+    /// The stride along the last axis.
+    enum class Stride : std::uint8_t { none, one, any };
+
+    /// 0 for what is no view.
+    std::uint8_t axes = 0;
+    Stride stride = Stride::one;
+    /// Its axes are the rows and columns that the kernel knows.
+    bool is_located = false;
+    bool unused = false;
+  };
+
   /// See Pipeline.
   struct Hook {
     struct Leaf {
-      enum class Kind : std::uint8_t { stored, filled, position, point };
+      enum class Kind : std::uint8_t { stored, filled, position, point, slot };
 
       Layout layout;
       Kind kind;
-      std::array<std::uint8_t, 7> unused = {};
+      bool unused = false;
+      std::uint16_t slot = none;
+      Mapping mapping = {};
+    };
+    struct Sink {
+      Port from;
+      std::uint16_t slot = none;
+      Mapping mapping = {};
     };
     struct Stage {
       std::uint16_t use;
@@ -105,9 +127,23 @@ struct Description {
     SmallVector<Stage> stages;
     /// Those of one stage after another.
     SmallVector<Port, 8> inputs;
-    SmallVector<Port> sinks;
+    SmallVector<Sink> sinks;
     SmallVector<Result, 2> results;
     SmallVector<Fold, 2> folds;
+  };
+
+  /// See Chain.
+  struct Slot {
+    Layout layout;
+    /// The use that gives it its type, as that of this parameter or result; or none.
+    std::uint16_t use = none;
+    std::uint16_t member = 0;
+    std::uint16_t is_result = 0;
+    std::uint16_t is_in_memory = 0;
+  };
+  struct Joint {
+    std::uint16_t use;
+    std::uint16_t constants;
   };
 
   struct Head {
@@ -130,8 +166,13 @@ struct Description {
     bool is_called_once;
     bool gpu;
     bool ptx;
+    bool threads;
     bool doubles;
-    bool unused = false;
+    /// See `KernelSpec`.
+    bool packs_cross_rows;
+    bool gives_sums;
+    std::uint8_t most_registers;
+    std::array<bool, 5> unused = {};
   };
 
   Head head;
@@ -143,13 +184,22 @@ struct Description {
   /// Without a load hook, it still has the call's inputs as results.
   Hook load = {};
   Hook store = {};
+  std::vector<Slot> slots = {};
+  std::vector<Joint> joints = {};
+  std::vector<Hook> steps = {};
+
+  /// The hook that feeds folds, or else one that does not.
+  const Hook& folding() const {
+    return !steps.empty() ? steps.back() : load.folds.empty() ? store : load;
+  }
 
   using Key = SmallVector<char, 1024>;
   Key key() const;
 };
 
 /// The stems of parameters. `index` is a leaf, sink or fold, or else a use; `member` is then one of
-/// its function's parameters.
+/// its function's parameters. For a view, it counts the numbers of its map: the offset, and then
+/// each axis's extent and stride.
 namespace stems {
 
 struct OfHook {
@@ -163,6 +213,8 @@ inline constexpr OfHook scalars{"osc_scalar_leaf", "", "", "", ""};
 inline constexpr OfHook load{"osc_leaf", "osc_sink", "osc_first", "osc_rows", "osc_columns"};
 inline constexpr OfHook store{"osc_store_leaf", "osc_store_sink", "osc_store_first",
                               "osc_store_rows", "osc_store_columns"};
+/// Those of a chain's step. Needs the Lock.
+const OfHook& step(std::size_t number);
 
 inline constexpr const char* extra = "osc_extra";
 /// The bytes behind a pointer of a function with checks.

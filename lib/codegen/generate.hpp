@@ -38,7 +38,8 @@ struct Generated {
 ///
 /// - OSC_EACH_FOLD(X), osc_foldedK, osc_foldK(a, b), OSC_FROM_STARTK(total, exists).
 /// - OSC_COMMUTESK, and OSC_GUARDEDK if some elements may be absent.
-/// - osc_operands: a pack for each fold, as `ofK` and `hasK`. The hook hands them to osc_take_pack
+/// - osc_operands: a pack for each fold, as OSC_OPERANDK and `hasK`. The hook hands them to
+/// osc_take_pack
 ///   or osc_take_one. osc_load_operands is osc_load_many without that step.
 ///
 /// Unless the hooks are all that there is to do:
@@ -56,7 +57,18 @@ struct Generated {
 /// - OSC_EACH_INPUT(X), OSC_EACH_OUTPUT(X): X(0) X(1) and so on.
 /// - osc_start, if OSC_HAS_START, and osc_fillK: the values that the planner gave.
 ///
-/// The glue comes after these declarations and before the hooks.
+/// A file with a `spot` tells its store hook or its steps where they are, in the `row`, `column`
+/// and `plane` of the variable `osc_here`. Their packs then lie within a row. With a chain it also
+/// has:
+///
+/// - osc_stepK_one(OSC_ARGUMENTS, i), osc_stepK_many(OSC_ARGUMENTS, i): the steps' hooks. They
+/// reach
+///   slot K for the kth element of a pack as OSC_SLOTK(k), which the glue or the spot defines.
+/// - OSC_STEP_PACKS_ALLOWED(K), OSC_PREFETCH_STEPK(i, ahead): as for a load hook.
+/// - osc_slotK: the type of a slot.
+/// - osc_jointK(...), with osc_jointK_result, osc_jointK_parameterN and osc_jointK_constantN.
+///
+/// The glue and then the spot come after these declarations and before the hooks.
 ///
 /// A hand-written kernel is in its function's module, and gets its arguments as OSC_GIVENK.
 Generated generate(const Description& kernel);

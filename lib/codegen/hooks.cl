@@ -7,6 +7,11 @@
 #define osc_load(i) osc_load_one(OSC_ARGUMENTS, i)
 #define osc_load_pack(i, items) osc_load_many(OSC_ARGUMENTS, i, items)
 
+// For a kernel with an `osc_spot`: the position of the kth element of a pack, and whether a step's
+// buffers are aligned for packs.
+#define OSC_POINT(k) osc_here.column + k, osc_here.row, osc_here.plane
+#define OSC_STEP_PACKS_ALLOWED(step) (!OSC_GPU || OSC_STEP_OFFSETS##step % 16 == 0)
+
 // What a kernel with folds defines for its hooks.
 struct osc_folding;
 #define OSC_DECLARE_FOLDING                                          \
@@ -23,6 +28,9 @@ struct osc_folding;
   ((osc_check_channel){OSC_AT(osc_check_record, osc_log) + record, osc_log, \
                        osc_log + osc_log_sink, local_spare, OSC_QUIET, premises})
 
+// For a function with sines; see `rewriter::redirect_maths`.
+#define OSC_FAR 0
+
 #define OSC_EXPLAIN_PACK(failed, explain) \
   if (failed) OSC_SCALAR_LOOP for (uint k = 0; k < OSC_PACK; ++k) explain;
 
@@ -38,11 +46,45 @@ struct osc_folding;
 #define kernel kernel __attribute__((intel_vec_len_hint(1)))
 #endif
 
+// Where a driver offers sub-groups to OpenCL C 1.2. In a group of one dimension, each is a run of
+// its work-items.
+#if OSC_GPU && defined(OSC_HAS_SUB_GROUPS) && defined(cl_intel_subgroups)
+#define OSC_FROM_SUB_GROUP intel_sub_group_shuffle
+#elif OSC_GPU && defined(OSC_HAS_SUB_GROUPS) && defined(cl_khr_subgroups) && \
+    defined(cl_khr_subgroup_shuffle)
+#define OSC_FROM_SUB_GROUP sub_group_shuffle
+#endif
+
 // A loop's hints are only wishes.
 #pragma clang diagnostic ignored "-Wpass-failed"
 
 #define OSC_INLINE __attribute__((always_inline))
 #define OSC_UNROLL _Pragma("unroll")
+// For a CPU's loop that should take so many vectors at a time. PoCL takes one unless it is told,
+// and its version 5 none.
+#define OSC_PRAGMA(text) _Pragma(#text)
+#ifdef OSC_VECTORS_IF_TOLD
+#define OSC_VECTORS(count) OSC_PRAGMA(clang loop vectorize(enable) interleave_count(count))
+#else
+#define OSC_VECTORS(count) OSC_PRAGMA(clang loop interleave_count(count))
+#endif
+// Compilers prefer half of AVX-512's width.
+#if !OSC_GPU && defined(__AVX512F__) && defined(OSC_SCALAR_MATHS)
+#define kernel kernel __attribute__((min_vector_width(512)))
+#define OSC_LANES_OF(width, count) \
+  OSC_PRAGMA(clang loop vectorize_width(width) interleave_count(count))
+#define OSC_WHOLE_VECTORS(width, count) OSC_LANES_OF(width, (count > 2 && OSC_PACK > width ? 2 : 1))
+#define OSC_ONE_VECTOR(most) OSC_LANES_OF((most < 16 ? most : 16), 1)
+#else
+#define OSC_ONE_VECTOR(most) _Pragma("clang loop vectorize(enable) interleave_count(1)")
+#define OSC_WHOLE_VECTORS(width, count) OSC_VECTORS(count)
+#endif
+// For the lanes of a vector that should stay in a register. PoCL 5 finds vectors only in loops.
+#if !OSC_GPU && defined(OSC_VECTORS_IF_TOLD)
+#define OSC_FOR_LANES(k, count) OSC_ONE_VECTOR(count) for (ulong k = 0; k < (count); ++k)
+#else
+#define OSC_FOR_LANES OSC_FOR
+#endif
 // For the few elements that are left over, where a shorter build matters more than speed.
 // Intel's CPU runtime would vectorise some of these wrongly, and crashes on others.
 #ifdef cl_intel_vec_len_hint
@@ -71,12 +113,16 @@ struct osc_folding;
 // many steps for each line of the cache. A plain sum gains on Intel's, but loses on AMD's.
 #define OSC_AHEAD_IN_CHAIN 512
 #define OSC_AHEAD_FAR 2048
+// In place of those: for the next tile, which waits in the second level of the caches.
+#define OSC_FOR_LATER 0
 
 #if OSC_GPU
 
 #define OSC_PACKS_ALLOWED (OSC_OFFSETS % 16 == 0)
 #define OSC_STORE_PACKS_ALLOWED (OSC_STORE_OFFSETS % 16 == 0)
 #define OSC_FOR_PACK(k) OSC_UNROLL for (uint k = 0; k < OSC_PACK; ++k)
+// For a pack that is not worth vector code.
+#define OSC_FOR_FEW OSC_FOR_PACK
 
 #define OSC_PREFETCH_PACK(from, ahead)
 #define OSC_END_STREAMING()
@@ -93,23 +139,45 @@ struct osc_folding;
 
 #define OSC_PACKS_ALLOWED 1
 #define OSC_STORE_PACKS_ALLOWED 1
-// Unrolled by hand, the loop would not be vectorised; PoCL does not interleave unless told to.
+// Unrolled by hand, the loop would not be vectorised.
 #define OSC_FOR_PACK(k) \
-  _Pragma("clang loop interleave_count(OSC_INTERLEAVE)") for (ulong k = 0; k < OSC_PACK; ++k)
+  OSC_WHOLE_VECTORS(OSC_VECTOR_WIDTH, OSC_INTERLEAVE) for (ulong k = 0; k < OSC_PACK; ++k)
+#define OSC_FOR_FEW(k) OSC_SCALAR_LOOP for (ulong k = 0; k < OSC_PACK; ++k)
 
 #if defined(__x86_64__) && defined(__clang__)
 #define OSC_STREAM(value, to) __builtin_nontemporal_store(value, to)
 #define OSC_END_STREAMING() __builtin_ia32_sfence()
-#define OSC_PREFETCH(from, ahead) __builtin_prefetch((const void*)((size_t)(from) + ahead));
+#define OSC_PREFETCH(from, ahead) \
+  __builtin_prefetch((const void*)((size_t)(from) + ahead), 0, ahead == OSC_FOR_LATER ? 2 : 3);
 #else
 #define OSC_STREAM(value, to) (*(to) = (value))
 #define OSC_END_STREAMING()
 #define OSC_PREFETCH(from, ahead)
 #endif
 
+// Between groups that are threads; see OSC_THREADS.
+#ifdef cl_intel_vec_len_hint
+#define OSC_FENCE() mem_fence(CLK_GLOBAL_MEM_FENCE)
+#else
+#define OSC_FENCE() __sync_synchronize()
+#endif
+
 #define OSC_PREFETCH_PACK(from, ahead)                                            \
   OSC_UNROLL for (uint line = 0; line < OSC_PACK * sizeof(*(from)); line += 64) { \
-    OSC_PREFETCH(from, line + ahead)                                              \
+    OSC_PREFETCH((size_t)(from) + line, ahead)                                    \
+  }
+
+// An element that is read as a whole becomes a few wide integers, which vector code must gather.
+#define OSC_DEFINE_READER(name, type, word)                      \
+  OSC_INLINE type name(global const type* from, ulong i) {       \
+    const ulong count = sizeof(type) / sizeof(word);             \
+    union {                                                      \
+      type whole;                                                \
+      word words[sizeof(type) / sizeof(word)];                   \
+    } both;                                                      \
+    OSC_UNROLL for (ulong w = 0; w < count; ++w) both.words[w] = \
+        ((global const word*)from)[i * count + w];               \
+    return both.whole;                                           \
   }
 
 #define OSC_WRITE_PACK(name, type, word, to)                      \
@@ -133,19 +201,22 @@ struct osc_folding;
 
 // Runs a statement for each element k of a pack, with its position, for one division in all. Most
 // packs lie within a row, where the compiler can see that neighbours read neighbouring elements.
-#define OSC_FOR_POSITIONS(statement)                \
-  if (column + OSC_PACK <= osc_width) {             \
-    const ulong first_column = column;              \
-    OSC_FOR_PACK(k) {                               \
-      column = first_column + k;                    \
-      statement;                                    \
-    }                                               \
-  } else {                                          \
-    OSC_FOR_PACK(k) {                               \
-      statement;                                    \
-      if (++column == osc_width) column = 0, ++row; \
-      if (row == osc_height) row = 0, ++plane;      \
-    }                                               \
+#define OSC_FOR_POSITIONS(statement)                                         \
+  {                                                                          \
+    const ulong first_column = column, first_row = row, first_plane = plane; \
+    ulong column = first_column, row = first_row, plane = first_plane;       \
+    if (column + OSC_PACK <= osc_width) {                                    \
+      OSC_FOR_PACK(k) {                                                      \
+        column = first_column + k;                                           \
+        statement;                                                           \
+      }                                                                      \
+    } else {                                                                 \
+      OSC_FOR_FEW(k) {                                                       \
+        statement;                                                           \
+        if (++column == osc_width) column = 0, ++row;                        \
+        if (row == osc_height) row = 0, ++plane;                             \
+      }                                                                      \
+    }                                                                        \
   }
 
 // Gives a value another module's type of the same layout, as `name.to`. A `salt` other than 0 also

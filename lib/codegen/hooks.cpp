@@ -1,5 +1,9 @@
 #include "codegen/hooks.hpp"
 
+#include <bit>
+
+#include "codegen/maps.hpp"
+#include "codegen/operands.hpp"
 #include "codegen/stages.hpp"
 #include "support/text.hpp"
 
@@ -9,15 +13,17 @@ namespace {
 using Hook = Description::Hook;
 using Port = Description::Port;
 
-/// What tells a load hook's text from a store hook's.
+/// What tells one hook's text from another's.
 struct Side {
+  enum class Kind : std::uint8_t { load, store, step };
+
+  Kind kind;
   const stems::OfHook& stems;
-  const char* verb;
-  const char* element;
-  const char* offsets;
+  std::string verb;
+  std::string element;
+  std::string offsets;
+  std::size_t number = 0;
 };
-constexpr Side load_side{stems::load, "osc_load", "osc_compute", "OSC_OFFSETS"};
-constexpr Side store_side{stems::store, "osc_store", "osc_consume", "OSC_STORE_OFFSETS"};
 
 /// Writes a function for one element, and two around it that move its leaves and sinks: one for a
 /// single element, and one for a pack.
@@ -29,7 +35,7 @@ class HookWriter {
         hook_(hook),
         side_(side),
         interface_(interface),
-        stages_(hook, interface, given) {
+        stages_(hook, interface, given, side.number) {
     for (std::size_t k = 0; k < given.size(); ++k) add_given(k, given[k]);
     for (std::size_t k = 0; k < hook.leaves.size(); ++k) add_leaf(k);
     for (std::size_t k = 0; k < hook.sinks.size(); ++k) add_sink(k);
@@ -40,12 +46,15 @@ class HookWriter {
   const std::string& prefetches() const { return prefetches_; }
 
   std::string code() const {
-    std::string code = text("#define ", side_.offsets, " (0", offsets_, ")\n\n");
-    if (is_quiet()) code += "#undef OSC_QUIET\n#define OSC_QUIET quiet\n";
-    code += text(is_quiet() ? "OSC_INLINE " : "", "void ", side_.element,
-                 "(OSC_PARAMETERS, ulong i, uint* quiet", element_parameters_, ") {\n",
-                 stages_.body, "}\n\n");
-    if (is_quiet()) code += "#undef OSC_QUIET\n#define OSC_QUIET 0\n\n";
+    std::string code = text("#define ", side_.offsets, " (0", offsets_, ")\n\n", maps_);
+    const char* flag = is_quiet() ? "OSC_QUIET" : is_hasty() ? "OSC_FAR" : nullptr;
+    if (flag != nullptr) code += text("#undef ", flag, "\n#define ", flag, " quiet\n");
+    code += text(is_quiet() || kernel_.head.file->spot != nullptr ? "OSC_INLINE "
+                 : wants_inlining()                               ? "OSC_VECTOR_INLINE "
+                                                                  : "",
+                 "void ", side_.element, "(OSC_PARAMETERS, ulong i, uint* quiet",
+                 element_parameters_, ") {\n", stages_.body, "}\n\n");
+    if (flag != nullptr) code += text("#undef ", flag, "\n#define ", flag, " 0\n\n");
     return code + for_one() + for_pack();
   }
 
@@ -58,14 +67,45 @@ class HookWriter {
     std::string after;
   };
 
+  /// Whether the kernel tells it the row and the column.
+  bool is_located() const {
+    return kernel_.head.file->spot != nullptr && !kernel_.head.packs_cross_rows &&
+           side_.kind != Side::Kind::load;
+  }
+
   /// Whether the stages only say that a check has failed, and run again to say which.
   bool is_quiet() const {
     const auto is_pure = [&](const Hook::Stage& s) { return interface_.code(s.use).is_pure(); };
     const auto has_checks = [&](const Hook::Stage& s) {
       return interface_.code(s.use).module.checks.has_value();
     };
-    return std::ranges::all_of(hook_.stages, is_pure) &&
+    return side_.kind != Side::Kind::step && std::ranges::all_of(hook_.stages, is_pure) &&
            std::ranges::any_of(hook_.stages, has_checks);
+  }
+
+  /// Whether a pack first takes its sines to have small arguments, and runs again if they have not.
+  bool is_hasty() const {
+    const auto can_repeat = [&](const Hook::Stage& s) {
+      const Code& code = interface_.code(s.use);
+      return code.is_pure() && !code.module.checks && !code.module.effects.indexes &&
+             !code.module.effects.loops;
+    };
+    const auto takes_far = [&](const Hook::Stage& s) {
+      return interface_.code(s.use).module.takes_far;
+    };
+    return !kernel_.head.gpu && std::ranges::all_of(hook_.stages, can_repeat) &&
+           std::ranges::any_of(hook_.stages, takes_far);
+  }
+
+  std::string loop_over_pack(const char* flag) const {
+    return text(has_points_ ? "OSC_FOR_POSITIONS(" : "OSC_FOR_PACK(k) (", side_.element,
+                "(OSC_ARGUMENTS, i + k, ", flag, pack_.arguments, "));\n");
+  }
+
+  bool wants_inlining() const {
+    return std::ranges::any_of(hook_.stages, [&](const Hook::Stage& stage) {
+      return interface_.code(stage.use).module.effects.wants_inlining;
+    });
   }
 
   std::string for_one() const {
@@ -79,13 +119,14 @@ class HookWriter {
   }
 
   std::string for_pack() const {
-    const bool is_chain = &side_ == &load_side && hook_.stages.size() > 1;
+    const bool is_chain = side_.kind == Side::Kind::load && hook_.stages.size() > 1;
+    const bool has_flag = is_quiet() || is_hasty();
     const std::string head = text("(OSC_PARAMETERS, ulong i", pack_.parameters);
     const std::string body =
         text(is_chain ? "  OSC_PREFETCH_INPUTS(i, OSC_AHEAD_IN_CHAIN)\n" : "",
-             is_quiet() ? "  uint failed = 0;\n" : "", pack_.before,
-             has_points_ ? "  OSC_FOR_POSITIONS(" : "  OSC_FOR_PACK(k) (", side_.element,
-             "(OSC_ARGUMENTS, i + k, ", is_quiet() ? "&failed" : "0", pack_.arguments, "));\n",
+             has_flag ? "  uint failed = 0;\n" : "", pack_.before, "  ",
+             loop_over_pack(has_flag ? "&failed" : "0"),
+             is_hasty() ? text("  if (failed) {\n  ", loop_over_pack("0"), "  }\n") : "",
              is_quiet() ? text("  OSC_EXPLAIN_PACK(failed, ", side_.verb,
                                "_explain(OSC_ARGUMENTS, i + k", given_items_, "))\n")
                         : "",
@@ -101,7 +142,7 @@ class HookWriter {
 
   /// What these are given, or keep, would otherwise leave the registers.
   const char* inlined() const {
-    return &side_ == &store_side || !hook_.folds.empty() ? "OSC_INLINE " : "";
+    return side_.kind != Side::Kind::load || !hook_.folds.empty() ? "OSC_INLINE " : "";
   }
 
   void add_given(std::size_t k, const CodeType& type) {
@@ -134,7 +175,16 @@ class HookWriter {
         one_.arguments += text(", ", names.first, " + i");
         pack_.arguments += text(", ", names.first, " + i + k");
         return;
+      case Hook::Leaf::Kind::slot:
+        one_.arguments += text(", OSC_SLOT", hook_.leaves[k].slot, "(0)");
+        pack_.arguments += text(", OSC_SLOT", hook_.leaves[k].slot, "(k)");
+        return;
       case Hook::Leaf::Kind::point:
+        if (is_located()) {
+          one_.arguments += text(", (", type.code, "){OSC_POINT(0)}");
+          pack_.arguments += text(", (", type.code, "){OSC_POINT(k)}");
+          return;
+        }
         has_points_ = true;
         return add_to_both(
             text("  OSC_LOCATE(", names.first, " + i, ", names.rows, ", ", names.columns, ")\n"),
@@ -142,11 +192,36 @@ class HookWriter {
     }
   }
 
+  /// For an element of several numbers on its way into a fold that keeps those apart.
+  const char* word_of_numbers(const Description::Layout& layout) const {
+    const std::size_t bytes = layout.lanes > 0 ? layout.size / std::bit_ceil(layout.lanes)
+                                               : std::min<std::size_t>(layout.alignment, 8);
+    const auto is_split = [&](const Hook::Fold& fold) { return splits_operands(kernel_, fold); };
+    if (bytes == layout.size || layout.size > 8 * bytes ||
+        std::ranges::none_of(hook_.folds, is_split))
+      return nullptr;
+    return bytes == 8 ? "ulong" : unsigned_type(bytes);
+  }
+
   void add_stored_leaf(std::size_t k, const CodeType& type) {
     const std::string name = text(side_.stems.leaf, k);
     const std::string from = text("OSC_AT(", type.code, ", ", name, ')');
+    if (const Description::Mapping& mapping = hook_.leaves[k].mapping; mapping.axes > 0) {
+      const MapCode map(mapping, name, side_.stems.first);
+      maps_ += map.definition;
+      one_.arguments += text(", ", from, '[', map.place, ']');
+      pack_.before += text("  OSC_READ_VIEW(pack", k, ", ", type.code, ", ",
+                           interface_.pack_word(type), ", ", from, ", ", map.walk, ")\n");
+      pack_.arguments += text(", pack", k, ".item[k]");
+      return;
+    }
     one_.arguments += text(", ", from, "[i]");
     prefetches_ += text(" OSC_PREFETCH_PACK(", from, " + (i), ahead)");
+    if (const char* word = word_of_numbers(hook_.leaves[k].layout)) {
+      maps_ += text("OSC_DEFINE_READER(", name, "_read, ", type.code, ", ", word, ")\n");
+      pack_.arguments += text(", ", name, "_read(", from, ", i + k)");
+      return;
+    }
     // A CPU's compiler widens the loads itself, and large elements would not fit the registers.
     if (!kernel_.head.gpu || type.size * kernel_.head.pack > 64) {
       pack_.arguments += text(", ", from, "[i + k]");
@@ -159,26 +234,57 @@ class HookWriter {
   }
 
   void add_sink(std::size_t k) {
-    const Port& from = hook_.sinks[k];
+    const auto& [from, slot, mapping] = hook_.sinks[k];
+    if (slot != Description::none) return add_slot_sink(k);
     const CodeType type = stages_.type_of(from);
-    const std::string to = text("OSC_AT(", type.code, ", ", side_.stems.sink, k, ')');
+    const std::string buffer = text(side_.stems.sink, k);
+    const std::string to = text("OSC_AT(", type.code, ", ", buffer, ')');
     const std::string of_type = text(type.code, ", ", interface_.pack_word(type));
-    offsets_ += text(" | ", side_.stems.sink, k, "_offset");
+    if (mapping.axes == 0) offsets_ += text(" | ", buffer, "_offset");
     if (from.kind == Port::Kind::given) {
       one_.after += text("  ", to, "[i] = given", from.index, ";\n");
       pack_.after +=
           text("  OSC_WRITE_GIVEN(given", from.index, ", ", of_type, ", ", to, " + i)\n");
       return;
     }
-    const std::string name = text("sink", k);
+    const std::string name = add_output(k, type, stages_.expression(from));
+    if (mapping.axes > 0) {
+      const MapCode map(mapping, buffer, side_.stems.first);
+      maps_ += map.definition;
+      one_.after += text("  ", to, '[', map.place, "] = ", name, ";\n");
+      pack_.after +=
+          text("  OSC_WRITE_VIEW(", name, ", ", of_type, ", ", to, ", ", map.walk, ")\n");
+      return;
+    }
+    one_.after += text("  ", to, "[i] = ", name, ";\n");
+    pack_.after += text("  OSC_WRITE_PACK(", name, ", ", of_type, ", ", to, " + i)\n");
+  }
+
+  void add_slot_sink(std::size_t k) {
+    const Hook::Sink& sink = hook_.sinks[k];
+    const Description::Slot& slot = interface_.slot(sink.slot);
+    const CodeType type = interface_.slot_type(sink.slot);
+    const bool is_exposed = slot.use != Description::none && slot.is_in_memory == 0;
+    const std::string name =
+        add_output(k, type,
+                   is_exposed ? stages_.pass(sink.from, slot.use, type,
+                                             interface_.code(slot.use).module.effects.floats)
+                              : stages_.retyped(sink.from, type));
+    one_.after += text("  OSC_SLOT", sink.slot, "(0) = ", name, ";\n");
+    pack_.after += text("  OSC_FOR_PACK(k) OSC_SLOT", sink.slot, "(k) = ", name, ".item[k];\n");
+  }
+
+  /// Hands a value to the wrappers, and returns the name of their variable or pack.
+  std::string add_output(std::size_t k, const CodeType& type, const std::string& value) {
+    std::string name = text("sink", k);
     element_parameters_ += text(", ", type.code, "* ", name);
-    stages_.body += text("  *", name, " = ", stages_.expression(from), ";\n");
+    stages_.body += text("  *", name, " = ", value, ";\n");
     one_.before += text("  ", type.code, ' ', name, ";\n");
     one_.arguments += ", &" + name;
-    one_.after += text("  ", to, "[i] = ", name, ";\n");
-    pack_.before += text("  OSC_DECLARE_PACK(", name, ", ", of_type, ")\n");
+    pack_.before +=
+        text("  OSC_DECLARE_PACK(", name, ", ", type.code, ", ", interface_.pack_word(type), ")\n");
     pack_.arguments += text(", ", name, ".item + k");
-    pack_.after += text("  OSC_WRITE_PACK(", name, ", ", of_type, ", ", to, " + i)\n");
+    return name;
   }
 
   void add_results() {
@@ -212,7 +318,7 @@ class HookWriter {
                                     ? stages_.retyped(fold.from, type)
                                     : stages_.pass(fold.from, fold.use, type,
                                                    interface_.code(fold.use).module.effects.floats);
-      stages_.body += text("  operands->of", k, "[place] = ", value, ";\n");
+      stages_.body += text("  OSC_SET_OPERAND", k, "(operands, place, ", value, ");\n");
       if (fold.flags == Description::none && fold.from.guard == 0) continue;
       stages_.body += text("  operands->has", k, "[place] = ",
                            fold.from.guard != 0 ? Stages::condition(fold.from)
@@ -229,6 +335,7 @@ class HookWriter {
   std::string element_parameters_;
   std::string offsets_;
   std::string prefetches_;
+  std::string maps_;
   /// The pack function's own parameters, and the kth of what it is given.
   std::string pack_names_;
   std::string given_items_;
@@ -240,7 +347,8 @@ class HookWriter {
 }  // namespace
 
 std::string load_hook(const Description& kernel, Interface& interface) {
-  const HookWriter writer(kernel, kernel.load, load_side, interface, {});
+  const Side side{Side::Kind::load, stems::load, "osc_load", "osc_compute", "OSC_OFFSETS"};
+  const HookWriter writer(kernel, kernel.load, side, interface, {});
   return text("#define OSC_PREFETCH_INPUTS(i, ahead)", writer.prefetches(), '\n', writer.code());
 }
 
@@ -257,14 +365,28 @@ std::string store_hook(const Description& kernel, Interface& interface) {
   }
   const Hook& hook = kernel.store;
   const std::size_t last = hook.sinks.size() - 1;
-  code +=
-      text(")\n#define OSC_STORE_LEAD(i) ",
-           hook.sinks.empty() ? "0"
-                              : text("OSC_LEAD(OSC_AT(",
-                                     Stages(hook, interface, given).type_of(hook.sinks[last]).code,
-                                     ", ", stems::store.sink, last, ") + (i))"),
-           '\n');
-  return code + HookWriter(kernel, hook, store_side, interface, given).code();
+  code += text(")\n#define OSC_STORE_LEAD(i) ",
+               hook.sinks.empty()
+                   ? "0"
+                   : text("OSC_LEAD(OSC_AT(",
+                          Stages(hook, interface, given).type_of(hook.sinks[last].from).code, ", ",
+                          stems::store.sink, last, ") + (i))"),
+               '\n');
+  const Side side{Side::Kind::store, stems::store, "osc_store", "osc_consume", "OSC_STORE_OFFSETS"};
+  return code + HookWriter(kernel, hook, side, interface, given).code();
+}
+
+std::string step_hook(const Description& kernel, std::size_t step, Interface& interface) {
+  const std::string verb = text("osc_step", step);
+  const Side side{Side::Kind::step,
+                  stems::step(step),
+                  verb,
+                  verb + "_compute",
+                  text("OSC_STEP_OFFSETS", step),
+                  step};
+  const HookWriter writer(kernel, kernel.steps[step], side, interface, {});
+  return text("#define OSC_PREFETCH_STEP", step, "(i, ahead)", writer.prefetches(), '\n',
+              writer.code());
 }
 
 std::string scalar_statements(const Description& kernel, Interface& interface) {

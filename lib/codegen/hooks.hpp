@@ -8,6 +8,7 @@ namespace ossicle::graph {
 
 std::string load_hook(const Description& kernel, Interface& interface);
 std::string store_hook(const Description& kernel, Interface& interface);
+std::string step_hook(const Description& kernel, std::size_t step, Interface& interface);
 
 /// The statements that compute the scalars, as one line for OSC_BEGIN.
 std::string scalar_statements(const Description& kernel, Interface& interface);

@@ -120,6 +120,13 @@ CodeType Interface::input_type(std::size_t result) {
   return parameter_type(has_twins ? result : 0, input.parameter);
 }
 
+CodeType Interface::slot_type(std::size_t slot) {
+  const Description::Slot& own = kernel_.slots[slot];
+  if (own.use == Description::none) return plain_type(own.layout);
+  return own.is_result != 0 ? result_type(own.use, own.member)
+                            : parameter_type(own.use, own.member);
+}
+
 std::string Interface::pack_word(const CodeType& type) const {
   const std::size_t bytes = type.size * kernel_.head.pack;
   if (!kernel_.head.gpu && bytes % 32 == 0) return "uint8";
@@ -191,6 +198,7 @@ std::string Interface::invocation(std::size_t use, const std::string& inputs) {
     if (module.parameters[k].is_pointer()) sizes += ", " + bytes_behind(use, k);
   }
   if (module.takes_item) call += ", OSC_ITEM";
+  if (module.takes_far) call += ", OSC_FAR";
   if (module.checks) call += text(sizes, ", ", channel(use));
   return call + ')';
 }

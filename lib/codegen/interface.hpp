@@ -43,6 +43,9 @@ class Interface {
   CodeType plain_type(const Description::Layout& layout);
   /// Of the load hook's result with this number.
   CodeType input_type(std::size_t result);
+  bool gives_sums() const { return kernel_.head.gives_sums; }
+  CodeType slot_type(std::size_t slot);
+  const Description::Slot& slot(std::size_t slot) const { return kernel_.slots[slot]; }
   /// The widest type that a pack's bytes can be moved as.
   std::string pack_word(const CodeType& type) const;
   /// Fills in the prefix of the function's module.

@@ -4,8 +4,9 @@
 
 namespace ossicle::graph {
 
-Stages::Stages(const Hook& hook, Interface& interface, std::vector<CodeType> given)
-    : hook_(hook), interface_(interface), given_(std::move(given)) {
+Stages::Stages(const Hook& hook, Interface& interface, std::vector<CodeType> given,
+               std::size_t number)
+    : hook_(hook), interface_(interface), given_(std::move(given)), number_(number) {
   std::span<const Port> inputs(hook.inputs.data(), hook.inputs.size());
   for (std::size_t k = 0; k < hook.stages.size(); ++k) {
     const std::size_t count = interface.code(hook.stages[k].use).inputs;
@@ -16,6 +17,9 @@ Stages::Stages(const Hook& hook, Interface& interface, std::vector<CodeType> giv
 
 // That of the first parameter that takes it.
 CodeType Stages::leaf_type(std::size_t leaf) {
+  if (const std::uint16_t slot = hook_.leaves[leaf].slot; slot != Description::none) {
+    return interface_.slot_type(slot);
+  }
   const auto is_it = [&](const Port& port) {
     return port.kind == Port::Kind::leaf && port.index == leaf;
   };
@@ -64,8 +68,15 @@ std::string Stages::convert(const Port& port, const CodeType& to, std::size_t sa
 std::string Stages::pass(const Port& port, std::size_t taker, const CodeType& to, bool has_floats) {
   std::vector<std::size_t>& takers = takers_[expression(port)];
   if (takers.empty() || takers.back() != taker) takers.push_back(taker);
-  const bool hide = (port.kind != Port::Kind::leaf || takers.size() > 1) && has_floats;
-  return convert(port, to, hide ? takers.size() : 0);
+  const auto is_computed = [&] {
+    if (port.kind == Port::Kind::given) return !interface_.gives_sums();
+    if (port.kind == Port::Kind::stage) return true;
+    const std::uint16_t slot = hook_.leaves[port.index].slot;
+    return slot != Description::none && interface_.slot(slot).is_in_memory == 0;
+  };
+  constexpr std::size_t most_takers = 64;
+  const bool hide = (is_computed() || takers.size() > 1) && has_floats;
+  return convert(port, to, hide ? takers.size() + most_takers * number_ : 0);
 }
 
 void Stages::add_stage(std::size_t index, std::span<const Port> inputs) {

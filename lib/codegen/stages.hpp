@@ -19,8 +19,10 @@ class Stages {
   /// Who takes a value, other than a use.
   static constexpr std::size_t the_kernel = SIZE_MAX;
 
-  /// `given` has the types of what the kernel hands a store hook.
-  Stages(const Hook& hook, Interface& interface, std::vector<CodeType> given = {});
+  /// `given` has the types of what the kernel hands a store hook. Hooks that see the same values
+  /// have different `number`s.
+  Stages(const Hook& hook, Interface& interface, std::vector<CodeType> given = {},
+         std::size_t number = 0);
 
   CodeType type_of(const Port& port);
   std::string expression(const Port& port) const;
@@ -46,6 +48,7 @@ class Stages {
   Interface& interface_;
   std::vector<CodeType> given_;
   std::map<std::string, std::vector<std::size_t>> takers_;
+  std::size_t number_;
   int passed_ = 0;
 };
 

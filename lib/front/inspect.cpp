@@ -5,6 +5,7 @@
 #include <ossicle/error.hpp>
 
 #include "function/inspection.hpp"
+#include "rewriter/complex.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::detail {
@@ -109,6 +110,10 @@ SourceInfo inspect(const Source& source, const InspectedFor& target) {
   }
   if (info.functions.empty()) std::rethrow_exception(first_refusal);
   return info;
+}
+
+Source with_complex(const Source& source, Number part) {
+  return rewriter::with_complex(source, part, graph::macros_of({}));
 }
 
 Structs structs_of(const Source& source) {

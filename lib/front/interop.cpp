@@ -71,12 +71,13 @@ void lend(Value& value, std::size_t size, const std::shared_ptr<runtime::Device>
   graph::compute(value);
   if (writing) graph::compute_readers(value);
   const runtime::Region region = value.storage.anchor(*device, {0, size});
+  const runtime::Memory::Window window = region.memory->window(*device, region.bytes);
   value.loan.emplace();
   value.loan->read_only = !writing;
   value.loan->shared = {.device = device,
                         .elements = {0, size},
-                        .object = region.memory->buffer(*device),
-                        .first_byte = region.memory->buffer_offset() + region.bytes.begin,
+                        .object = window.buffer,
+                        .first_byte = window.offset,
                         .frozen = !writing};
   value.writable = nullptr;
   value.return_loan(writing);
@@ -162,8 +163,9 @@ Export::Export(const detail::Argument& argument, std::size_t device) : Handles(d
   value_ = value.whole().shared_from_this();
   const runtime::Region region =
       value.storage.prepare(owner().get(), {0, array.shape().size()}, storage::Access::overwrite);
-  memory_ = region.memory->buffer(*owner());
-  offset_ = region.memory->buffer_offset() + region.bytes.begin;
+  const runtime::Memory::Window window = region.memory->window(*owner(), region.bytes);
+  memory_ = window.buffer;
+  offset_ = window.offset;
 }
 
 Export::~Export() {

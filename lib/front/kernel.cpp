@@ -8,6 +8,7 @@
 #include "front/kernel_file.hpp"
 #include "ir/extras.hpp"
 #include "ranks/together.hpp"
+#include "schedule/chunks.hpp"
 #include "schedule/execution.hpp"
 #include "schedule/submit.hpp"
 #include "support/text.hpp"
@@ -193,7 +194,7 @@ void launch(Call call, const Items& items) {
     check_group(call, grids[k], part.device->info(), launches.back().max_work_group_size());
   }
   try {
-    launches.run();
+    graph::Chunks(call, {}).run([&] { launches.run(); });
   } catch (const DeviceError& error) {
     throw DeviceError(text(call.function->description(), ": ", error.what()));
   }

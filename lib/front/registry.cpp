@@ -49,6 +49,14 @@ Option associative_option() {
           "vouch that the function is associative on the data"};
 }
 
+Option bins_option() {
+  return {.name = "bins",
+          .kind = Option::Kind::count,
+          .help = "the number of bins",
+          .required = true,
+          .typical = 256};
+}
+
 Option start_option() { return {"start", Option::Kind::value, "the start value"}; }
 
 Option tuple_option() {

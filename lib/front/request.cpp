@@ -47,7 +47,8 @@ void check_rank(const Operation& operation, const Input& input, const Operand& o
   const bool is_exact = input.least_rank == input.most_rank;
   if (is_exact || operand.rank < input.least_rank) {
     throw ArgumentError(text(operand.name, " must have ", is_exact ? "" : "at least ",
-                             input.least_rank, " axes, but has ", operand.rank));
+                             input.least_rank, input.least_rank == 1 ? " axis" : " axes",
+                             ", but has ", operand.rank));
   }
   throw ArgumentError(text(operand.name, " has ", operand.rank, " axes, but ", operation.name,
                            " takes at most ", input.most_rank));

@@ -5,6 +5,7 @@
 
 #include "runtime/process.hpp"
 #include "runtime/trace.hpp"
+#include "schedule/chunks.hpp"
 #include "schedule/compute.hpp"
 #include "support/text.hpp"
 #include "value/spans.hpp"
@@ -45,6 +46,22 @@ storage::Partition wanted_parts(const Array& array) {
     copies.push_back({&devices[d], held});
   }
   return copies;
+}
+
+/// Those that fit one buffer. Calls take the others in chunks.
+storage::Partition parts_that_fit(const Array& array) {
+  storage::Partition parts;
+  std::ranges::copy_if(
+      wanted_parts(array), std::back_inserter(parts), [&](const storage::Part& part) {
+        return part.range.size() * array.type().size <= part.device->info().max_allocation;
+      });
+  return parts;
+}
+
+void expose(Value& value, std::byte* data) {
+  const Lock lock;
+  value.exposed = data;
+  value.storage.expose();
 }
 
 void require_own_memory(const Array& array) {
@@ -90,7 +107,7 @@ void Array::upload() const {
     graph::compute(*value);
     value->writable = nullptr;
     const runtime::trace::Cause cause("requested");
-    for (const storage::Part& part : wanted_parts(*this)) {
+    for (const storage::Part& part : parts_that_fit(*this)) {
       value->storage.prepare(part.device, part.range, Access::read);
     }
     value->storage.tidy();
@@ -138,7 +155,7 @@ void Array::devices_changed() {
   if (value->producer && value->producer->pattern.role != graph::Role::update) return;
   graph::compute(*value);
   value->close_host_access();
-  for (const storage::Part& part : wanted_parts(*this)) {
+  for (const storage::Part& part : parts_that_fit(*this)) {
     value->storage.wrote(value->storage.prepare(part.device, part.range, Access::read), part.range);
     if (part.range.size() == shape().size()) break;
   }
@@ -152,10 +169,11 @@ void Array::spare_host_copy() const {
     const Lock lock;
     Value& value = *ArrayAccess::value(*this);
     if (value.producer) graph::compute(value);
-    const auto is_elementwise = [](const graph::Reading& reading) {
-      return reading.node->pattern.role == graph::Role::each;
+    const auto can_wait = [&](const graph::Reading& reading) {
+      return reading.node->pattern.role == graph::Role::each &&
+             !graph::is_too_large_for_table(reading.node->call, 4 * value.storage.bytes());
     };
-    if (!std::ranges::all_of(value.readers, is_elementwise)) graph::compute_readers(value);
+    if (!std::ranges::all_of(value.readers, can_wait)) graph::compute_readers(value);
     if (!value.readers.empty()) {
       value.storage.keep_apart();
       const graph::Call& call = value.readers.back().node->call;
@@ -190,7 +208,7 @@ void Array::adopt(std::size_t size, ForeignMemory memory) {
   }
   std::byte* const data = memory.data;
   Array adopted(*type_, shape, std::move(memory));
-  if (adopted.contents_) adopted.contents_->exposed = data;
+  if (Value* value = ArrayAccess::value(adopted)) expose(*value, data);
   adopted.placement_ = placement_;
   swap(adopted);
 }
@@ -205,7 +223,7 @@ void Array::keep_in(ForeignMemory memory) {
     graph::compute(*value);
     Array moved(*type_, shape_, std::move(memory));
     Value& fresh = *ArrayAccess::value(moved);
-    fresh.exposed = data;
+    expose(fresh, data);
     fresh.storage.copy(value->storage, all);
     if (value->readable == nullptr) fresh.close_host_access();
     moved.placement_ = placement_;

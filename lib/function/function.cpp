@@ -154,6 +154,33 @@ Function::Function(const char* operation)
   variants_.front().digest = digest_of(description_);
 }
 
+Function::Function(const Function& other, Source source, detail::Signature signature)
+    : skeleton_(other.skeleton_),
+      source_(std::move(source)),
+      signature_(std::move(signature)),
+      table_(other.table_),
+      files_(other.files_) {
+  parse_first();
+}
+
+std::shared_ptr<const Function> Function::with_rows_as_inputs(
+    std::span<const Type* const> types) const {
+  // Another device may see other uses of the tables.
+  if (!common_.row_tables || !common_.tested_macros.empty()) return nullptr;
+  if (with_rows_) return *with_rows_;
+  detail::Signature signature = signature_;
+  const auto position = static_cast<std::ptrdiff_t>(common_.row_tables->position);
+  signature.inputs.insert(signature.inputs.begin() + position + 1, types.begin(), types.end());
+  with_rows_.emplace();
+  try {
+    with_rows_->reset(
+        new Function(*this, source_.with_text(common_.row_tables->text), std::move(signature)));
+  } catch (const SourceError&) {
+    return nullptr;  // such as for an earlier declaration of the entry, which no longer agrees
+  }
+  return *with_rows_;
+}
+
 void Function::parse_first() {
   options_ = driver_options(source_);
   options_digest_ = digest_of(options_);

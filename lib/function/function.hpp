@@ -77,7 +77,13 @@ class Function {
   const Variant& on(const runtime::Device& device) const;
   const Code& code_on(const runtime::Device& device) const;
 
+  /// The same function with the elements of its `row_tables`, of these types, as further inputs; or
+  /// null if there is none. Needs the Lock.
+  std::shared_ptr<const Function> with_rows_as_inputs(std::span<const Type* const> types) const;
+
  private:
+  Function(const Function& other, Source source, detail::Signature signature);
+
   void parse_first();
   const Variant& variant_for(const runtime::Device& device) const;
   const Variant& add_variant(const rewriter::Macros& device) const;
@@ -103,6 +109,7 @@ class Function {
   };
   mutable std::vector<Seen> seen_;
   mutable Module common_;
+  mutable std::optional<std::shared_ptr<const Function>> with_rows_;
 };
 
 /// Throws ArgumentError with the function's description before the message.

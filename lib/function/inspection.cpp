@@ -11,6 +11,8 @@ namespace {
 /// Stands for the C++ type of a struct that has none.
 struct FromSource {};
 
+}  // namespace
+
 rewriter::Macros macros_of(const detail::InspectedFor& target) {
   const runtime::Lock lock;
   const MacroTable table = MacroTable::current();
@@ -19,8 +21,6 @@ rewriter::Macros macros_of(const detail::InspectedFor& target) {
   if (target.kind == DeviceKind::cpu) std::swap(macros["OSSICLE_CPU"], macros["OSSICLE_GPU"]);
   return macros;
 }
-
-}  // namespace
 
 Inspection::Inspection(const Source& given, const detail::InspectedFor& target)
     : source(given.found()),

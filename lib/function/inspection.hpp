@@ -6,6 +6,8 @@
 
 namespace ossicle::graph {
 
+rewriter::Macros macros_of(const detail::InspectedFor& target);
+
 /// What `inspect` and `inspect_snippet` both begin with.
 struct Inspection {
   Inspection(const Source& given, const detail::InspectedFor& target);

@@ -248,13 +248,28 @@ void check_ranks(const Call& call, Arguments outputs) {
 
 }  // namespace
 
+void fit_views(Arguments inputs) {
+  const auto open_axis = [](const Argument& input) {
+    return input.view ? input.view->open_axis() : std::nullopt;
+  };
+  for (const Argument& input : inputs) {
+    const std::optional<std::size_t> axis = open_axis(input);
+    if (!axis) continue;
+    const auto other =
+        std::ranges::find_if(inputs, [&](const Argument& any) { return open_axis(any) != axis; });
+    input.view->fit(other != inputs.end() ? &*other->shape : nullptr);
+  }
+}
+
 void check_resizable(const Call& call, const Argument& output, const Shape& shape) {
   const Value* value = ArrayAccess::value(*output.array);
   const bool borrows = value != nullptr && value->loan;
-  if ((!borrows && !output.array->is_slice()) || *output.shape == shape) return;
+  if ((!borrows && !output.array->is_slice() && !output.view) || *output.shape == shape) return;
   refuse(*call.function, text("the result is ", to_string(shape), ", but its out(...) ",
-                              borrows ? "borrows " : "is a slice of ", to_string(*output.shape),
-                              " elements and cannot be resized"));
+                              borrows       ? "borrows "
+                              : output.view ? "is a block of "
+                                            : "is a slice of ",
+                              to_string(*output.shape), " elements and cannot be resized"));
 }
 
 Call make_call(const std::shared_ptr<const Function>& function, Arguments outputs,

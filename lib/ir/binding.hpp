@@ -27,6 +27,10 @@ Call make_call(const std::shared_ptr<const Function>& function, Arguments output
                Arguments arguments, std::size_t input_count, std::size_t work_group_size,
                const Form& form);
 
+/// Gives `per_row` and `per_column` the extent of the other inputs. Throws ArgumentError if none
+/// has it.
+void fit_views(Arguments inputs);
+
 /// Throws ArgumentError if a leading `out(...)` cannot take a result of this shape.
 void check_resizable(const Call& call, const Argument& output, const Shape& shape);
 

@@ -76,6 +76,12 @@ struct Binder {
 
   Extra container() const {
     require(argument.kind == Given::container || argument.kind == Given::out);
+    if (argument.view && argument.kind == Given::out) {
+      refuse_as("out(block(...))", ", and a block can only receive a call's result");
+    }
+    if (argument.view && argument.view->open_axis()) {
+      refuse_as("a view without a number of rows or columns", ". Give it that");
+    }
     require(parameter.kind != Wanted::view || parameter.view_rank == argument.shape->rank);
     if (parameter.type.kind != Type::Kind::nothing) require_same_type();
     const bool is_out = argument.kind == Given::out;

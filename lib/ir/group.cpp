@@ -47,7 +47,9 @@ std::vector<std::string> listing(const Group& group) {
   Names names(group);
   for (const Node* node : group.members) {
     std::vector<std::string> arguments;
-    for (const Operand& input : node->call.inputs) arguments.push_back(names.of(input.value.get()));
+    for (const Operand& input : node->call.inputs) {
+      if (node->index_map() == nullptr) arguments.push_back(names.of(input.value.get()));
+    }
     for (const Extra& extra : node->call.extras) {
       if (extra.value) arguments.push_back(names.of(extra.value.get()));
     }

@@ -26,6 +26,12 @@ struct Group {
   Pipeline load;
   /// For a lead with a store hook.
   Pipeline store;
+  /// `load` has all that the group does, with joints among its stages; see `chain_of`.
+  bool is_chain = false;
+  /// For a lead that is a Reduce: the call that condenses its input, through this hook. `load` is
+  /// then empty.
+  Node* source = nullptr;
+  Pipeline condensing;
   /// For any other lead, where its results go; then the same for each twin.
   SmallVector<Value*, 2> results;
 

@@ -1,12 +1,15 @@
 #pragma once
 
+#include <bit>
 #include <thread>
 
 #include "ir/call.hpp"
+#include "ir/index_map.hpp"
 
 namespace ossicle::graph {
 
 struct Group;
+class Pipeline;
 
 /// What a call does with its elements, as far as that decides which calls can share its kernel.
 enum class Role : std::uint8_t {
@@ -26,8 +29,13 @@ enum class Loads : std::uint8_t {
   again,   ///< through a load hook, some elements more than once
 };
 
+/// Several calls whose results each need some neighbours can share a kernel, as the joints of a
+/// Chain: those that work along rows with each other, and those with windows.
+enum class Link : std::uint8_t { none, row_fold, row_scan, window };
+
 struct Pattern {
   Role role = Role::other;
+  Link link = Link::none;
   /// The first inputs, which `Group::load` yields.
   std::size_t hooked_inputs = SIZE_MAX;
   /// Its results leave through `Group::store`, where consumers can take them.
@@ -38,6 +46,8 @@ struct Pattern {
   bool finds_sizes = false;
   /// Its results have the shape of its input, also while that is unsized.
   bool keeps_shape = false;
+  /// It folds the rows or the columns of its input.
+  bool folds_lines = false;
   /// Running it takes the other ranks, if there are any.
   bool talks = false;
   /// Why it never waits, if it does not. Completes "it ...".
@@ -51,7 +61,16 @@ struct Folding {
   /// If set, it gets one word that says whether there was any element. Only the latest call of a
   /// group can ask for that.
   Value* found = nullptr;
+  /// If not 0, the function is an order, and the call wants this many of each row's first elements.
+  std::size_t keeps = 0;
+  bool descending = false;
 };
+
+/// What a Condensed has of each stretch of a row, for a fold that `keeps` so many. A row must be as
+/// long.
+inline std::size_t room_for_kept(std::size_t keeps) {
+  return keeps == 0 ? 1 : std::max<std::size_t>(std::bit_ceil(keeps), 8);
+}
 
 /// The folds that would go into one kernel.
 class FoldDemands {
@@ -72,6 +91,32 @@ struct Producers {
   std::span<Node* const> nodes;
   /// The sum over them; see `rewriter::Effects`.
   std::size_t cost = 0;
+};
+
+/// A small matrix that has the same totals as a large one, by rows, by columns or in all; or the
+/// same first elements in each row.
+struct Condensed {
+  std::shared_ptr<Value> value;
+  std::size_t width;
+  /// One for each of the large one's.
+  storage::Partition parts;
+};
+
+/// How a call can run if it does not fit a device.
+struct Splitting {
+  /// What its chunks consist of. With `host`, it only rearranges elements, and does that there.
+  enum class Unit : std::uint8_t { none, element, slab, host };
+
+  Unit unit = Unit::none;
+  /// What the whole call needs beside its arguments.
+  std::size_t scratch_bytes = 0;
+  /// Each chunk needs all of the inputs from this one on, unless it takes those `in_blocks`.
+  std::size_t first_whole_input = SIZE_MAX;
+  bool in_blocks = false;
+  bool has_whole_results = false;
+  bool needs_stored_inputs = false;
+  /// The chunks that should fit a device at once.
+  std::size_t share = 8;
 };
 
 /// A call, and the operation that a skeleton makes of it. While it waits, its results own it.
@@ -101,6 +146,21 @@ class Node : public ListHook, public std::enable_shared_from_this<Node> {
   /// Whether its kernel can also do the work of another tally.
   virtual bool is_twin_of(const Node& /*other*/) const { return false; }
   virtual Folding folding() const { return {}; }
+  virtual Splitting splitting() const { return {}; }
+
+  /// For a view, whose role is `each`: where its elements are in its one extra argument.
+  virtual const IndexMap* index_map() const { return nullptr; }
+
+  /// For one with a link: whether a chain of these calls, of which it is the last joint, is faster
+  /// than their own kernels. Those of the role `fold` take the chain's results.
+  virtual bool takes_chain(std::span<Node* const> /*members*/) const { return false; }
+  /// The values of its function's first parameters that such a kernel needs, such as a start value.
+  virtual std::span<const Extra> constants() const { return {}; }
+
+  /// Set if it can hand its results to a Reduce without storing them: the cost of one of them.
+  virtual std::optional<std::size_t> condensing_cost() const { return std::nullopt; }
+  /// Does that. `hook` is a store hook with one fold, which joins neighbours in a row or a column.
+  virtual Condensed condense(const Pipeline& /*hook*/, bool /*along_rows*/) { return {}; }
 
   /// On a cluster: exchanges at the call what `run` will need from other ranks. The group has no
   /// other consumers, and nothing is stored.
@@ -122,8 +182,13 @@ class Node : public ListHook, public std::enable_shared_from_this<Node> {
   void begin_reading();
   void end_reading() { readings_.clear(); }
 
+  /// Whether it is a view that is best read in tiles.
+  bool transposes() const {
+    return index_map() != nullptr && graph::transposes(*index_map(), call.extras[0].type->size);
+  }
+
   /// The parts in which a kernel with a store hook writes the results.
-  storage::Partition result_parts() const;
+  virtual storage::Partition result_parts() const;
 
   /// How they are spread over ranks, if they are. Every rank has a fold's total.
   std::optional<Share> result_share() const {

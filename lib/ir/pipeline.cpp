@@ -26,13 +26,24 @@ Pipeline::Port Pipeline::add(const Operand& input) {
 }
 
 Pipeline::Port Pipeline::add_leaf(const Leaf& leaf) {
-  const auto index = std::ranges::find(leaves, leaf.value, &Leaf::value) - leaves.begin();
+  const auto is_same = [&](const Leaf& known) {
+    return known.value == leaf.value && known.slot == leaf.slot &&
+           (leaf.value != nullptr || leaf.type->size == known.type->size) &&
+           (known.map == nullptr || leaf.map == nullptr ? known.map == leaf.map
+                                                        : *known.map == *leaf.map);
+  };
+  const auto index = std::ranges::find_if(leaves, is_same) - leaves.begin();
   if (index == std::ssize(leaves)) leaves.push_back(leaf);
   return {.index = narrow(index)};
 }
 
 Pipeline::Port Pipeline::add(const Node& node, std::size_t output) {
   if (&node == source_) return {Port::Kind::given, 0, narrow(output)};
+  if (const IndexMap* map = node.index_map()) {
+    const Extra& shown = node.call.extras[0];
+    return shown.value->producer ? add({shown.value, shown.type})
+                                 : add_leaf({shown.value.get(), shown.type, false, map});
+  }
   std::size_t index = std::ranges::find(stages, &node, &Stage::node) - stages.begin();
   if (index == stages.size()) {
     SmallVector<Port, 2> inputs;
@@ -60,7 +71,9 @@ std::size_t Pipeline::widest_element() const {
   for (const Leaf& leaf : leaves) {
     if (leaf.value != nullptr) widest = std::max(widest, leaf.type->size);
   }
-  for (const Sink& sink : sinks) widest = std::max(widest, sink.value->storage.element_size());
+  for (const Sink& sink : sinks) {
+    if (sink.value != nullptr) widest = std::max(widest, sink.value->storage.element_size());
+  }
   return widest;
 }
 
@@ -81,6 +94,10 @@ bool Pipeline::reads(const Value& value) const {
 
 bool Pipeline::has_ordered_folds() const {
   return std::ranges::any_of(folds, [](const Fold& fold) { return !fold.how.commutative; });
+}
+
+bool Pipeline::only_reads() const {
+  return stages.empty() && std::ranges::none_of(leaves, &Leaf::map);
 }
 
 FoldDemands demands_of(const Pipeline& hook) {

@@ -25,10 +25,14 @@ class Pipeline {
     bool operator==(const Port&) const = default;
   };
   struct Leaf {
-    Value* value;  ///< null for indices
+    Value* value;  ///< null for indices, and for a slot
     const Type* type;
     /// Earlier launches of the same call write it.
     bool is_late = false;
+    /// For a view of the value.
+    const IndexMap* map = nullptr;
+    /// In a step of a Chain.
+    std::optional<std::uint16_t> slot = std::nullopt;
   };
   struct Stage {
     const Node* node;
@@ -36,7 +40,10 @@ class Pipeline {
   };
   struct Sink {
     Port from;
-    Value* value;
+    Value* value;  ///< null for a slot
+    /// With one, the value keeps its other elements.
+    const IndexMap* map = nullptr;
+    std::optional<std::uint16_t> slot = std::nullopt;
   };
   /// What the kernel gets of one input.
   struct Result {
@@ -68,7 +75,8 @@ class Pipeline {
   static Pipeline storing(std::span<Value* const> values);
   static Pipeline storing(Value* value) { return storing({&value, 1}); }
 
-  /// Add what is pending below as well, each call once.
+  /// Add what is pending below as well, each call once. A view becomes a leaf, unless it shows the
+  /// pending totals of a chain's rows.
   Port add(const Operand& input);
   Port add(const Node& node, std::size_t output = 0);
   /// Reads the value's own elements, even while it counts as pending.
@@ -87,6 +95,8 @@ class Pipeline {
   bool has_loops() const;
   bool reads(const Value& value) const;
   bool has_ordered_folds() const;
+  /// Whether all that it does is to hand on stored elements from their own places.
+  bool only_reads() const;
 
   Shape shape;
   SmallVector<Leaf> leaves;

@@ -15,9 +15,6 @@ using Hook = Description::Hook;
 using Kind = Description::Parameter::Kind;
 using Port = Pipeline::Port;
 
-// A fill's element travels as an argument.
-constexpr std::size_t largest_filling = 32;
-
 std::span<const Extra> extras_of(const Call& call) {
   return {call.extras.data(), call.extras.size()};
 }
@@ -25,14 +22,22 @@ std::span<const Extra> extras_of(const Call& call) {
 /// Whether a CPU should write past its caches. That saves reading each line first, unless it was
 /// just read as an input.
 bool should_stream(const KernelSpec& spec, Range part) {
-  const bool stores = spec.store.hook != nullptr && !spec.store.hook->sinks.empty();
-  const Pipeline* hook = stores ? spec.store.hook : spec.load;
+  const auto has_cells = [&](const Stored& step) {
+    return step.range.size() >= spec.last().range.size() &&
+           std::ranges::any_of(step.hook->sinks, &Pipeline::Sink::value);
+  };
+  const auto step = std::ranges::find_if(spec.steps, has_cells);
+  const Stored& store = step != spec.steps.end() ? *step : spec.store;
+  const bool stores = store.hook != nullptr && !store.hook->sinks.empty();
+  const Pipeline* hook = stores ? store.hook : spec.load;
   if (hook == nullptr) return false;
   const std::size_t count =
-      stores ? std::max(spec.store.range.size(), spec.store.extent.size()) : part.size();
+      stores ? std::max(store.range.size(), store.extent.size()) : part.size();
   std::size_t bytes = 0;
   for (const Pipeline::Sink& sink : hook->sinks) {
-    if (hook->reads(*sink.value) || (spec.load != nullptr && spec.load->reads(*sink.value))) {
+    const auto reads_it = [&](const Stored& other) { return other.hook->reads(*sink.value); };
+    if (hook->reads(*sink.value) || (spec.load != nullptr && spec.load->reads(*sink.value)) ||
+        std::ranges::any_of(spec.steps, reads_it)) {
       return false;
     }
     bytes += count * sink.value->storage.element_size();
@@ -51,9 +56,12 @@ class Describer {
     number({"osc_count", Kind::number}, part_.range.size());
     number({"osc_zero", Kind::number}, 0);
     number({"osc_stream", Kind::number}, should_stream(spec_, part_.range) ? 1 : 0);
-    if (spec_.load == nullptr || !spec_.load->results.empty()) add_own_functions();
-
-    if (spec_.load != nullptr) {
+    if (spec_.chain == nullptr && (spec_.load == nullptr || !spec_.load->results.empty())) {
+      add_own_functions();
+    }
+    if (spec_.chain != nullptr) {
+      add_chain(*spec_.chain);
+    } else if (spec_.load != nullptr) {
       add_hook(*spec_.load, kernel_.load, stems::load, {nullptr, part_.range});
     } else {
       for (const Operand& input : spec_.call->inputs) add_result({{}, input.type, input.parameter});
@@ -218,6 +226,45 @@ class Describer {
       add_extra(stems::fill, 0, k, spec_.fills[k]);
   }
 
+  void add_chain(const Chain& chain) {
+    slot_sources_.resize(chain.slots.size());
+    for (const Chain::Slot& slot : chain.slots) {
+      kernel_.slots.push_back({Description::Layout(*slot.type)});
+      kernel_.slots.back().is_in_memory = slot.is_in_memory ? 1 : 0;
+    }
+    kernel_.steps.resize(spec_.steps.size());
+    auto joint = chain.joints.begin();
+    for (std::size_t k = 0; k < spec_.steps.size(); ++k) {
+      while (joint != chain.joints.end() && joint->level < chain.steps[k].level)
+        add_joint(*joint++);
+      number({stems::step(k).first, Kind::number}, spec_.steps[k].range.begin);
+      add_hook(*spec_.steps[k].hook, kernel_.steps[k], stems::step(k), spec_.steps[k]);
+    }
+    while (joint != chain.joints.end()) add_joint(*joint++);
+  }
+
+  void add_joint(const Chain::Joint& joint) {
+    const std::uint16_t use = narrow(kernel_.uses.size());
+    Steps sources = own_step | add_use({*joint.node->call.function, extras_of(joint.node->call)});
+    kernel_.joints.push_back({use, narrow(joint.constants.size())});
+    for (std::size_t k = 0; k < joint.constants.size(); ++k) {
+      add_extra(stems::fill, use, k, joint.constants[k]);
+    }
+    const auto give_type = [&](std::uint16_t slot, std::size_t member, bool is_result) {
+      kernel_.slots[slot].use = use;
+      kernel_.slots[slot].member = narrow(member);
+      kernel_.slots[slot].is_result = is_result ? 1 : 0;
+    };
+    for (std::size_t k = 0; k < joint.inputs.size(); ++k) {
+      give_type(joint.inputs[k], k, false);
+      sources |= slot_sources_[joint.inputs[k]];
+    }
+    for (std::size_t k = 0; k < joint.outputs.size(); ++k) {
+      give_type(joint.outputs[k], k, true);
+      slot_sources_[joint.outputs[k]] = sources;
+    }
+  }
+
   void add_result(const Pipeline::Result& result) {
     kernel_.load.results.push_back({Description::Layout(*result.type), result.from,
                                     narrow(result.parameter.value_or(Description::none))});
@@ -228,6 +275,8 @@ class Describer {
     SmallVector<Steps, 12> readers = {};
     SmallVector<Steps, 16> sources = {};
     Steps given = 0;
+    /// For the leaves of a chain's step.
+    SmallVector<Steps, 12> leaf_sources = {};
 
     /// Notes that a step takes what is at a port, and returns the steps that this depends on.
     Steps take(const Port& port, Steps step) {
@@ -236,7 +285,8 @@ class Describer {
       return step | guard |
              (port.kind == Port::Kind::stage   ? sources[port.index]
               : port.kind == Port::Kind::given ? given
-                                               : 0);
+              : leaf_sources.empty()           ? 0
+                                               : leaf_sources[port.index]);
     }
   };
 
@@ -262,6 +312,10 @@ class Describer {
   void add_hook(const Pipeline& pipeline, Hook& hook, const stems::OfHook& names,
                 const Stored& at) {
     Flow flow{.given = arguments_.own_sources.empty() ? 0 : arguments_.own_sources[0]};
+    for (std::size_t k = 0; spec_.chain != nullptr && k < pipeline.leaves.size(); ++k) {
+      const std::optional<std::uint16_t> slot = pipeline.leaves[k].slot;
+      flow.leaf_sources.push_back(slot ? slot_sources_[*slot] : 0);
+    }
     add_stages(pipeline, hook, flow);
     for (std::size_t k = 0; k < pipeline.results.size(); ++k) {
       add_result(pipeline.results[k]);
@@ -269,19 +323,61 @@ class Describer {
       arguments_.own_sources[owner] |= flow.take(pipeline.results[k].from, step_of(owner));
     }
     if (!pipeline.folds.empty()) add_folds(pipeline, hook, flow);
-    for (const auto& [from, value] : pipeline.sinks) {
-      Binding& binding = buffer({names.sink, Kind::buffer, 0, narrow(hook.sinks.size())}, value,
-                                at.range, Access::overwrite);
+    for (const auto& [from, value, map, slot] : pipeline.sinks) {
+      const Steps sources = flow.take(from, from.kind == Port::Kind::leaf ? own_step : 0);
+      const std::uint16_t index = narrow(hook.sinks.size());
+      Hook::Sink& sink =
+          hook.sinks.emplace_back(Hook::Sink{from, slot.value_or(Description::none)});
+      if (slot) {
+        slot_sources_[*slot] = sources;
+        continue;
+      }
+      const Range range = map != nullptr ? reach_of(*map, at.range) : at.range;
+      if (map != nullptr) sink.mapping = add_map(*map, range, pipeline.shape, names.sink, index);
+      Binding& binding = buffer({names.sink, Kind::buffer, 0, index}, value, range,
+                                map != nullptr ? Access::update : Access::overwrite);
       binding.extent = at.extent;
-      binding.depends_on = flow.take(from, from.kind == Port::Kind::leaf ? own_step : 0);
-      hook.sinks.push_back(from);
+      binding.depends_on = sources | (map != nullptr ? own_step : 0);
     }
     for (const Pipeline::Leaf& leaf : pipeline.leaves) {
       const std::size_t k = hook.leaves.size();
-      hook.leaves.push_back(
-          {Description::Layout(*leaf.type),
-           add_leaf(leaf, pipeline.shape, names, narrow(k), at, flow.readers[k])});
+      Hook::Leaf described{Description::Layout(*leaf.type), Hook::Leaf::Kind::slot};
+      described.slot = leaf.slot.value_or(Description::none);
+      if (!leaf.slot) {
+        described.kind = add_leaf(leaf, pipeline.shape, names, narrow(k), at, flow.readers[k]);
+      }
+      if (leaf.map != nullptr && described.kind == Hook::Leaf::Kind::stored) {
+        described.mapping = add_map(*leaf.map, reach_of(*leaf.map, at.range), pipeline.shape,
+                                    names.leaf, narrow(k));
+      }
+      hook.leaves.push_back(described);
     }
+  }
+
+  /// For a buffer that begins with this range.
+  Description::Mapping add_map(const IndexMap& given, Range range, const Shape& shape,
+                               const char* stem, std::uint16_t index) {
+    const std::optional<IndexMap> matrix =
+        spec_.locates_hooks() && shape.rank == 2 && stem != stems::load.leaf
+            ? as_matrix(given, shape.columns)
+            : std::nullopt;
+    const IndexMap& map = matrix ? *matrix : given;
+    std::uint16_t count = 0;
+    const auto add = [&](std::size_t value) {
+      number({stem, Kind::number, 0, index, count++}, value);
+    };
+    add(map.offset - range.begin);
+    for (const auto& [extent, stride] : map.axes) {
+      add(extent);
+      add(static_cast<std::size_t>(stride));
+    }
+    using Stride = Description::Mapping::Stride;
+    const std::ptrdiff_t stride = map.axes.back().stride;
+    return {static_cast<std::uint8_t>(map.axes.size()),
+            stride == 0   ? Stride::none
+            : stride == 1 ? Stride::one
+                          : Stride::any,
+            matrix.has_value()};
   }
 
   Hook::Leaf::Kind add_leaf(const Pipeline::Leaf& leaf, const Shape& shape,
@@ -293,8 +389,9 @@ class Describer {
       number({names.columns, Kind::number}, shape.columns);
       return Hook::Leaf::Kind::point;
     }
+    const Range range = leaf.map != nullptr ? reach_of(*leaf.map, at.range) : at.range;
     const bool is_direct = spec_.reads_buffers && &names == &stems::load;
-    const std::byte* element = leaf.value->storage.filling(at.range);
+    const std::byte* element = leaf.value->storage.filling(range);
     if (element != nullptr && !is_direct && !leaf.is_late && leaf.type->size <= largest_filling &&
         !leaf.value->whole().failure) {
       const std::uint16_t size = narrow(round_up(leaf.type->size, 4));
@@ -304,8 +401,8 @@ class Describer {
     }
     Binding& binding =
         buffer({names.leaf, is_direct ? Kind::restricted_buffer : Kind::buffer, 0, index},
-               leaf.value, at.range, Access::read);
-    binding.extent = at.extent;
+               leaf.value, range, Access::read);
+    if (leaf.map == nullptr) binding.extent = at.extent;
     binding.read_by = readers;
     return Hook::Leaf::Kind::stored;
   }
@@ -360,10 +457,10 @@ class Describer {
     };
     for (Binding& binding : arguments_.bindings) settle(binding.depends_on);
     std::ranges::for_each(arguments_.own_sources, settle);
-    for (const auto& [value, type, is_late] : scalars_.leaves) {
+    for (const Pipeline::Leaf& leaf : scalars_.leaves) {
       const std::size_t k = kernel_.scalars.leaves.size();
-      kernel_.scalars.leaves.push_back({Description::Layout(*type), Hook::Leaf::Kind::stored});
-      buffer({stems::scalars.leaf, Kind::buffer, 0, narrow(k)}, value, {0, 1}, Access::read)
+      kernel_.scalars.leaves.push_back({Description::Layout(*leaf.type), Hook::Leaf::Kind::stored});
+      buffer({stems::scalars.leaf, Kind::buffer, 0, narrow(k)}, leaf.value, {0, 1}, Access::read)
           .read_by = flow.readers[k];
     }
   }
@@ -385,6 +482,7 @@ class Describer {
   Description& kernel_;
   KernelArguments& arguments_;
   Pipeline scalars_;
+  std::vector<Steps> slot_sources_;
   std::size_t records_ = 0;
   std::size_t global_spare_ = 0;
   std::size_t local_spare_ = 0;
@@ -419,7 +517,11 @@ Description describe(const storage::Part& part, const KernelSpec& spec,
        .is_called_once = lead.module.kernel || (only_hooks && spec.call->runs_item_by_item()),
        .gpu = device.wants_gpu_shapes(),
        .ptx = device.traits().inline_ptx,
-       .doubles = device.traits().doubles},
+       .threads = device.groups_are_threads(),
+       .doubles = device.traits().doubles,
+       .packs_cross_rows = spec.packs_cross_rows,
+       .gives_sums = spec.gives_sums,
+       .most_registers = spec.most_registers},
       spec.defines};
   Describer(part, spec, kernel, arguments).describe();
   return kernel;
@@ -428,14 +530,16 @@ Description describe(const storage::Part& part, const KernelSpec& spec,
 std::string functions_in(const Description& kernel) {
   std::vector<std::string> names;
   const auto add = [&](std::size_t use) { names.push_back(kernel.uses[use].code->description); };
+  if (!kernel.steps.empty()) {
+    for (std::size_t k = 0; k < kernel.uses.size() - kernel.scalars.stages.size(); ++k) add(k);
+    return names.empty() ? kernel.head.lead->description : join(names, " + ");
+  }
   for (const Hook::Stage& stage : kernel.load.stages) add(stage.use);
   for (std::size_t k = 0; k < kernel.head.own_uses + (kernel.head.has_second ? 1U : 0U); ++k) {
     if (k == 0 || kernel.uses[k].record != kernel.uses[0].record) add(k);
   }
   for (const Hook::Stage& stage : kernel.store.stages) add(stage.use);
-  for (const Hook* hook : {&kernel.load, &kernel.store}) {
-    for (const Hook::Fold& fold : hook->folds) add(fold.use);
-  }
+  for (const Hook::Fold& fold : kernel.folding().folds) add(fold.use);
   return names.empty() ? kernel.head.lead->description : join(names, " + ");
 }
 

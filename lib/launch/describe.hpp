@@ -26,6 +26,8 @@ struct KernelArguments {
     Range range = {};
     Range extent = {};
     runtime::Region region = {};
+    /// The kernel counts elements from 0, and not from the beginning of the range.
+    bool is_absolute = false;
     /// The steps that read it, and those that what is written to it depends on.
     Steps read_by = own_step;
     Steps depends_on = 0;

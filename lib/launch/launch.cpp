@@ -10,8 +10,6 @@
 namespace ossicle::graph {
 namespace {
 
-constexpr std::size_t most_loose_doubts = 8;
-
 std::size_t count_names(std::span<const char* const> names) {
   return std::ranges::find(names, nullptr) - names.begin();
 }
@@ -67,6 +65,12 @@ Launch& Launch::buffer(std::string_view name, Value* value, Range range, Access 
   binding.access = access;
   binding.extent = extent;
   return *this;
+}
+
+Launch& Launch::table(std::string_view name, Value* value, Range range) {
+  arguments_.bindings[named_bindings_ + give(file_->buffers, name, 0)].is_absolute =
+      value != nullptr && !range.empty();
+  return buffer(name, value, range, Access::read);
 }
 
 Launch& Launch::of_twin(std::string_view name, std::size_t twin) {
@@ -153,6 +157,8 @@ void Launch::enqueue() {
     }
     const std::uint64_t offset = kernel_->add_region(*device_, binding.region, use);
     if (binding.kind != Binding::Kind::image) numbers[binding.offset] = offset;
+    if (binding.is_absolute)
+      numbers[binding.offset] -= binding.range.begin * binding.value->storage.element_size();
   };
   const auto add_all = [&](Range bindings, Range words) {
     for (std::size_t k = bindings.begin; k < bindings.end; ++k) add(arguments_.bindings[k]);
@@ -198,48 +204,9 @@ void Launch::weigh_doubts() {
     for (const auto& [steps, doubts] : sources) {
       if ((steps & binding.depends_on) != 0) all.add(doubts);
     }
-    if (all.size() > most_loose_doubts) all.bundle();
+    all.bundle_if_many();
     if (!all.empty()) doubts_.emplace_back(k, std::move(all));
   }
-}
-
-void run(std::span<Launch> launches) {
-  const auto for_each_value = [&](const auto& visit) {
-    for (Launch& launch : launches) {
-      for (const Launch::Binding& binding : launch.arguments_.bindings) {
-        if (binding.value != nullptr) visit(launch, binding.access, *binding.value);
-      }
-    }
-  };
-  const auto tidy = [](Launch& /*launch*/, Access /*access*/, Value& value) {
-    value.storage.tidy();
-  };
-
-  for (const Launch& launch : launches) launch.await_turn();
-  std::size_t enqueued = 0;
-  try {
-    // Every transfer goes first, so that no device waits behind another's kernel for its data.
-    for (Launch& launch : launches) launch.prepare();
-    for (; enqueued < launches.size(); ++enqueued) launches[enqueued].enqueue();
-    // Which device had the bad element must not decide which elements can be read.
-    for (const Launch& launch : launches) {
-      for (const auto& [k, doubts] : launch.doubts_) {
-        storage::Storage& storage = launch.arguments_.bindings[k].value->storage;
-        storage.doubt({0, storage.capacity()}, doubts);
-      }
-    }
-  } catch (const Error&) {
-    // What is half written is lost, unless it can be computed again.
-    for_each_value([&](Launch& launch, Access access, Value& value) {
-      if (enqueued > 0 && access != Access::read && !value.producer && !value.whole().failure &&
-          !value.loan) {
-        value.whole().lose(*launch.call_->devices);
-      }
-    });
-    for_each_value(tidy);
-    throw;
-  }
-  for_each_value(tidy);
 }
 
 }  // namespace ossicle::graph

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "launch/conveyor.hpp"
 #include "launch/describe.hpp"
 #include "runtime/kernel.hpp"
 
@@ -35,17 +36,16 @@ class Launch {
   /// launches can fill one buffer. The value may be null.
   Launch& buffer(std::string_view name, Value* value, Range range, Access access,
                  Range extent = {});
+  /// For a value of which the kernel reads only a range, but by the elements' own numbers.
+  Launch& table(std::string_view name, Value* value, Range range);
   /// Says that what goes into a buffer depends only on the twin with this number, from 1.
   Launch& of_twin(std::string_view name, std::size_t twin);
   Launch& folds(const FoldPlaces& places);
   Launch& grid(std::size_t groups, std::size_t group_size);
   Launch& grid(const runtime::Grid& grid);
 
-  /// Moves what each launch lacks, then enqueues them all. If a transfer or an allocation fails,
-  /// no container has changed. It lets go of the Lock for what it has to wait for first.
-  friend void run(std::span<Launch> launches);
-
  private:
+  friend class Runner;
   using Binding = KernelArguments::Binding;
 
   std::size_t give(std::span<const char* const> names, std::string_view name,
@@ -71,6 +71,9 @@ class Launch {
   SmallVector<std::pair<std::size_t, runtime::Doubts>, 1> doubts_;
 };
 
+/// Moves what each launch lacks, then enqueues them all. If a transfer or an allocation fails,
+/// no container has changed. It lets go of the Lock for what it has to wait for first. For a
+/// call in chunks, it does all that for one launch after the other.
 void run(std::span<Launch> launches);
 
 /// Collects a call's launches, with room for the usual few.

@@ -1,11 +1,15 @@
 #pragma once
 
 #include "codegen/description.hpp"
+#include "ir/chain.hpp"
 
 namespace ossicle::graph {
 
 /// An output that is larger than this has left the caches before it is read again.
 inline constexpr std::size_t bytes_worth_streaming = std::size_t{16} << 20;
+
+/// Up to this size, a fill's element travels as an argument.
+inline constexpr std::size_t largest_filling = 32;
 
 /// A store hook, and the elements that a launch hands it.
 struct Stored {
@@ -39,12 +43,25 @@ struct KernelSpec {
   /// If not 0, the call holds this many sets of the function's extras.
   std::size_t burst = 0;
   std::span<Node* const> twins = {};
+  /// In place of the two hooks: the first steps of a chain, and the joints up to the last of those.
+  const Chain* chain = nullptr;
+  std::span<const Stored> steps = {};
+  /// The hooks find their own positions, although the file has a spot.
+  bool packs_cross_rows = false;
+  /// What the store hook is given ends in an addition, which no compiler contracts with later ones.
+  bool gives_sums = false;
+  /// If not 0, the registers that a work-item may take on a GPU whose compiler can be told.
+  std::uint8_t most_registers = 0;
+
+  bool locates_hooks() const { return file->spot != nullptr && !packs_cross_rows; }
 
   /// The hook that feeds folds, if any does.
   const Pipeline* folding() const {
     if (load != nullptr && !load->folds.empty()) return load;
-    return store.hook != nullptr && !store.hook->folds.empty() ? store.hook : nullptr;
+    const Pipeline* hook = last().hook;
+    return hook != nullptr && !hook->folds.empty() ? hook : nullptr;
   }
+  const Stored& last() const { return steps.empty() ? store : steps.back(); }
 };
 
 /// The one lasting copy of this text, so that its address identifies it. Needs the Lock.

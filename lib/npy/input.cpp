@@ -1,10 +1,12 @@
 #include "npy/input.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstring>
+#include <system_error>
 
 #include "npy/header.hpp"
 
@@ -48,6 +50,14 @@ void Input::read(std::size_t offset, std::span<std::byte> bytes) const {
     bytes = bytes.subspan(count);
     offset += count;
   }
+}
+
+std::shared_ptr<std::byte> Input::map(std::size_t count) const {
+  if (!size_) return nullptr;
+  void* first =
+      mmap(nullptr, count, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, file_.number, 0);
+  if (first == MAP_FAILED) throw std::system_error(errno, std::generic_category());
+  return {static_cast<std::byte*>(first), [count](std::byte* bytes) { munmap(bytes, count); }};
 }
 
 }  // namespace ossicle::npy

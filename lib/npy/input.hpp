@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -24,6 +25,8 @@ class Input {
   std::string text_at(std::size_t offset, std::size_t count);
   /// For bytes that `size_up_to` has found.
   void read(std::size_t offset, std::span<std::byte> bytes) const;
+  /// Maps the first bytes into memory, where changing them leaves the file alone. Null for a pipe.
+  std::shared_ptr<std::byte> map(std::size_t count) const;
 
  private:
   Descriptor file_;

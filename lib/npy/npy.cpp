@@ -113,6 +113,12 @@ detail::Array NpyFile::read_array(const detail::Type& type, int rank,
     if (!options.convert && !mapping.difference().empty()) {
       throw NpyTypeError(text("cannot read ", file.path, ": ", mapping.difference()));
     }
+    if (options.mapped && file.bytes > 0 && mapping.is_identity() &&
+        file.offset % type.alignment == 0) {
+      if (const std::shared_ptr<std::byte> all = file.input.map(file.offset + file.bytes)) {
+        return detail::Array(type, shape, {all.get() + file.offset, all});
+      }
+    }
     detail::Array array(type, shape);
     if (file.bytes == 0) return array;
     std::byte* elements = array.write();

@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp checks/*.cpp)
 ossicle_layer(rewriter ${sources})
-ossicle_embed(ossicle_rewriter checked.cl intel_subgroups.cl random.cl window.cl
+ossicle_embed(ossicle_rewriter checked.cl complex.cl intel_subgroups.cl random.cl window.cl
   ${OSSICLE_OPENCL_BASE_HEADER})
 target_link_libraries(ossicle_rewriter PRIVATE ossicle_clang)
 # In a precompiled header, later Clangs take two of LLVM 15's operators for conflicting definitions.

@@ -70,6 +70,22 @@ bool computes_address(const clang::Stmt& node) {
 
 }  // namespace
 
+bool is_plain_sum(const clang::FunctionDecl& entry) {
+  const auto* body = llvm::cast<clang::CompoundStmt>(entry.getBody());
+  const auto* exit =
+      body->size() == 1 ? llvm::dyn_cast<clang::ReturnStmt>(body->body_front()) : nullptr;
+  const clang::Expr* value = exit != nullptr ? exit->getRetValue() : nullptr;
+  const auto* sum =
+      value != nullptr ? llvm::dyn_cast<clang::BinaryOperator>(value->IgnoreParens()) : nullptr;
+  const auto parameter = [](const clang::Expr* operand) {
+    const auto* use = llvm::dyn_cast<clang::DeclRefExpr>(operand->IgnoreParenImpCasts());
+    return use != nullptr ? llvm::dyn_cast<clang::ParmVarDecl>(use->getDecl()) : nullptr;
+  };
+  return sum != nullptr && sum->getOpcode() == clang::BO_Add &&
+         parameter(sum->getLHS()) != nullptr && parameter(sum->getRHS()) != nullptr &&
+         parameter(sum->getLHS()) != parameter(sum->getRHS());
+}
+
 Effects find_effects(const Unit& unit, const Functions& functions, const Loops& unrolled) {
   using llvm::dyn_cast;
   using llvm::isa;

@@ -79,6 +79,8 @@ struct Effects {
   bool indexes = false;
   bool floats = false;
   bool halves = false;
+  /// For the sake of vector code; see `redirect_maths`.
+  bool wants_inlining = false;
   /// A rough count of simple operations.
   std::size_t cost = 0;
 };
@@ -166,6 +168,15 @@ struct Checks {
   bool runs_twice = false;
 };
 
+/// The entry reads some containers only at the row of a position; see `find_row_tables`.
+struct RowTables {
+  /// The entry's parameters.
+  std::size_t position = 0;
+  std::vector<std::size_t> tables;
+  /// The source with their elements as parameters, right after the position.
+  std::string text;
+};
+
 /// All that Ossicle knows of a source. No Clang object outlives the parse.
 struct Module {
   /// The source with macros and includes expanded and a prefix mark before each of its symbols.
@@ -182,16 +193,21 @@ struct Module {
   WindowReads reads;
   bool doubles = false;
   bool commutative = false;
+  /// All that the entry does is to add two of its parameters.
+  bool is_plain_sum = false;
   /// Shows that the entry is not associative, in words for a message. Empty proves nothing.
   std::string counterexample;
   /// The entry takes a last argument of type `osc_item`; see `transfer_work_item`.
   bool takes_item = false;
+  /// See `redirect_maths`.
+  bool takes_far = false;
   /// Empty if no check is left in the code.
   std::optional<Checks> checks;
   /// The device macros that the source names. If there are any, it depends on the device.
   std::vector<std::string> tested_macros;
   /// Set if the entry is a hand-written kernel.
   std::optional<KernelNeeds> kernel;
+  std::optional<RowTables> row_tables;
 };
 
 /// The included files by path, so that a later parse sees what the first one saw.

@@ -173,7 +173,6 @@ class Consumer final : public clang::SemaConsumer {
     for (const Token& token : unit.tokens) {
       if (token.kind == clang::tok::identifier) prelude.mention(token.text);
     }
-    for (const std::string& name : attempt_.diagnostics.redefined()) prelude.give_way(name);
     for (const clang::Decl* declaration : unit.ast.getTranslationUnitDecl()->decls()) {
       const auto* named = llvm::dyn_cast<clang::NamedDecl>(declaration);
       if (named == nullptr || unit.is_built_in(*named) || unit.is_from_prelude(*named)) continue;
@@ -184,6 +183,8 @@ class Consumer final : public clang::SemaConsumer {
           prelude.give_way(value->getName().str());
       }
     }
+    // What has left the prelude by now may have been the cause of these.
+    if (prelude.text() == attempt_.prelude_text) prelude.give_way(attempt_.diagnostics.redefined());
   }
 
   Attempt& attempt_;

@@ -54,12 +54,24 @@ std::vector<bool> find_writes(const Unit& unit, const clang::FunctionDecl& entry
 /// swapped. It is run on symbols both ways, and the results are compared.
 bool is_commutative(const Unit& unit, const clang::FunctionDecl& entry);
 
+/// Whether the entry is `return a + b;`, with two of its parameters.
+bool is_plain_sum(const clang::FunctionDecl& entry);
+
 /// Three values on which a fold's function is not associative, or nothing if it may be meant for
 /// values on which it is.
 ///
 ///   int func(int a, int b) { return a - b; }
 /// gives "func(func(1, 2), 3) is -4, but func(1, func(2, 3)) is 2".
 std::string refute_associativity(const Unit& unit, const clang::FunctionDecl& entry);
+
+/// Finds the containers of which the entry only reads the element for its row. Everything else in
+/// the new text keeps its line and column.
+///
+///   float func(float v, IndexPoint p, global const float* total) { return v / total[p.y]; }
+/// becomes
+///   float func(float v, IndexPoint p, float total              ) { return v / total     ; }
+std::optional<RowTables> find_row_tables(const Unit& unit, const Functions& functions,
+                                         const Module& module);
 
 /// Whether it is the `at` that reads a window.
 bool is_window_read(const Unit& unit, const clang::FunctionDecl& function);
@@ -113,6 +125,13 @@ std::string make_safe(const Unit& unit, const Functions& functions, const Loops&
 /// Makes the code portable and short: drops the bodies of functions that are never called, and
 /// `inline`, with which C99 emits no definition; restates `#pragma unroll` without macros.
 void simplify(const Unit& unit, const Functions& functions, Edits& edits);
+
+/// Marks the members that padding follows, so that a kernel can have a union cover it. NVIDIA's
+/// compiler otherwise keeps such a struct in memory, and copies it byte by byte.
+///
+///   struct { float v; long i; }   becomes   struct { OSC_PADDED float v; OSC_PADDING(...) long i;
+///   }
+void mark_padding(const Unit& unit, Edits& edits);
 
 /// Writes the edited tokens on their own lines, as the module's code. Macros of the OpenCL header
 /// are folded back to their names, since their values are each driver's own.

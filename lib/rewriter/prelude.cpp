@@ -162,17 +162,9 @@ void Prelude::add_struct(const Type& type) {
   items_.push_back(std::move(item));
 }
 
-// A library's items each begin with a line `//: name need...`.
 void Prelude::add_library(std::string_view library) {
-  constexpr std::string_view mark = "//: ";
-  for (std::size_t begin = library.find(mark); begin != std::string_view::npos;) {
-    const std::size_t end = library.find(mark, begin + 1);
-    const std::string_view item = library.substr(begin, end - begin);
-    const std::vector<std::string> words = split(item.substr(0, item.find('\n')), " \r");
-    if (std::ranges::count(items_, item, &Item::text) == 0) {
-      items_.push_back({words[1], std::string(item), {words.begin() + 2, words.end()}});
-    }
-    begin = end;
+  for (Item& item : items_of(library)) {
+    if (std::ranges::count(items_, item.text, &Item::text) == 0) items_.push_back(std::move(item));
   }
 }
 
@@ -230,6 +222,14 @@ void Prelude::mention(const std::string& identifier) {
   add_view(identifier);
   if (wrapping_ != nullptr) add_library(wrapping_->library(identifier));
   if (identifier.ends_with("_window") || identifier.ends_with("_line")) add_accessors(identifier);
+}
+
+void Prelude::give_way(const std::vector<std::string>& redefined) {
+  const std::size_t before = taken_.size();
+  for (const std::string& name : redefined) {
+    if (structs_.contains(name)) give_way(name);
+  }
+  if (taken_.size() == before) taken_.insert(redefined.begin(), redefined.end());
 }
 
 std::string Prelude::text() const {

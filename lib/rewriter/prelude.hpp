@@ -3,6 +3,7 @@
 #include <set>
 
 #include "rewriter/wrapping.hpp"
+#include "support/library_items.hpp"
 
 namespace ossicle::rewriter {
 
@@ -20,16 +21,15 @@ class Prelude {
   void mention(const std::string& identifier);
   /// Notes a name that the source defines at file scope.
   void give_way(const std::string& name) { taken_.insert(name); }
+  /// Likewise for names that it has defined again. Structs go first, and take their accessors with
+  /// them, which OSSICLE_ELEMENT may have been right to declare.
+  void give_way(const std::vector<std::string>& redefined);
 
   std::string text() const;
   std::vector<std::string> tested_macros() const { return {tested_.begin(), tested_.end()}; }
 
  private:
-  struct Item {
-    std::string name;
-    std::string text;
-    std::vector<std::string> needs;
-  };
+  using Item = LibraryItem;
 
   void add_struct(const Type& type);
   void add_view(const std::string& name);

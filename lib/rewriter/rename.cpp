@@ -97,7 +97,8 @@ class Renamer : public clang::RecursiveASTVisitor<Renamer> {
 }  // namespace
 
 void check_names(const Unit& unit) {
-  static const llvm::Regex reserved("^osc_(self$|item$|philox$|check|get_|random_|f[0-9]+_)");
+  static const llvm::Regex reserved(
+      "^osc_(self$|item$|philox$|check|get_|maths_|random_|f[0-9]+_)");
   const clang::SourceManager& sources = unit.ast.getSourceManager();
   for (const Token& token : unit.tokens) {
     if (token.text.starts_with("osc_") && reserved.match(token.text) &&

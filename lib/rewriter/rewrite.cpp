@@ -1,6 +1,7 @@
 #include <ossicle/error.hpp>
 
 #include "rewriter/frames.hpp"
+#include "rewriter/maths.hpp"
 #include "rewriter/parse.hpp"
 #include "rewriter/passes.hpp"
 #include "support/text.hpp"
@@ -32,7 +33,12 @@ void run_passes(const Unit& unit, const Source& source, const std::vector<const 
   }
   module.commutative =
       !module.effects.side_effects && !module.effects.work_items && is_commutative(unit, entry);
+  module.is_plain_sum = is_plain_sum(entry);
   module.counterexample = refute_associativity(unit, entry);
+
+  if (kind == Entry::function && source.wrapping() == nullptr) {
+    module.row_tables = find_row_tables(unit, functions, module);
+  }
 
   rename_symbols(unit, edits);
   if (kind == Entry::kernel) {
@@ -46,7 +52,9 @@ void run_passes(const Unit& unit, const Source& source, const std::vector<const 
       checked || kind != Entry::kernel
           ? make_safe(unit, functions, unrolled, kind, checked, edits, module)
           : "";
+  if (kind != Entry::kernel) redirect_maths(unit, functions, edits, module);
   simplify(unit, functions, edits);
+  if (kind != Entry::kernel) mark_padding(unit, edits);
   print(unit, edits, module);
   if (!definitions.empty()) module.code.insert(0, '\n' + definitions);
 }

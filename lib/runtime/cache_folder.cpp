@@ -4,16 +4,15 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 #include <ctime>
 #include <filesystem>
-#include <limits>
 #include <optional>
 
 #include <ossicle/cache.hpp>
 #include <ossicle/error.hpp>
 
 #include "runtime/process.hpp"
+#include "support/byte_size.hpp"
 #include "support/files.hpp"
 #include "support/log.hpp"
 
@@ -38,20 +37,8 @@ std::string configured_folder() {
 
 /// Bytes, or a whole number with K, M or G for powers of 1024, perhaps followed by B or iB.
 std::optional<std::uint64_t> configured_limit() {
-  const std::string value = lower_case(join(split(environment("OSSICLE_CACHE_LIMIT"), " "), ""));
-  if (value.empty()) return default_limit;
-  std::uint64_t number = 0;
-  const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), number);
-  if (error != std::errc()) return std::nullopt;
-  const std::string_view unit(end);
-  if (unit.empty() || unit == "b") return number;
-  const std::size_t power = std::string_view("kmg").find(unit[0]);
-  const std::string_view rest = unit.substr(1);
-  if (power == std::string_view::npos || !(rest.empty() || rest == "b" || rest == "ib")) {
-    return std::nullopt;
-  }
-  const std::size_t shift = 10 * (power + 1);
-  return std::min(number, std::numeric_limits<std::uint64_t>::max() >> shift) << shift;
+  const std::string value = environment("OSSICLE_CACHE_LIMIT");
+  return split(value, " ").empty() ? default_limit : parse_byte_size(value);
 }
 
 /// Why the folder cannot be the cache; nothing if it can, or does not exist yet.

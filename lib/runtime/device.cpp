@@ -7,6 +7,7 @@
 #include "runtime/hardware.hpp"
 #include "runtime/process.hpp"
 #include "runtime/ranks.hpp"
+#include "support/byte_size.hpp"
 #include "support/text.hpp"
 
 namespace ossicle {
@@ -25,10 +26,22 @@ std::string setting(const char* variable, const char* one, const char* other) {
   throw ArgumentError(text(variable, " is `", value, "`, but must be ", one, " or ", other));
 }
 
+bool is_on(std::optional<bool> option, const char* variable) {
+  return option ? *option : setting(variable, "on", "off") != "off";
+}
+
 DeviceKind kind_to_treat_as(const ContextOptions& options, DeviceKind own) {
   if (options.treat_as) return *options.treat_as;
   const std::string kind = setting("OSSICLE_TREAT_AS", "gpu", "cpu");
   return kind.empty() ? own : kind == "gpu" ? DeviceKind::gpu : DeviceKind::cpu;
+}
+
+/// 0 if it is unset.
+std::size_t size_in(const char* variable) {
+  const std::string value = environment(variable);
+  if (value.empty()) return 0;
+  if (const std::optional<std::uint64_t> bytes = parse_byte_size(value)) return *bytes;
+  throw ArgumentError(text(variable, " is `", value, "`, but must be a size such as 500M or 2G"));
 }
 
 void limit(std::size_t& value, std::size_t most) {
@@ -55,8 +68,9 @@ Device::Device(Hardware& hardware, const ContextOptions& options, std::size_t in
   info_.treated_as = kind_to_treat_as(options, info_.treated_as);
   info_.shares_host_memory = !wants_gpu_shapes() && hardware.shares_host_memory();
   limit(info_.max_work_group_size, options.max_work_group_size);
-  limit(info_.memory, options.max_memory);
-  limit(info_.max_allocation, options.max_memory);
+  limit(info_.memory, options.max_memory != 0 ? options.max_memory : size_in("OSSICLE_MAX_MEMORY"));
+  limit(info_.max_allocation, info_.memory);
+  limit(info_.max_allocation, size_in("OSSICLE_MAX_ALLOCATION"));
   for (const std::string& hidden : options.hidden_extensions) std::erase(info_.extensions, hidden);
   if (std::ranges::count(options.hidden_extensions, "__opencl_c_images") > 0) {
     traits_.max_read_images = traits_.max_written_images = traits_.max_samplers = 0;
@@ -65,7 +79,9 @@ Device::Device(Hardware& hardware, const ContextOptions& options, std::size_t in
 
   traits_.doubles = info_.supports("cl_khr_fp64");
   traits_.halves = info_.supports("cl_khr_fp16");
-  traits_.inline_ptx &= info_.supports("cl_nv_device_attribute_query");
+  const bool vendor_paths = is_on(options.vendor_paths, "OSSICLE_VENDOR_PATHS");
+  traits_.inline_ptx &= vendor_paths && info_.supports("cl_nv_device_attribute_query");
+  traits_.threads &= vendor_paths;
   for (const std::string& extension : info_.extensions) traits_.macros.emplace_back(extension, "1");
   queue_ = queue != nullptr ? queue : &hardware.take_queue();
 }
@@ -75,17 +91,21 @@ Device::~Device() {
   pool_.trim(0);
   counter_.reset();
   hardware_->return_queue(*queue_);
-  if (side_queue_ != nullptr) hardware_->return_queue(*side_queue_);
+  for (Queue* side : side_queues_) {
+    if (side != nullptr) hardware_->return_queue(*side);
+  }
 }
 
-Queue& Device::side_queue() {
-  if (side_queue_ == nullptr) side_queue_ = &hardware_->take_queue();
-  return *side_queue_;
+Queue& Device::side_queue(std::size_t which) {
+  if (side_queues_[which] == nullptr) side_queues_[which] = &hardware_->take_queue();
+  return *side_queues_[which];
 }
 
 Fences Device::pending_work() const {
   Fences fences{queue_->last()};
-  if (side_queue_ != nullptr) fences.push_back(side_queue_->last());
+  for (Queue* side : side_queues_) {
+    if (side != nullptr) fences.push_back(side->last());
+  }
   return fences;
 }
 
@@ -102,8 +122,7 @@ Region Device::counter() {
 
 void Device::await_turn() const { queue_->await_turn(); }
 
-void Device::require_room(std::size_t bytes) const {
-  const std::size_t free = free_bytes();
+void Device::require_room(std::size_t bytes, std::size_t free) const {
   const std::size_t available = std::min(free, info_.max_allocation);
   if (bytes <= available) return;
   throw OutOfMemory(text(info_.name, " is out of memory: ", bytes, " bytes are needed, but ",
@@ -113,7 +132,7 @@ void Device::require_room(std::size_t bytes) const {
 }
 
 std::shared_ptr<Memory> Device::allocate(std::size_t bytes, const Layout& image) {
-  require_room(bytes);
+  require_room(bytes, free_bytes());
   const std::size_t size = std::min(Pool::size_class(bytes), info_.max_allocation);
   std::unique_ptr<Memory> memory = pool_.take(size, image);
   if (!memory) {
@@ -172,7 +191,7 @@ DeviceSet::DeviceSet(std::string_view list, const ContextOptions& options,
 }
 
 DeviceSet::DeviceSet(const ContextOptions& options)
-    : fusion_(options.fusion ? *options.fusion : setting("OSSICLE_FUSION", "on", "off") != "off") {}
+    : fusion_(is_on(options.fusion, "OSSICLE_FUSION")) {}
 
 void DeviceSet::add(Hardware& hardware, const ContextOptions& options, Queue* queue) {
   devices_.push_back(std::make_shared<Device>(hardware, options, devices_.size(), stats_, queue));

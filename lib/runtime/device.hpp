@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <string>
 #include <utility>
@@ -27,6 +28,9 @@ struct Traits {
   Vendor vendor = Vendor::other;
   /// NVIDIA's driver on Volta or newer: kernels may hold PTX, and groups progress side by side.
   bool inline_ptx = false;
+  /// A CPU's driver that runs each group in one of the host's threads, so that groups can hand each
+  /// other results within a launch.
+  bool threads = false;
   /// It takes `-cl-fp32-correctly-rounded-divide-sqrt`.
   bool exact_division = false;
   bool doubles = false;
@@ -61,12 +65,15 @@ class Device : public std::enable_shared_from_this<Device> {
   /// Its place in the context.
   std::size_t index() const { return index_; }
   bool wants_gpu_shapes() const { return info_.treated_as == DeviceKind::gpu; }
+  bool groups_are_threads() const { return traits_.threads && !wants_gpu_shapes(); }
   bool shares_host_memory() const { return info_.shares_host_memory; }
 
   Hardware& hardware() const { return *hardware_; }
   Queue& queue() const { return *queue_; }
   /// A second queue, for transfers that overlap with kernels.
-  Queue& side_queue();
+  Queue& side_queue() { return side_queue(0); }
+  /// A third one, for downloads that overlap with those.
+  Queue& download_queue() { return side_queue(1); }
   Fences pending_work() const;
   /// The counters of its context, which containers keep alive.
   const std::shared_ptr<Stats>& stats() const { return stats_; }
@@ -82,11 +89,13 @@ class Device : public std::enable_shared_from_this<Device> {
   void await_turn() const;
 
   std::size_t free_bytes() const { return info_.memory - std::min(info_.memory, bytes_in_use_); }
-  /// Throws OutOfMemory unless the device can use a further buffer of this size.
-  void require_room(std::size_t bytes) const;
+  /// Throws OutOfMemory unless a buffer of this size would fit, with this much memory `free`.
+  void require_room(std::size_t bytes, std::size_t free) const;
 
  private:
   friend class Charge;
+
+  Queue& side_queue(std::size_t which);
 
   Hardware* hardware_;
   std::size_t index_;
@@ -94,7 +103,7 @@ class Device : public std::enable_shared_from_this<Device> {
   Traits traits_;
   std::shared_ptr<Stats> stats_;
   Queue* queue_;
-  Queue* side_queue_ = nullptr;
+  std::array<Queue*, 2> side_queues_{};
   std::size_t bytes_in_use_ = 0;
   Pool pool_;
   std::unique_ptr<Memory> counter_;
@@ -109,6 +118,7 @@ class Charge {
   ~Charge();
 
   Device& device() const { return *device_; }
+  std::size_t bytes() const { return bytes_; }
 
  private:
   std::shared_ptr<Device> device_;

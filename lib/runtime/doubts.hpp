@@ -26,6 +26,9 @@ class Doubts {
 
   /// Makes them one, which keeps a long chain of calls from collecting them all.
   void bundle();
+  void bundle_if_many() {
+    if (size() > 8) bundle();
+  }
   /// Takes what has passed out of all bundles. It must follow each new answer.
   static void thin_bundles();
 

@@ -138,6 +138,8 @@ Hardware::Hardware(cl::Device device, std::size_t platform_index, std::size_t de
   traits_.compiler = join({info_.platform, trimmed(platform.getInfo<CL_PLATFORM_VERSION>()),
                            info_.name, trimmed(device_.getInfo<CL_DEVICE_VERSION>()), info_.driver},
                           "; ");
+  traits_.threads = info_.kind == DeviceKind::cpu &&
+                    (info_.platform == pocl_platform || info_.platform.starts_with("Intel"));
   // NVIDIA's own driver only: others, such as PoCL, also run its cards.
   if (info_.supports("cl_nv_device_attribute_query") && info_.platform.starts_with("NVIDIA")) {
     traits_.inline_ptx = device_.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() >= 7;

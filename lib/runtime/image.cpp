@@ -87,7 +87,7 @@ Box first_box(const detail::Shape& shape, Range pixels) {
 /// `other` is the side that need not be an image, and `offset` the box's first byte there.
 cl_int enqueue_box(cl_command_queue queue, const Region& image, const Box& box, bool into_image,
                    const Region& other, std::size_t offset) {
-  cl_mem pixels = image.memory->buffer(*image.device);
+  cl_mem pixels = image.memory->buffer();
   const std::size_t* origin = box.origin.data();
   const std::size_t* size = box.size.data();
   cl_event* const event = trace::event();
@@ -98,7 +98,7 @@ cl_int enqueue_box(cl_command_queue queue, const Region& image, const Box& box, 
                       : clEnqueueReadImage(queue, pixels, CL_TRUE, origin, size, 0, 0, host, 0,
                                            nullptr, event);
   }
-  cl_mem object = other.memory->buffer(*other.device);
+  cl_mem object = other.memory->buffer();
   if (other.memory->image()) {
     return clEnqueueCopyImage(queue, object, pixels, origin, origin, size, 0, nullptr, event);
   }

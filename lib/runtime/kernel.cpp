@@ -29,9 +29,9 @@ void write_zeros(Device& device, std::span<const std::pair<Region, Use>> regions
     Memory& memory = *region.memory;
     if (use == Use::read || memory.image() || region.bytes.empty()) continue;
     const cl_uchar zero = 0;
-    check(clEnqueueFillBuffer(queue.commands()(), memory.buffer(device), &zero, sizeof zero,
-                              memory.buffer_offset() + region.bytes.begin, region.bytes.size(), 0,
-                              nullptr, nullptr),
+    const Memory::Window window = memory.window(device, region.bytes);
+    check(clEnqueueFillBuffer(queue.commands()(), window.buffer, &zero, sizeof zero, window.offset,
+                              region.bytes.size(), 0, nullptr, nullptr),
           "fill a buffer");
     memory.record(queue.submitted(), region.bytes, use);
   }
@@ -114,18 +114,14 @@ void Kernel::add_value(const void* value, std::size_t size) {
 void Kernel::add_local(std::size_t size) { set_next(size, nullptr); }
 
 std::uint64_t Kernel::add_region(const Device& device, const Region& region, Use use) {
-  cl_mem buffer = nullptr;
-  std::uint64_t serial = 0;
-  cl_ulong offset = 0;
+  Memory::Window window{};
   if (region.memory != nullptr) {
-    buffer = region.memory->buffer(device);
-    serial = region.memory->buffer_serial(device);
-    offset = region.memory->buffer_offset() + region.bytes.begin;
+    window = region.memory->window(device, region.bytes);
     regions_.emplace_back(region, use);
   }
-  change_next({reinterpret_cast<const char*>(&serial), sizeof serial}, sizeof(cl_mem),
-              static_cast<const void*>(&buffer));
-  return offset;
+  change_next({reinterpret_cast<const char*>(&window.serial), sizeof window.serial}, sizeof(cl_mem),
+              static_cast<const void*>(&window.buffer));
+  return window.offset;
 }
 
 void Kernel::require_room(const Grid& grid) const {

@@ -20,6 +20,8 @@ constexpr std::size_t huge_page = std::size_t{2} << 20;
 constexpr std::size_t widest_type = 128;
 // Enough that a transfer of a part's edge need not wait for a later kernel on its interior.
 constexpr int ranges_told_apart = 4;
+// More than a kernel can have arguments.
+constexpr int most_views = 256;
 
 }  // namespace
 
@@ -72,7 +74,7 @@ std::unique_ptr<Memory> Memory::around(_cl_mem* object, Device& device, std::siz
                                        const Layout& image) {
   std::unique_ptr<Memory> memory(new Memory(nullptr, size, nullptr));
   memory->image_ = image;
-  memory->views_.push_back({&device.hardware(), object});
+  memory->views_.push_back({&device.hardware(), object, {0, size}});
   clRetainMemObject(object);
   return memory;
 }
@@ -91,33 +93,49 @@ Memory::~Memory() {
 }
 
 void Memory::forget(const Hardware& hardware) {
-  const auto view = std::ranges::find(views_, &hardware, &View::hardware);
-  if (auto* guests = view->hardware->guests()) guests->erase(this);
-  clReleaseMemObject(view->buffer);
-  views_.erase(view);
+  for (auto view = views_.begin(); view != views_.end();) {
+    if (view->hardware != &hardware) {
+      ++view;
+      continue;
+    }
+    if (auto* guests = view->hardware->guests()) guests->erase(this);
+    clReleaseMemObject(view->buffer);
+    view = views_.erase(view);
+  }
 }
-
-// Some drivers share only whole pages, so a buffer begins on the page that the memory begins in.
-std::size_t Memory::buffer_offset() const { return reinterpret_cast<std::uintptr_t>(host_) % page; }
 
 std::uint64_t Memory::next_serial() {
   static std::atomic<std::uint64_t> last = 0;
   return ++last;
 }
 
-const Memory::View& Memory::view(const Device& device) {
-  for (const View& view : views_) {
-    if (view.hardware == &device.hardware()) return view;
-  }
-  const std::size_t size =
-      std::min(round_up(buffer_offset() + size_, 64), device.hardware().info().max_allocation);
+// Some drivers share only whole pages, so a buffer begins on one.
+Memory::Window Memory::window(const Device& device, Range bytes) {
+  bytes = bytes.moved(0, reinterpret_cast<std::uintptr_t>(host_) % page);
+  const auto known = std::ranges::find_if(views_, [&](const View& view) {
+    return view.hardware == &device.hardware() && view.bytes.contains(bytes);
+  });
+  const View& view = known != views_.end() ? *known : share(device, bytes);
+  return {view.buffer, view.serial, bytes.begin - view.bytes.begin};
+}
+
+const Memory::View& Memory::share(const Device& device, Range bytes) {
+  const std::size_t shift = reinterpret_cast<std::uintptr_t>(host_) % page;
+  const std::size_t end = round_up(shift + size_, 64), most = device.info().max_allocation;
+  const std::size_t first = end <= most ? 0 : bytes.begin / page * page;
+  const Range shown{first, std::min(end, std::max(first + most, round_up(bytes.end, 64)))};
   cl_int status = CL_SUCCESS;
-  cl_mem buffer = clCreateBuffer(device.hardware().context()(), CL_MEM_USE_HOST_PTR, size,
-                                 host_ - buffer_offset(), &status);
+  cl_mem buffer = clCreateBuffer(device.hardware().context()(), CL_MEM_USE_HOST_PTR,
+                                 std::min(shown.size(), device.hardware().info().max_allocation),
+                                 host_ - shift + first, &status);
   check(status, "share host memory with a device");
-  views_.push_back({&device.hardware(), buffer});
+  if (std::ranges::count(views_, &device.hardware(), &View::hardware) == most_views) {
+    const auto oldest = std::ranges::find(views_, &device.hardware(), &View::hardware);
+    clReleaseMemObject(oldest->buffer);
+    views_.erase(oldest);
+  }
   if (auto* guests = device.hardware().guests()) guests->insert(this);
-  return views_.back();
+  return views_.emplace_back(View{&device.hardware(), buffer, shown});
 }
 
 Fences Memory::conflicts(Range bytes, Use use) {

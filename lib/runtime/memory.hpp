@@ -52,13 +52,19 @@ class Memory {
   /// transfers.
   bool bars_host = false;
 
-  /// The OpenCL buffer through which `device` reaches this memory, and the byte at which the
-  /// memory begins in it. Host memory has one for each device that shares it.
-  _cl_mem* buffer(const Device& device) { return view(device).buffer; }
-  /// Identifies that buffer for good, whereas a driver uses a handle again. It is never 0.
-  std::uint64_t buffer_serial(const Device& device) { return view(device).serial; }
-  std::size_t buffer_offset() const;
-  /// Releases the buffer through which this hardware has reached host memory.
+  /// An OpenCL buffer through which a device reaches some bytes.
+  struct Window {
+    _cl_mem* buffer;
+    /// Identifies that buffer for good, whereas a driver uses a handle again. It is never 0.
+    std::uint64_t serial;
+    /// Where the bytes begin in it.
+    std::size_t offset;
+  };
+  /// Host memory has one for each device that shares it, or several if it is too large for one.
+  Window window(const Device& device, Range bytes);
+  /// For a device's own memory.
+  _cl_mem* buffer() const { return views_[0].buffer; }
+  /// Releases the buffers through which this hardware has reached host memory.
   void forget(const Hardware& hardware);
 
   /// The commands that must end before `bytes` are used in this way.
@@ -76,11 +82,13 @@ class Memory {
   struct View {
     Hardware* hardware;
     _cl_mem* buffer;
+    /// Counted from the page that the memory begins in.
+    Range bytes;
     std::uint64_t serial = next_serial();
   };
 
   static std::uint64_t next_serial();
-  const View& view(const Device& device);
+  const View& share(const Device& device, Range bytes);
 
   Memory(std::byte* host, std::size_t size, std::shared_ptr<void> owner)
       : size_(size), host_(host), owner_(std::move(owner)) {}
@@ -140,5 +148,15 @@ void branch_off(Device& device);
 /// Copies between any two regions of one size, after the commands that conflict with it, and
 /// counts it in Stats. The copy may still be running on return; the memories remember it.
 void transfer(const Region& from, const Region& to, Route route = Route::in_line);
+
+struct Move {
+  Region from;
+  Region to;
+};
+
+/// Transfers between the host and one device, in both directions at once and beside its kernels.
+/// Call `branch_off_both` before enqueuing the kernels that it should not wait for.
+void exchange(Device& device, std::span<const Move> moves);
+void branch_off_both(Device& device);
 
 }  // namespace ossicle::runtime

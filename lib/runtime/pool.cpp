@@ -4,8 +4,6 @@
 
 #include <bit>
 
-#include <ossicle/error.hpp>
-
 #include "support/pixels.hpp"
 #include "support/text.hpp"
 
@@ -77,9 +75,9 @@ std::shared_ptr<Memory> allocate_on_host(std::size_t bytes) {
     }
   }
   if (!memory) {
-    throw OutOfMemory(text("the host is out of memory: ", bytes, " bytes are needed, and at most ",
-                           free, " are free"),
-                      bytes, free);
+    throw HostIsFull(text("the host is out of memory: ", bytes, " bytes are needed, and at most ",
+                          free, " are free"),
+                     bytes, free);
   }
   host->bytes_in_use += memory->size();
   return {memory.release(), [](Memory* idle) {

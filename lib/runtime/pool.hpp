@@ -3,6 +3,8 @@
 #include <memory>
 #include <vector>
 
+#include <ossicle/error.hpp>
+
 #include "runtime/memory.hpp"
 
 namespace ossicle::runtime {
@@ -31,7 +33,12 @@ class Pool {
   std::size_t bytes_ = 0;
 };
 
-/// Pooled host memory with unspecified contents. Throws OutOfMemory.
+class HostIsFull : public OutOfMemory {
+ public:
+  using OutOfMemory::OutOfMemory;
+};
+
+/// Pooled host memory with unspecified contents. Throws HostIsFull.
 std::shared_ptr<Memory> allocate_on_host(std::size_t bytes);
 
 }  // namespace ossicle::runtime

@@ -32,9 +32,18 @@ Quirks quirks_of(const DeviceInfo& device) {
     const int version = driver_version(device).first;
     quirks.miscounts_kernel_users = version < 6;
     quirks.groups_share_a_stack = true;
+    // Most of its maths functions keep a loop from becoming vector code.
+    quirks.options = " -DOSC_SCALAR_MATHS";
+    if (version == 5) quirks.options += " -DOSC_VECTORS_IF_TOLD";
     // Its header hides the image functions behind a macro of OpenCL C 3.0. codegen/work_item.cl
     // explains the other.
-    if (version >= 7) quirks.options = " -D__opencl_c_images=1 -DOSC_NEEDS_CONSTANT_AXES";
+    if (version >= 7) quirks.options += " -D__opencl_c_images=1 -DOSC_NEEDS_CONSTANT_AXES";
+  }
+  const auto works = [&](const char* extension) {
+    return device.supports(extension) && has_working_functions(device, extension);
+  };
+  if (works("cl_intel_subgroups") || works("cl_khr_subgroup_shuffle")) {
+    quirks.options += " -DOSC_HAS_SUB_GROUPS";
   }
   return quirks;
 }

@@ -12,17 +12,25 @@ namespace {
 // Pinning costs about 0.6 ms a MiB, so the blocks are small and are kept.
 constexpr std::size_t block_bytes = std::size_t{16} << 20;
 
-/// Cuts a transfer into at least four pieces, so that copying and the bus overlap.
-struct Pieces {
-  explicit Pieces(std::size_t bytes)
-      : total(bytes), size(std::min(block_bytes, round_up(divide_up(bytes, 4), 4096))) {}
+/// Cuts each move into at least four pieces, so that copying and the bus overlap.
+std::vector<Move> pieces_of(std::span<const Move> moves) {
+  std::vector<Move> pieces;
+  for (const Move& move : moves) {
+    const std::size_t total = move.to.bytes.size();
+    const std::size_t size = std::min(block_bytes, round_up(divide_up(total, 4), 4096));
+    for (std::size_t done = 0; done < total; done += size) {
+      const Range bytes{done, std::min(done + size, total)};
+      Move& piece = pieces.emplace_back(move);
+      piece.from.bytes = bytes.moved(0, move.from.bytes.begin);
+      piece.to.bytes = bytes.moved(0, move.to.bytes.begin);
+    }
+  }
+  return pieces;
+}
 
-  std::size_t count() const { return divide_up(total, size); }
-  Range operator[](std::size_t k) const { return {k * size, std::min((k + 1) * size, total)}; }
-
-  std::size_t total;
-  std::size_t size;
-};
+std::size_t first_size(const std::vector<Move>& pieces) {
+  return pieces.empty() ? 0 : pieces[0].to.bytes.size();
+}
 
 }  // namespace
 
@@ -30,16 +38,16 @@ void Staging::Block::wait() {
   if (in_flight() != nullptr) check(std::exchange(in_flight, {}).wait(), "transfer data");
 }
 
-Staging::Block& Staging::free_block(Device& device, std::size_t piece) {
-  Block& block = blocks_[piece % blocks_.size()];
+Staging::Block& Staging::free_block(Device& device, Queue& queue, std::size_t number) {
+  Block& block = blocks_[number];
   if (block.data == nullptr) {
     cl_int status = CL_SUCCESS;
     block.buffer = cl::Buffer(device.hardware().context(), CL_MEM_ALLOC_HOST_PTR, block_bytes,
                               nullptr, &status);
     check(status, "allocate pinned memory");
-    block.data = static_cast<std::byte*>(device.queue().commands().enqueueMapBuffer(
-        block.buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, block_bytes, nullptr, nullptr,
-        &status));
+    block.data = static_cast<std::byte*>(
+        queue.commands().enqueueMapBuffer(block.buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                          block_bytes, nullptr, nullptr, &status));
     check(status, "map pinned memory");
   }
   block.wait();
@@ -53,41 +61,53 @@ void Staging::release(const cl::CommandQueue& queue) {
   blocks_ = {};
 }
 
-void Staging::upload(Device& device, const std::byte* from, const cl::Buffer& to, Range bytes) {
-  const cl::CommandQueue& queue = device.queue().commands();
-  const Pieces pieces(bytes.size());
-  CopyTeam team(pieces.size);
-  for (std::size_t k = 0; k < pieces.count(); ++k) {
-    const Range piece = pieces[k];
-    Block& block = free_block(device, k);
-    team.copy(block.data, from + piece.begin, piece.size());
+void Staging::move(Device& device, const Lane& up, const Lane& down) {
+  const std::vector<Move> rising = pieces_of(up.moves), falling = pieces_of(down.moves);
+  // A trace has a span for each piece, unless they are all of one move.
+  const bool is_one = up.moves.size() + down.moves.size() == 1;
+  const auto enqueue = [&](const Lane& lane, const Move& piece, Block& block) {
+    const cl::CommandQueue& queue = lane.queue->commands();
+    const std::size_t size = piece.to.bytes.size();
     cl_event* const traced = trace::event();
-    check(queue.enqueueWriteBuffer(to, CL_FALSE, bytes.begin + piece.begin, piece.size(),
-                                   block.data, nullptr, &block.in_flight),
-          "upload data");
-    if (traced != nullptr) clRetainEvent(*traced = block.in_flight());
-    device.queue().start();
-  }
-}
-
-void Staging::download(Device& device, const cl::Buffer& from, Range bytes, std::byte* to) {
-  const cl::CommandQueue& queue = device.queue().commands();
-  const Pieces pieces(bytes.size());
-  CopyTeam team(pieces.size);
-  std::size_t requested = 0;
-  for (std::size_t k = 0; k < pieces.count(); ++k) {
-    for (; requested < std::min(k + blocks_.size(), pieces.count()); ++requested) {
-      const Range piece = pieces[requested];
-      Block& block = free_block(device, requested);
-      cl_event* const traced = trace::event();
-      check(queue.enqueueReadBuffer(from, CL_FALSE, bytes.begin + piece.begin, piece.size(),
-                                    block.data, nullptr, &block.in_flight),
+    if (&lane == &up) {
+      check(queue.enqueueWriteBuffer(cl::Buffer(piece.to.memory->buffer(), true), CL_FALSE,
+                                     piece.to.bytes.begin, size, block.data, nullptr,
+                                     &block.in_flight),
+            "upload data");
+    } else {
+      check(queue.enqueueReadBuffer(cl::Buffer(piece.from.memory->buffer(), true), CL_FALSE,
+                                    piece.from.bytes.begin, size, block.data, nullptr,
+                                    &block.in_flight),
             "download data");
-      if (traced != nullptr) clRetainEvent(*traced = block.in_flight());
-      device.queue().start();
     }
-    team.copy(to + pieces[k].begin, free_block(device, k).data, pieces[k].size());
+    if (traced != nullptr) clRetainEvent(*traced = block.in_flight());
+    if (traced != nullptr && !is_one) trace::copied(device, *lane.queue, piece.from, piece.to);
+    lane.queue->start();
+  };
+  const auto falling_block = [&](std::size_t k) -> Block& {
+    return free_block(device, *down.queue,
+                      k % blocks_in_lane + (rising.empty() ? 0 : blocks_in_lane));
+  };
+
+  CopyTeam team(std::max(first_size(rising), first_size(falling)));
+  for (std::size_t k = 0, asked = 0; k < std::max(rising.size(), falling.size()); ++k) {
+    for (; asked < std::min(k + blocks_in_lane, falling.size()); ++asked) {
+      enqueue(down, falling[asked], falling_block(asked));
+    }
+    if (k < rising.size()) {
+      const Region& from = rising[k].from;
+      Block& block = free_block(device, *up.queue, k % blocks_in_lane);
+      team.copy(block.data, from.memory->host() + from.bytes.begin, from.bytes.size());
+      enqueue(up, rising[k], block);
+    }
+    if (k < falling.size()) {
+      const Region& to = falling[k].to;
+      team.copy(to.memory->host() + to.bytes.begin, falling_block(k).data, to.bytes.size());
+    }
   }
+  if (!is_one || !trace::on()) return;
+  const Lane& lane = rising.empty() ? down : up;
+  trace::copied(device, *lane.queue, lane.moves[0].from, lane.moves[0].to);
 }
 
 }  // namespace ossicle::runtime

@@ -2,22 +2,25 @@
 
 #include <array>
 
+#include "runtime/memory.hpp"
 #include "runtime/opencl.hpp"
-#include "support/range.hpp"
 
 namespace ossicle::runtime {
-
-class Device;
 
 /// Moves large ranges between pageable memory and a device through a few pinned blocks. A driver
 /// stages pageable memory on one thread, at a fraction of the bus's speed; here several threads
 /// copy one block while another is on the bus. Only the caller's thread talks to the driver.
 class Staging {
  public:
-  /// Has read all of `from` on return; the last blocks may still be on the bus.
-  void upload(Device& device, const std::byte* from, const cl::Buffer& to, Range bytes);
-  /// Has written all of `to` on return.
-  void download(Device& device, const cl::Buffer& from, Range bytes, std::byte* to);
+  /// The moves in one direction, and their queue.
+  struct Lane {
+    Queue* queue = nullptr;
+    std::span<const Move> moves = {};
+  };
+
+  /// On return it has read all that goes `up`, of which the last blocks may still be on the bus,
+  /// and has written all that comes `down`.
+  void move(Device& device, const Lane& up, const Lane& down);
 
   /// Frees the pinned blocks, through any queue of their context.
   void release(const cl::CommandQueue& queue);
@@ -30,11 +33,12 @@ class Staging {
 
     void wait();
   };
+  static constexpr std::size_t blocks_in_lane = 3;
 
-  /// The block for the piece with this number, once it is off the bus.
-  Block& free_block(Device& device, std::size_t piece);
+  /// The block with this number, once it is off the bus.
+  Block& free_block(Device& device, Queue& queue, std::size_t number);
 
-  std::array<Block, 3> blocks_;
+  std::array<Block, 2 * blocks_in_lane> blocks_;
 };
 
 }  // namespace ossicle::runtime

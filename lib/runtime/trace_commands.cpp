@@ -72,9 +72,11 @@ Track& track_of(const Device& device, const Queue& queue) {
   if (context == contexts().end()) context = contexts().insert(context, {device.stats(), count++});
   Track& track = context->tracks[&queue];
   if (track.number == 0) {
+    constexpr std::array names{"", ", second queue", ", third queue"};
+    const Fences ends = device.pending_work();
+    const auto place = std::ranges::find(ends, &queue, &Fence::queue) - ends.begin();
     track.number = File::get()->add_track(text("context ", context->number, ", ", name_of(device),
-                                               &queue == &device.queue() ? "" : ", second queue",
-                                               ": ", device.info().name));
+                                               names[place], ": ", device.info().name));
   }
   return track;
 }

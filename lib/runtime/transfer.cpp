@@ -14,10 +14,12 @@ namespace {
 
 // Below this, starting threads costs more than they gain.
 constexpr std::size_t smallest_staged_transfer = std::size_t{4} << 20;
+// Where many follow each other, pinning the blocks pays sooner.
+constexpr std::size_t smallest_staged_chunk = std::size_t{1} << 18;
 
 std::byte* address(const Region& region) { return region.memory->host() + region.bytes.begin; }
 
-cl_mem buffer_of(const Region& region) { return region.memory->buffer(*region.device); }
+cl_mem buffer_of(const Region& region) { return region.memory->buffer(); }
 
 /// Runs `enqueue` on the device's queue between the commands that it must not overtake. A fill
 /// gives its one region twice.
@@ -51,6 +53,28 @@ bool is_staged(const Region& region) {
   return region.bytes.size() >= smallest_staged_transfer && region.device->wants_gpu_shapes();
 }
 
+void move_staged(Device& device, const Staging::Lane& up, const Staging::Lane& down) {
+  for (const auto& [from, to] : up.moves) {
+    wait_on_host(from, Use::read);
+    to.memory->order(*up.queue, to.bytes, Use::write);
+  }
+  for (const auto& [from, to] : down.moves) {
+    wait_on_host(to, Use::write);
+    from.memory->order(*down.queue, from.bytes, Use::read);
+  }
+  const auto record = [&] {
+    for (const auto& [from, to] : up.moves)
+      to.memory->record(up.queue->submitted(), to.bytes, Use::write);
+  };
+  try {
+    device.hardware().staging().move(device, up, down);
+  } catch (const Error&) {
+    record();  // the first pieces may be on their way
+    throw;
+  }
+  record();
+}
+
 void copy_between_devices(const Region& from, const Region& to, Route route);
 
 void upload(const Region& from, const Region& to, Route route) {
@@ -63,20 +87,7 @@ void upload(const Region& from, const Region& to, Route route) {
   }
   if (moved_pixels(device, route, from, to)) return;
   if (route == Route::in_line && is_staged(to) && !any_queue_awaits_caller()) {
-    wait_on_host(from, Use::read);
-    to.memory->order(device.queue(), to.bytes, Use::write);
-    const auto record = [&] {
-      to.memory->record(device.queue().submitted(), to.bytes, Use::write);
-    };
-    try {
-      device.hardware().staging().upload(device, address(from), cl::Buffer(buffer_of(to), true),
-                                         to.bytes);
-    } catch (const Error&) {
-      record();  // the first pieces may be on their way
-      throw;
-    }
-    if (trace::on()) trace::copied(device, device.queue(), from, to);
-    return record();
+    return move_staged(device, {&device.queue(), std::array{Move{from, to}}}, {});
   }
   in_order(device, route, from, to, [&](const cl::CommandQueue& queue) {
     check(clEnqueueWriteBuffer(queue(), buffer_of(to), CL_FALSE, to.bytes.begin, to.bytes.size(),
@@ -95,12 +106,7 @@ void download(const Region& from, const Region& to, Route route) {
   }
   if (moved_pixels(device, route, from, to)) return;
   if (route == Route::in_line && is_staged(from)) {
-    wait_on_host(to, Use::write);
-    from.memory->order(device.queue(), from.bytes, Use::read);
-    device.hardware().staging().download(device, cl::Buffer(buffer_of(from), true), from.bytes,
-                                         address(to));
-    if (trace::on()) trace::copied(device, device.queue(), from, to);
-    return;
+    return move_staged(device, {}, {&device.queue(), std::array{Move{from, to}}});
   }
   // Blocking, since NVIDIA's driver takes 0.1 ms longer to end a read that is not.
   in_order(device, route, from, to, [&](const cl::CommandQueue& queue) {
@@ -142,7 +148,7 @@ std::size_t period_of(std::span<const std::byte> element, Range bytes) {
 Peek::Peek(std::shared_ptr<Memory> memory, const Region& from)
     : memory_(std::move(memory)),
       device_(from.device->shared_from_this()),
-      buffer_(memory_->buffer(*device_)),
+      buffer_(memory_->buffer()),
       bytes_(from.bytes) {
   memory_->order(device_->queue(), bytes_, Use::read);
 }
@@ -215,6 +221,30 @@ void transfer(const Region& from, const Region& to, Route route) {
     copy_between_devices(from, to, route);
     if (from.device != to.device) to.device->stats()->bytes_between_devices += bytes;
   }
+}
+
+void branch_off_both(Device& device) {
+  branch_off(device);
+  device.download_queue().after(device.queue().last());
+}
+
+void exchange(Device& device, std::span<const Move> moves) {
+  device.queue().start();
+  std::vector<Move> up, down;
+  for (const Move& move : moves) {
+    const Memory& own = *(move.to.device != nullptr ? move.to : move.from).memory;
+    if (move.to.bytes.size() < smallest_staged_chunk || own.image() || own.bars_host ||
+        any_queue_awaits_caller()) {
+      transfer(move.from, move.to, Route::aside);
+    } else {
+      (move.to.device != nullptr ? up : down).push_back(move);
+    }
+  }
+  if (up.empty() && down.empty()) return;
+  move_staged(device, {&device.side_queue(), up}, {&device.download_queue(), down});
+  for (const Move& move : up) device.stats()->bytes_uploaded += move.to.bytes.size();
+  for (const Move& move : down) device.stats()->bytes_downloaded += move.to.bytes.size();
+  device.queue().check_callers_events();
 }
 
 }  // namespace ossicle::runtime

@@ -1,5 +1,7 @@
 #include "schedule/companions.hpp"
 
+#include <ranges>
+
 #include "schedule/costs.hpp"
 
 namespace ossicle::graph {
@@ -136,10 +138,59 @@ class Search {
   std::size_t visits_ = 0;
 };
 
+/// Finds the other Reduces of rows that would read what a draft reads.
+class RowSearch {
+ public:
+  explicit RowSearch(const Draft& draft) : draft_(draft) {
+    for (const Draft::Side* side : {&draft.loaded, &draft.body}) {
+      for (const Value* array : side->arrays) visit(*array);
+    }
+  }
+
+  SmallVector<Node*> found;
+
+ private:
+  void visit(const Value& value) {
+    for (const Reading& reading : value.whole().readers | std::views::reverse) {
+      if (++visits_ > most_visits) return;
+      Node& node = *reading.node;
+      const Value* result = node.outputs.empty() ? nullptr : node.outputs[0];
+      if (result == nullptr || node.runner != std::thread::id() || node.reported) continue;
+      if (node.pattern.link == Link::row_fold && !draft_.has(&node) &&
+          std::ranges::count(found, &node) == 0 && result->is_owned() && !is_lost(node)) {
+        found.push_back(&node);
+      }
+      if (node.pattern.role == Role::each || node.pattern.link == Link::row_fold) visit(*result);
+    }
+  }
+
+  const Draft& draft_;
+  std::size_t visits_ = 0;
+};
+
+void add_row_folds(Draft& draft, Ends& ends) {
+  for (Node* sibling : RowSearch(draft).found) {
+    if (ends.size() >= most_ends || draft.has(sibling)) continue;
+    Draft chain = draft.joints.empty() ? Draft() : draft;
+    if ((draft.joints.empty() && !chain.add_to_chain(*ends[0])) || !chain.add_to_chain(*sibling) ||
+        std::ranges::any_of(chain.body.nodes, [](const Node* node) { return is_lost(*node); })) {
+      continue;
+    }
+    draft = std::move(chain);
+    ends.push_back(sibling);
+  }
+}
+
 }  // namespace
 
 void add_companions(Draft& draft, Ends& ends, bool all_live) {
   const Node& wanted = *ends[0];
+  const Node* lead = draft.joints.empty() ? draft.anchor : draft.joints[0];
+  const Link link = lead != nullptr ? lead->pattern.link : Link::none;
+  if (link == Link::row_fold && draft.source == nullptr && ends.size() == 1) {
+    add_row_folds(draft, ends);
+  }
+  if (!draft.joints.empty() || (draft.source != nullptr && draft.anchor == nullptr)) return;
   const bool is_open = draft.anchor == nullptr || draft.anchor->pattern.has_store_hook;
   if (is_open && wanted.pattern.role != Role::scalar && !wanted.call.partition.empty()) {
     Search(draft, ends, all_live).run();

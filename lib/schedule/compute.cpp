@@ -7,6 +7,7 @@
 #include "runtime/process.hpp"
 #include "runtime/ranks.hpp"
 #include "schedule/agenda.hpp"
+#include "schedule/chunks.hpp"
 #include "schedule/planner.hpp"
 #include "support/log.hpp"
 
@@ -64,7 +65,7 @@ void commit(const Group& group) {
   }
 }
 
-void launch(Group& group) {
+void launch(Group& group, Chunks& chunks) {
   if (logging()) {
     for (const std::string& line : listing(group)) log(line);
   }
@@ -72,7 +73,8 @@ void launch(Group& group) {
   for (const auto& [value, donor] : group.outputs)
     writes.push_back(donor ? donor->storage.writes() : 0);
   try {
-    group.lead->run(group);
+    const storage::Job job;
+    chunks.run([&] { group.lead->run(group); });
   } catch (const Error&) {
     // Nothing can be computed again from an input that is half overwritten.
     for (std::size_t k = 0; const auto& [value, donor] : group.outputs) {
@@ -97,7 +99,7 @@ void run(Node& wanted, Wishes wishes, bool at_once = false);
 /// the folds together, since the order of a float total must not depend on the past.
 bool avoids_build(const Group& group, Wishes& wishes) {
   const Role role = group.lead->pattern.role;
-  const bool is_long = (role == Role::each || role == Role::fold) &&
+  const bool is_long = (role == Role::each || role == Role::fold) && group.source == nullptr &&
                        std::ranges::count_if(group.members, is_step) >= many_steps;
   const bool is_wide = role == Role::each && group.ends >= many_ends;
   if ((!is_long && !is_wide) || Agenda::of(*group.lead).is_worth_a_build(members_of(group))) {
@@ -119,6 +121,20 @@ bool avoids_build(const Group& group, Wishes& wishes) {
   return true;
 }
 
+/// Stores a part of the group, or narrows the wishes, if it could not run in chunks as it is.
+bool prepares_chunks(const Node& wanted, const Group& group, const Chunks& chunks, Wishes& wishes) {
+  Node* first = chunks.obstacle();
+  if (first == nullptr) return false;
+  if (group.is_generous || first == &wanted) {
+    wishes = modest();
+  } else {
+    log("not fused: ", first->call.function->description(), " is stored for the chunks of ",
+        group.lead->call.function->description());
+    run(*first, modest());
+  }
+  return true;
+}
+
 void run(Node& wanted, Wishes wishes, bool at_once) {
   const std::shared_ptr<Node> alive = wanted.shared_from_this();
   while (at_once || is_pending(wanted)) {
@@ -127,14 +143,17 @@ void run(Node& wanted, Wishes wishes, bool at_once) {
       remove(obstacle);
       continue;
     }
-    if (avoids_build(group, wishes)) continue;
+    Chunks chunks(group);
+    // Chunks set the order of a total too, and another group might be cut differently.
+    if (!(has_folds(group) && chunks.is_near()) && avoids_build(group, wishes)) continue;
+    if (prepares_chunks(wanted, group, chunks, wishes)) continue;
     const Running running(members_of(group));
     const auto is_computed = [](const Group::Output& output) { return output.value->is_computed; };
     try {
       if (at_once || has_folds(group) || !std::ranges::all_of(group.outputs, is_computed) ||
           std::ranges::any_of(group.outputs,
                               [](const auto& output) { return output.donor != nullptr; })) {
-        launch(group);
+        launch(group, chunks);
       }
       return commit(group);
     } catch (const Error&) {
@@ -155,14 +174,17 @@ void run_for_other_thread(Node& wanted) {
     if (!is_pending(wanted)) return;
   }
   if (obstacle) return;
+  Chunks chunks(group);
+  if (chunks.obstacle() != nullptr) return;
   const Running running(members_of(group));
-  launch(group);
+  launch(group, chunks);
   for (const Group::Output& output : group.outputs) output.value->is_computed = true;
 }
 
 /// The call that stores what this one computes: a consumer, unless a container waits for it.
 Node& last_of_chain(Node& node) {
-  const bool can_pass_on = node.pattern.role == Role::each || node.pattern.has_store_hook;
+  const bool can_pass_on = node.pattern.role == Role::each || node.pattern.has_store_hook ||
+                           node.pattern.link != Link::none;
   const auto is_owned = [](const Value* value) { return value != nullptr && value->is_owned(); };
   if (!can_pass_on || std::ranges::any_of(node.outputs, is_owned)) return node;
   for (const Value* value : node.outputs) {
@@ -319,18 +341,25 @@ void free_orphans() {
 void clear_the_way(Node& node) {
   for (;;) {
     Draft draft;
-    const Obstacle obstacle = draft.add(node);
+    draft.is_early = true;
+    const Obstacle obstacle = draft_for(node, draft);
     if (!obstacle) return;
     remove(obstacle);
   }
 }
 
 void let_talk(Node& node) {
-  Group group;
-  while (const Obstacle obstacle = plan(node, {Keep::nothing, false, false}, group))
-    remove(obstacle);
-  const Running running(members_of(group));
-  node.talk(group);
+  for (Wishes wishes{Keep::nothing, false, false};;) {
+    Group group;
+    if (const Obstacle obstacle = plan(node, wishes, group)) {
+      remove(obstacle);
+      continue;
+    }
+    Chunks chunks(group);
+    if (prepares_chunks(node, group, chunks, wishes)) continue;
+    const Running running(members_of(group));
+    return chunks.run([&] { node.talk(group); });
+  }
 }
 
 void run_at_once(Node& node) {

@@ -3,7 +3,6 @@
 namespace ossicle::graph {
 namespace {
 
-constexpr std::size_t heavy = 256;
 // The elements with which a fold keeps one compute unit busy.
 constexpr std::size_t plenty_on_gpu = 32768;
 constexpr std::size_t plenty_on_cpu = 131072;
@@ -19,7 +18,7 @@ bool is_expensive(std::size_t cost, const Call& call) {
 }
 
 bool is_heavy(const Producers& producers) {
-  return producers.cost >= heavy ||
+  return producers.cost >= heavy_cost ||
          std::ranges::any_of(producers.nodes, [](Node* node) { return effects_of(*node).loops; });
 }
 
@@ -64,7 +63,7 @@ bool may_lack_memory(const Node& node) {
     if (extra.value) add(extra.shape, *extra.type, 1);
   }
   return std::ranges::any_of(call.partition, [&](const storage::Part& part) {
-    return bytes > static_cast<double>(part.device->free_bytes()) ||
+    return bytes > static_cast<double>(part.device->info().memory) ||
            largest > static_cast<double>(part.device->info().max_allocation);
   });
 }

@@ -23,6 +23,8 @@ inline constexpr std::size_t expensive_on_cpu = 24;
 /// Whether computing an element takes longer than writing it and reading it back.
 bool is_expensive(std::size_t cost, const Call& call);
 
+inline constexpr std::size_t heavy_cost = 256;
+
 /// Whether the work is so heavy, or so uneven, that it needs a work-item for each element.
 bool is_heavy(const Producers& producers);
 

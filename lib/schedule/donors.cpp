@@ -73,6 +73,16 @@ void find_donors(Group& group) {
                            std::ranges::any_of(group.lead->call.inputs, is_it);
     return is_loaded ? nullptr : leaf.value;
   };
+  if (group.is_chain) {
+    // Along rows, only the last level writes, and each cell after the last read of its place.
+    const Shape& shape = group.load.shape;
+    for (Pipeline::Sink& sink : group.load.sinks) {
+      if (lead.link != Link::window && sink.value->storage.capacity() > shape.rows) {
+        offer(sink.value, group.load.leaves, any_leaf, group);
+      }
+    }
+    return;
+  }
   if (lead.role == Role::each || lead.role == Role::fold || lead.role == Role::tally) {
     for (Pipeline::Sink& sink : group.load.sinks)
       offer(sink.value, group.load.leaves, any_leaf, group);

@@ -2,6 +2,7 @@
 
 #include "launch/limits.hpp"
 #include "schedule/costs.hpp"
+#include "schedule/refusals.hpp"
 
 namespace ossicle::graph {
 namespace {
@@ -14,19 +15,29 @@ constexpr std::size_t most_scalars = 12;
 // Every device with images takes this many samplers, and more images.
 constexpr std::size_t most_images_and_samplers = 16;
 
-constexpr const char* needs_own_kernel = " needs a kernel of its own before ";
+bool has_one_reader(const Value& value) {
+  return std::ranges::all_of(value.readers, [&](const Reading& reading) {
+    return reading.node == value.readers.front().node;
+  });
+}
 
-bool is_busy(const Node& node) {
-  return node.runner != std::thread::id() && node.runner != std::this_thread::get_id();
+bool may_be_stored(const Value* value) {
+  return value != nullptr && (value->is_owned() || !has_one_reader(*value));
 }
 
 /// At most what a kernel takes for a call's results and extras.
 std::size_t argument_bytes(const Node& node) {
-  const std::size_t buffers = node.pattern.role == Role::fold ? 3
-                              : node.pattern.role == Role::scalar
-                                  ? node.call.inputs.size()
+  const Role role = node.pattern.role;
+  const std::size_t buffers = role == Role::fold     ? 3
+                              : role == Role::scalar ? node.call.inputs.size()
+                              : role == Role::each
+                                  ? std::ranges::count_if(node.outputs, may_be_stored)
                                   : node.call.function->signature().results.size();
-  return buffers * buffer_argument_bytes + (node.call.extras.empty() ? 0 : extra_bytes(node.call));
+  const std::size_t bytes = buffers * buffer_argument_bytes;
+  // A view has its source, an offset, and an extent and a stride for each axis.
+  if (const IndexMap* map = node.index_map())
+    return bytes + buffer_argument_bytes + (1 + 2 * map->axes.size()) * sizeof(Index);
+  return bytes + (node.call.extras.empty() ? 0 : extra_bytes(node.call));
 }
 
 bool leaves_room(const Call& call, std::size_t bytes) {
@@ -35,111 +46,27 @@ bool leaves_room(const Call& call, std::size_t bytes) {
   });
 }
 
-bool has_options_of(const Function& function, const Call& call) {
-  return function.has_options_of(*call.function) &&
-         (!call.second || function.has_options_of(*call.second));
-}
-
-/// Whether a consumer's devices might fetch each other's elements from a host copy that has changed
-/// since the producer's call.
-bool would_see_host(const Operand& input, const Call& consumer) {
-  const bool keeps_to_part =
-      consumer.function->signature().reads == detail::Signature::Reads::elements &&
-      !consumer.second;
-  if (consumer.partition.size() <= 1 || keeps_to_part) return false;
-  SmallVector<Node*, 16> producers;
-  collect_producers(input, producers);
-  return std::ranges::any_of(producers, [](const Node* node) {
-    return std::ranges::any_of(node->call.inputs, [](const Operand& read) {
-      return read.value && read.value->storage.is_apart();
-    });
-  });
-}
-
-/// Which device gets an element that a Filter has kept is not known, so all must round alike.
-bool is_alike_everywhere(const Call& call) {
-  storage::Partition all;
-  for (std::size_t d = 0; d < call.devices->size(); ++d) {
-    all.push_back({&(*call.devices)[d], {}});
-    if (&all[d].device->hardware() != &all[0].device->hardware()) return false;
-  }
-  return is_alike_on(call, all);
-}
-
-const char* reason_not_to_fuse(const Node& node, std::size_t input) {
-  const Call& consumer = node.call;
-  const Value& value = *consumer.inputs[input].value;
-  const Node& producer = *value.whole().producer;
-  const Role role = producer.pattern.role;
-  if (value.base || role == Role::update || role == Role::fold || role == Role::tally) {
-    return needs_own_kernel;
-  }
-  if (consumer.runs_item_by_item()) return " cannot join the fixed work-items of ";
-  if (node.loads(input) == Loads::stored) return " would be computed at every read of ";
-  if (!has_options_of(*consumer.function, producer.call) ||
-      !has_options_of(*producer.call.function, consumer)) {
-    return " has other build options than ";
-  }
-  if (would_see_host(consumer.inputs[input], consumer)) {
-    return " has inputs that the host may change before ";
-  }
-  if (consumer.is_unsized) {
-    if (node.pattern.role == Role::fold) return nullptr;
-    if (node.pattern.role != Role::each) return " must find its size before ";
-    return is_alike_everywhere(consumer) ? nullptr : " is on devices that differ for ";
-  }
-  // Another device might round differently.
-  const storage::Partition& parts = producer.call.partition;
-  const bool same_parts = producer.call.result_shape != consumer.shape
-                              ? parts.size() == 1 && consumer.partition.size() == 1 &&
-                                    parts[0].device == consumer.partition[0].device
-                          : producer.call.shape == consumer.shape
-                              ? parts == consumer.partition
-                              : producer.result_parts() == consumer.partition;
-  return same_parts && producer.call.devices == consumer.devices
-             ? nullptr
-             : " has other devices or parts than ";
-}
-
-/// For a consumer in whose kernel a work-item has many elements.
-const char* reason_by_cost(const Node& node, std::size_t input) {
-  SmallVector<Node*, 16> nodes;
-  collect_producers(node.call.inputs[input], nodes);
-  Producers producers{{nodes.data(), nodes.size()}};
-  for (const Node* producer : nodes) producers.cost += effects_of(*producer).cost;
-  if (const char* reason = node.refuses(input, producers)) return reason;
-  if (is_heavy(producers) && lacks_parallelism(node.call))
-    return " is more parallel alone than in ";
-  if (!fits(*node.call.inputs[input].value, 3)) return nullptr;
-  if (producers.cost >= node.most_loaded_cost()) return " is worth storing before ";
-  const bool is_repeated =
-      node.loads(input) == Loads::again && is_expensive(producers.cost, node.call);
-  return is_repeated ? " would be computed twice by " : nullptr;
-}
-
 Value* any_result(const Node& node) {
   const auto found = std::ranges::find_if(node.outputs, std::identity());
   return found != node.outputs.end() ? *found : nullptr;
 }
 
-bool has_one_reader(const Value& value) {
-  return std::ranges::all_of(value.readers, [&](const Reading& reading) {
-    return reading.node == value.readers.front().node;
-  });
-}
-
 }  // namespace
-
-void collect_producers(const Operand& input, SmallVector<Node*, 16>& nodes) {
-  Node* producer = input.value ? input.value->producer.get() : nullptr;
-  if (producer == nullptr || std::ranges::find(nodes, producer) != nodes.end()) return;
-  nodes.push_back(producer);
-  for (const Operand& below : producer->call.inputs) collect_producers(below, nodes);
-}
 
 bool leaves_room(const Call& call) {
   const std::size_t buffers = call.inputs.size() + call.function->signature().results.size();
   return leaves_room(call, extra_bytes(call) + buffers * buffer_argument_bytes);
+}
+
+Obstacle draft_for(Node& node, Draft& draft) {
+  const Obstacle obstacle = draft.add(node);
+  if (obstacle.value == nullptr) return obstacle;
+  const Role role = obstacle.value->whole().producer->pattern.role;
+  if (role == Role::fold || role == Role::scalar) return obstacle;
+  Draft chain;
+  if (!chain.add_to_chain(node)) return obstacle;
+  draft = std::move(chain);
+  return {};
 }
 
 Obstacle Draft::add(Node& node) {
@@ -149,6 +76,7 @@ Obstacle Draft::add(Node& node) {
   if (is_anchor) anchor = &node;
   if (role == Role::fold) folds.push_back(&node);
   if (role == Role::tally) tallies.push_back(&node);
+  if (role == Role::fold && anchor == nullptr && body.nodes.empty()) source = source_for(node);
   const Obstacle obstacle =
       is_anchor ? add_arguments(node, loaded, {}) : add_stage(node, body, {role == Role::fold});
   return obstacle ? obstacle : check(node);
@@ -161,8 +89,10 @@ Obstacle Draft::add_stage(Node& node, Side& side, Guarding guarding) {
 }
 
 Obstacle Draft::add_arguments(Node& node, Side& side, Guarding guarding) {
+  if (node.pattern.folds_lines) source = source_for(node);
   for (const Extra& extra : node.call.extras) {
     if (!extra.value || !extra.value->whole().producer) continue;
+    if (node.index_map() != nullptr) return {extra.value.get(), " is stored for ", &node};
     if (const Obstacle obstacle = add_scalar(*extra.value, node)) return obstacle;
   }
   for (std::size_t k = 0; k < node.call.inputs.size(); ++k) {
@@ -183,6 +113,12 @@ Obstacle Draft::add_input(Node& node, std::size_t input, Side& side, Guarding gu
   if (is_busy(producer)) return {.is_busy = true};
   if (const char* reason = reason_not_to_fuse(node, input)) return {&value, reason, &node};
 
+  // Its Reduce has the side to itself.
+  const bool is_condensed = source != nullptr && &side == (anchor != nullptr ? &loaded : &body);
+  if (&producer == source && is_condensed) {
+    return std::exchange(has_source_, true) ? Obstacle() : add_arguments(producer, paired, {});
+  }
+
   guarding.is_possible = guarding.is_possible && value.is_unsized && &producer != anchor &&
                          !(value.is_owned() && value.named) && has_one_reader(value) &&
                          !is_expensive(guarding.cost, node.call);
@@ -190,18 +126,20 @@ Obstacle Draft::add_input(Node& node, std::size_t input, Side& side, Guarding gu
   const Role role = producer.pattern.role;
   const bool is_stage =
       role == Role::each || role == Role::scalar || (role == Role::select && guarding.is_possible);
-  const bool is_open = &side == &body && tallies.empty();
+  const bool is_open = &side == &body && tallies.empty() && !is_condensed;
   if (!is_stage)
     return is_open ? add_anchor(value, node) : Obstacle{&value, needs_own_kernel, &node};
 
   if (const Obstacle below = add_stage(producer, side, guarding)) {
     // The stages above an anchor had better go with it.
-    const bool ends_a_chain = node.pattern.role != Role::each && !is_open;
+    const bool ends_a_chain = node.pattern.role != Role::each && !is_open && !is_condensed;
     return ends_a_chain && below.reason == needs_own_kernel ? Obstacle{&value, below.reason, &node}
                                                             : below;
   }
   const bool is_elementwise = node.pattern.role == Role::each || node.pattern.role == Role::scalar;
-  if (is_elementwise || node.call.is_unsized || (is_open && anchor != nullptr)) return {};
+  if (is_elementwise || is_condensed || node.call.is_unsized || (is_open && anchor != nullptr)) {
+    return {};
+  }
   const char* reason = reason_by_cost(node, input);
   return reason != nullptr ? Obstacle{&value, reason, &node} : Obstacle();
 }
@@ -241,17 +179,19 @@ Obstacle Draft::add_scalar(Value& scalar, const Node& consumer) {
 
 bool Draft::is_too_large() const {
   std::size_t calls = 0, images = 0;
-  const std::size_t arrays = loaded.arrays.size() + body.arrays.size();
+  std::size_t arrays = paired.arrays.size() + loaded.arrays.size() + body.arrays.size();
   std::size_t bytes = arrays * buffer_argument_bytes;
   const auto add = [&](const Node* node) {
     const Role role = node->pattern.role;
-    calls += role == Role::fold || role == Role::scalar ? 0 : 1;
+    if (role != Role::fold && role != Role::scalar) ++(node->index_map() ? arrays : calls);
     bytes += argument_bytes(*node);
     for (const Extra& extra : node->call.extras) {
       if (extra.kind == Extra::Kind::image || extra.kind == Extra::Kind::sampler) ++images;
     }
   };
   if (anchor != nullptr) add(anchor);
+  if (source != nullptr) add(source);
+  std::ranges::for_each(paired.nodes, add);
   std::ranges::for_each(loaded.nodes, add);
   std::ranges::for_each(body.nodes, add);
   std::ranges::for_each(scalars, add);
@@ -267,16 +207,17 @@ Obstacle Draft::check_threads() const {
       return stage->pattern.role == Role::select && stage->ledger != fold->ledger;
     };
     const auto filter = std::ranges::find_if(body.nodes, is_foreign_filter);
-    const Node* source = filter != body.nodes.end() ? *filter : anchor;
-    if (source != nullptr && source->ledger != fold->ledger) {
-      return {any_result(*source), " was called by another thread than ", fold};
+    const Node* setter = filter != body.nodes.end() ? *filter : anchor;
+    if (setter != nullptr && setter->ledger != fold->ledger) {
+      return {any_result(*setter), " was called by another thread than ", fold};
     }
   }
   return {};
 }
 
 Obstacle Draft::check(Node& node) const {
-  const std::size_t members = (anchor != nullptr ? 1 : 0) + loaded.nodes.size() + body.nodes.size();
+  const std::size_t members = (anchor != nullptr ? 1 : 0) + (source != nullptr ? 1 : 0) +
+                              loaded.nodes.size() + body.nodes.size();
   if (members + scalars.size() > 1 && is_too_large()) {
     // A sibling may have nothing pending below it, and is then its own obstacle.
     Obstacle largest{any_result(node), " would make too large a kernel with ", &node};
@@ -294,11 +235,13 @@ Obstacle Draft::check(Node& node) const {
   }
   if (const Obstacle obstacle = check_threads()) return obstacle;
   if (anchor == nullptr || body.nodes.empty()) return {};
+  if (is_early && folds.empty() && anchor->condensing_cost()) return {};
 
   Value* result = anchored_ != nullptr ? anchored_ : any_result(node);
   std::size_t cost = 0;
   for (const Node* stage : body.nodes) {
     cost += effects_of(*stage).cost;
+    if (needs_tiles(*stage)) return {result, " has no tiles for the input of ", &node};
     if (!loaded.has(stage) || !is_expensive(effects_of(*stage).cost, stage->call)) continue;
     return {any_result(*stage), " would be computed twice by ", anchor};
   }

@@ -21,6 +21,13 @@ struct Obstacle {
 /// others are all that the kernel does.
 ///
 ///   sum(mul(p, stencil(scale(x))))     loaded: scale    anchor: stencil    body: mul, sum
+///
+/// A Reduce may have a source, which computes its input and all Maps on the way.
+///
+///   sum.rows(bell(pairs(scale(x), y)))   paired: scale   source: pairs   loaded: bell   anchor:
+///   sum
+///
+/// A chain has no anchor, but joints among the calls of its body.
 class Draft {
  public:
   /// Calls, and the stored values that they read element by element.
@@ -34,14 +41,26 @@ class Draft {
   /// Adds a call with all that is pending below it. After an obstacle, the draft is of no use.
   Obstacle add(Node& node);
 
-  bool has(const Node* node) const { return node == anchor || body.has(node) || loaded.has(node); }
+  /// The same as a chain, to a draft that is empty or one already. It returns whether that works.
+  bool add_to_chain(Node& node);
+
+  bool has(const Node* node) const {
+    return node == anchor || node == source || body.has(node) || loaded.has(node) ||
+           paired.has(node);
+  }
+
+  /// The call is only being made, and a consumer may yet come that makes for a better kernel.
+  bool is_early = false;
 
   Node* anchor = nullptr;
+  Node* source = nullptr;
+  Side paired;
   Side loaded;
   Side body;
   /// Those of the body.
   SmallVector<Node*> folds;
   SmallVector<Node*> tallies;
+  SmallVector<Node*> joints;
   /// What extra arguments are computed from.
   SmallVector<Node*, 8> scalars;
 
@@ -57,16 +76,21 @@ class Draft {
   Obstacle add_input(Node& node, std::size_t input, Side& side, Guarding guarding);
   Obstacle add_anchor(Value& result, const Node& consumer);
   Obstacle add_scalar(Value& scalar, const Node& consumer);
+  bool link(Node& node);
+  bool link_totals(const Node& view);
+  bool is_good_chain(const Node& end) const;
   bool is_too_large() const;
   Obstacle check_threads() const;
   Obstacle check(Node& node) const;
 
   /// One of the anchor's results, if the body reads any.
   Value* anchored_ = nullptr;
+  bool has_source_ = false;
 };
 
-/// The pending calls that compute an input, in no order, each once.
-void collect_producers(const Operand& input, SmallVector<Node*, 16>& nodes);
+/// Drafts the kernel of one call: with an anchor if that can take all that is pending below, and
+/// else as a chain. If neither can, it gives the obstacle to the first.
+Obstacle draft_for(Node& node, Draft& draft);
 
 /// Whether a kernel for this call alone leaves room for any other's arguments.
 bool leaves_room(const Call& call);

@@ -34,9 +34,13 @@ class Builder {
     members.assign(draft_.body.nodes.begin(), draft_.body.nodes.end());
     members.insert(members.end(), draft_.loaded.nodes.begin(), draft_.loaded.nodes.end());
     members.insert(members.end(), draft_.scalars.begin(), draft_.scalars.end());
+    members.insert(members.end(), draft_.paired.nodes.begin(), draft_.paired.nodes.end());
     if (draft_.anchor != nullptr) members.push_back(draft_.anchor);
+    if (draft_.source != nullptr) members.push_back(draft_.source);
     sort_by_call(members);
 
+    if (draft_.source != nullptr) return build_condensed();
+    if (!draft_.joints.empty()) return build_chain();
     if (draft_.anchor != nullptr) return build_anchor(*draft_.anchor);
     group_.lead = !draft_.tallies.empty() ? draft_.tallies[0]
                   : !draft_.folds.empty() ? draft_.folds[0]
@@ -52,6 +56,27 @@ class Builder {
   }
 
  private:
+  void build_chain() {
+    group_.is_chain = true;
+    group_.lead = *std::ranges::max_element(draft_.joints, {}, &Node::number);
+    group_.load.shape = group_.lead->call.shape;
+    add_body(group_.load);
+    choose_sinks(group_.load, {});
+  }
+
+  void build_condensed() {
+    Node& reduce = draft_.anchor != nullptr ? *draft_.anchor : *draft_.folds[0];
+    group_.lead = &reduce;
+    group_.source = draft_.source;
+    Pipeline& hook = group_.condensing = Pipeline(reduce.call.shape, draft_.source);
+    const Operand& input = reduce.call.inputs[0];
+    Folding how = reduce.folding();
+    how.start = nullptr;
+    how.found = nullptr;
+    hook.folds.push_back({hook.add(input), &reduce.call, input.type, how, nullptr});
+    add_outputs(reduce);
+  }
+
   void build_anchor(Node& anchor) {
     group_.lead = &anchor;
     group_.load.shape = anchor.call.shape;
@@ -61,6 +86,11 @@ class Builder {
       group_.load.add_result(anchor.call.inputs[k]);
       if (!group_.load.stages.empty() && anchor.loads(k) != Loads::once) loads_once = false;
     }
+    add_outputs(anchor);
+    if (loads_once) choose_sinks(group_.load, {});
+  }
+
+  void add_outputs(const Node& anchor) {
     if (anchor.pattern.has_store_hook) {
       group_.store = Pipeline(anchor.call.result_shape, &anchor);
       SmallVector<Effort> efforts;
@@ -73,7 +103,6 @@ class Builder {
     } else {
       add_results(anchor);
     }
-    if (loads_once) choose_sinks(group_.load, {});
   }
 
   /// A result that is gone gets a stand-in.
@@ -92,7 +121,12 @@ class Builder {
 
   void add_body(Pipeline& hook) {
     for (const Node* node : ends_) {
-      if (node->pattern.role == Role::each || node->pattern.role == Role::scalar) hook.add(*node);
+      const Role role = node->pattern.role;
+      const bool is_joint = group_.is_chain && node->pattern.link != Link::none;
+      if (role != Role::each && role != Role::scalar && !is_joint) continue;
+      const Port port = hook.add(*node);
+      Effort unused;
+      if (node->index_map() != nullptr) offer(hook, port, *node, 0, unused);
     }
     for (const Node* fold : draft_.folds) {
       const Operand& input = fold->call.inputs[0];
@@ -136,12 +170,21 @@ class Builder {
       }
       for (auto input = inputs.begin(); input != inputs.end(); ++input) {
         if (std::find(inputs.begin(), input, *input) != input) continue;
+        // A chain that computes cells again gets the totals of their rows on its way.
+        if (group_.is_chain && input->kind == Port::Kind::stage &&
+            hook.stages[input->index].node->call.result_shape != node->call.shape) {
+          continue;
+        }
         const Effort below = input->kind == Port::Kind::stage ? efforts[input->index]
                              : input->kind == Port::Kind::given
                                  ? given[input->index]
                                  : effort_of(hook.leaves[input->index]);
         effort = {effort.cost + below.cost, effort.bytes + below.bytes};
       }
+      const Link link = node->pattern.link;
+      if (link == Link::row_fold || link == Link::row_scan) effort = anchor_effort;
+      if (link == Link::window)
+        effort.cost += node->call.function->common().reads.count.value_or(0);
       efforts.push_back(effort);
       if (node->pattern.role == Role::select || inputs[0].guard != 0) continue;
       for (std::uint16_t k = 0; k < narrow(node->outputs.size()); ++k) {
@@ -154,7 +197,7 @@ class Builder {
 
   static Effort effort_of(const Pipeline::Leaf& leaf) {
     const bool is_read =
-        leaf.value != nullptr &&
+        leaf.value != nullptr && (leaf.map == nullptr || !repeats(*leaf.map)) &&
         leaf.value->storage.filling({0, leaf.value->storage.capacity()}) == nullptr;
     return {0, is_read ? leaf.type->size : 0};
   }
@@ -169,10 +212,11 @@ class Builder {
 
 Obstacle plan(Node& wanted, const Wishes& wishes, Group& group) {
   Draft draft;
-  if (const Obstacle obstacle = draft.add(wanted)) return obstacle;
+  if (const Obstacle obstacle = draft_for(wanted, draft)) return obstacle;
   Ends ends{&wanted};
+  const bool takes_more = draft.joints.empty() && draft.source == nullptr;
   for (const std::shared_ptr<Node>& fold : wishes.folds) {
-    if (draft.has(fold.get()) || fold->outputs[0] == nullptr) continue;
+    if (!takes_more || draft.has(fold.get()) || fold->outputs[0] == nullptr) continue;
     if (const Obstacle obstacle = draft.add(*fold)) return obstacle;
     ends.push_back(fold.get());
   }

@@ -94,6 +94,13 @@ std::shared_ptr<Value> spread_copy(const Call& call, Value& value, const Type& t
   return copy_of(call.ranks, value, type, shape.size(), call.share_of(shape));
 }
 
+void carry_over(const Call& call, Value& old, Value& result, const Type& type) {
+  if (&result == &old) return;
+  const Shape& shape = call.result_shape;
+  const auto spread = call.ranks != nullptr ? spread_copy(call, old, type, shape) : nullptr;
+  result.storage.copy((spread ? *spread : old).storage, result.held(shape.size()));
+}
+
 std::shared_ptr<Value> whole_copy(runtime::Ranks* ranks, Value& value, const Type& type,
                                   std::size_t size) {
   return copy_of(ranks, value, type, size, std::nullopt);

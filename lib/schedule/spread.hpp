@@ -13,6 +13,10 @@ void gather_arguments(Call& call, Arguments outputs, const Form& form);
 std::shared_ptr<Value> spread_copy(const Call& call, Value& value, const Type& type,
                                    const Shape& shape);
 
+/// For a call that keeps some elements of its target: gives its result the old ones, unless it
+/// works in place.
+void carry_over(const Call& call, Value& old, Value& result, const Type& type);
+
 /// A copy of all of them, on every rank.
 std::shared_ptr<Value> whole_copy(runtime::Ranks* ranks, Value& value, const Type& type,
                                   std::size_t size);

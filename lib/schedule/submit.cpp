@@ -7,6 +7,7 @@
 #include "schedule/costs.hpp"
 #include "schedule/draft.hpp"
 #include "schedule/execution.hpp"
+#include "schedule/refusals.hpp"
 #include "schedule/showing.hpp"
 #include "schedule/spread.hpp"
 #include "support/log.hpp"
@@ -55,6 +56,7 @@ const char* reason_in_output(const Call& call, const Argument& output) {
 /// Completes "it ...", or is null if the call can wait.
 const char* reason_to_run_now(const Node& node, Arguments outputs) {
   const Call& call = node.call;
+  if (node.index_map() != nullptr) return nullptr;
   if (!call.devices->fusion()) return "runs with fusion off";
   if (runtime::exiting()) return "runs after main";
   if (node.pattern.runs_at_once != nullptr) return node.pattern.runs_at_once;
@@ -180,9 +182,11 @@ void attach(const detail::Array& slice, std::size_t devices, bool writing) {
   ArrayAccess::attach(slice, first, devices);
 }
 
-Call bind(const std::shared_ptr<const Function>& function, Arguments outputs, Arguments arguments,
-          std::size_t input_count, std::size_t work_group_size, const Form& form) {
+Call check_call(const std::shared_ptr<const Function>& function, Arguments outputs,
+                Arguments arguments, std::size_t input_count, std::size_t work_group_size,
+                const Form& form) {
   const std::shared_ptr<runtime::DeviceSet>& devices = devices_of(Context::current());
+  fit_views(arguments.first(input_count));
   for (const Arguments& list : {outputs, arguments}) {
     for (const Argument& argument : list) {
       if (argument.target != nullptr) leave_shown_elements(*argument.target);
@@ -194,7 +198,12 @@ Call bind(const std::shared_ptr<const Function>& function, Arguments outputs, Ar
       attach(*argument.array, devices->size(), argument.target != nullptr);
     }
   }
-  Call call = make_call(function, outputs, arguments, input_count, work_group_size, form);
+  return make_call(function, outputs, arguments, input_count, work_group_size, form);
+}
+
+Call bind(const std::shared_ptr<const Function>& function, Arguments outputs, Arguments arguments,
+          std::size_t input_count, std::size_t work_group_size, const Form& form) {
+  Call call = check_call(function, outputs, arguments, input_count, work_group_size, form);
   if (call.ranks != nullptr) gather_arguments(call, outputs, form);
   return call;
 }
@@ -213,7 +222,10 @@ void submit(const std::shared_ptr<Node>& node, Arguments outputs) {
       defer(node, outputs);
     }
   } catch (const Error&) {
-    return postpone_failure(node->call, outputs);
+    postpone_failure(node->call, outputs);
+  }
+  for (const Argument& output : outputs) {
+    if (output.view) output.view->deliver();
   }
   free_orphans();
 }

@@ -14,6 +14,11 @@ namespace ossicle::graph {
 Call bind(const std::shared_ptr<const Function>& function, Arguments outputs, Arguments arguments,
           std::size_t input_count, std::size_t work_group_size, const Form& form = {});
 
+/// The first half of `bind`, which does not communicate.
+Call check_call(const std::shared_ptr<const Function>& function, Arguments outputs,
+                Arguments arguments, std::size_t input_count, std::size_t work_group_size = 0,
+                const Form& form = {});
+
 /// Makes the node's results the contents of `outputs`. It runs when they are needed, or at once if
 /// the program could tell the difference.
 void submit(const std::shared_ptr<Node>& node, Arguments outputs);

@@ -64,11 +64,14 @@ Storage::Copy& Storage::host_copy(Device* sharer, Range range) {
   const bool charge = sharer != nullptr && std::ranges::none_of(host.charges, [&](const auto& c) {
                         return c.device().stats() == sharer->stats();
                       });
-  if (charge) sharer->require_room(bytes);
+  if (sharer != nullptr) sharer->require_room(range.size() * element_size_, sharer->info().memory);
   if (!host.memory) host.memory = runtime::allocate_on_host(bytes);
+  host.used = ++last_use;
   if (charge) {
     host.charges.clear();  // so that a long-lived container does not collect old contexts
-    host.charges.emplace_back(*sharer, bytes);
+    // The memory is there anyway, so what does not fit goes uncounted.
+    clear_room(*sharer, bytes);
+    host.charges.emplace_back(*sharer, std::min(bytes, sharer->free_bytes()));
   }
   return host;
 }
@@ -83,16 +86,20 @@ Storage::Copy& Storage::copy_for(Device* device, Range range) {
   const auto newest = std::find_if(copies().rbegin(), copies().rend(), [&](const Copy& known) {
     return known.device == device && known.extent.contains(range);
   });
-  if (newest != copies().rend()) return *newest;
+  if (newest != copies().rend()) {
+    newest->used = ++last_use;
+    return *newest;
+  }
   const std::size_t bytes = range.size() * element_size_;
-  Copy copy{device, device->allocate(bytes, image_), range, {}, {}};
+  Copy copy{device, allocate_on(*device, bytes), range, {}, {}};
   copy.charges.emplace_back(*device, bytes);
+  copy.used = ++last_use;
   return copies().emplace_back(std::move(copy));
 }
 
 // Nearest first: the same device, the same hardware, the host, then any other device.
-template <class Visit>
-void Storage::for_each_source(const Device* to, RangeSet wanted, const Visit& visit) const {
+void Storage::for_each_source(const Device* to, RangeSet wanted,
+                              const std::function<void(const Region&, Range)>& visit) const {
   const auto distance = [&](const Copy& from) {
     if (from.device == to) return 0;
     if (from.device == nullptr || to == nullptr) return 2;
@@ -195,7 +202,13 @@ Region Storage::prepare(Device* device, Range range, Access access, Range extent
   if (range.empty()) return {};
   range = in_whole(range);
   Copy& copy = copy_for(device, extent.empty() ? range : in_whole(extent));
-  if (access == Access::overwrite) return region(copy, range);
+  if (access == Access::overwrite) {
+    if (const Storage& all = whole();
+        all.unfinished_job_ != 0 && all.unfinished_job_ == Job::current()) {
+      for (const Range& begun : all.unfinished_.within(range)) fetch(copy, begun);
+    }
+    return region(copy, range);
+  }
   if (device == nullptr) ask(range);
   fetch(copy, range);
   if (device == nullptr) whole().verify(range);
@@ -313,6 +326,7 @@ void Storage::wrote(const Region& region, Range range) {
   for (Copy& copy : copies()) {
     if (copy.memory.get() == region.memory) {
       copy.current.add(range);
+      copy.job = Job::current();
     } else {
       copy.current.remove(range);
     }
@@ -332,9 +346,13 @@ void Storage::merge_buffers(Device& device) {
     for (const Range& range : copy.current) held.add(range);
   }
   if (count <= most_scattered_buffers) return;
-  const Range room{all.begin - std::min(all.begin, all.size()), all.end + all.size()};
+  const Range room =
+      intersection({all.begin - std::min(all.begin, all.size()), all.end + all.size()},
+                   hull(all, copies()[0].extent));
+  if (room.size() * element_size_ > std::min(device.free_bytes(), device.info().max_allocation))
+    return;
   try {
-    Copy& merged = copy_for(&device, intersection(room, hull(all, copies()[0].extent)));
+    Copy& merged = copy_for(&device, room);
     for (const Range& range : held) fetch(merged, range);
     if (&merged != &copies().back()) std::swap(merged, copies().back());
   } catch (const OutOfMemory&) {
@@ -351,9 +369,14 @@ void Storage::tidy() {
   for (auto copy = copies().begin() + 1; copy != copies().end();) {
     const auto same_device = [&](const Copy& other) { return other.device == copy->device; };
     const auto newer = std::count_if(copy + 1, copies().end(), same_device);
-    // Small buffers, such as those for halos, do not push out a large one.
+    // Small buffers, such as those for halos, do not push out a large one. Nor do the other pieces
+    // of what is too large for one buffer.
+    const bool is_piece =
+        copy->device != nullptr && bytes() > copy->device->info().max_allocation / 2;
     const auto rivals = std::count_if(copy + 1, copies().end(), [&](const Copy& other) {
-      return same_device(other) && other.extent.size() >= copy->extent.size() / 4;
+      return same_device(other) &&
+             (is_piece ? intersection(other.extent, copy->extent) : other.extent).size() >=
+                 copy->extent.size() / 4;
     });
     bool needed = !copy->current.empty();
     if (needed && newer > 0) {
@@ -382,6 +405,17 @@ void Storage::copy(Storage& source, Range range, std::size_t first) {
   }
   const Cause cause("container copy");
   const auto own = [&](Range theirs) { return theirs.moved(range.begin, first); };
+  const Pin pin;
+  for (Copy& from : source.copies()) {
+    if (from.extent.overlaps(range)) from.used = ++last_use;
+  }
+  const auto copy_near = [&](Device* device, Range extent) -> Copy& {
+    try {
+      return copy_for(device, extent);
+    } catch (const OutOfMemory&) {
+      return copy_for(nullptr, extent);
+    }
+  };
   RangeSet missing(range);
   for (const Copy& from : source.copies()) {
     // One buffer for the whole of each of the source's keeps the parts as they are.
@@ -389,7 +423,7 @@ void Storage::copy(Storage& source, Range range, std::size_t first) {
     for (const Range& wanted : RangeSet(missing)) {
       for (const Range& piece : from.current.within(wanted)) {
         const Region to =
-            region(copy_for(from.device, in_whole(own(extent))), in_whole(own(piece)));
+            region(copy_near(from.device, in_whole(own(extent))), in_whole(own(piece)));
         runtime::transfer(source.region(from, piece), to);
         wrote(to, own(piece));
         missing.remove(piece);

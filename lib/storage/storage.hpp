@@ -1,11 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "runtime/device.hpp"
 #include "runtime/memory.hpp"
 #include "storage/doubted.hpp"
 #include "storage/range_set.hpp"
+#include "storage/recency.hpp"
 
 namespace ossicle::storage {
 
@@ -24,8 +26,11 @@ inline runtime::Use use_for(Access access) {
 /// Elements that a checked function has computed carry `Doubts` with them, also into copies. The
 /// host cannot read them until the checks have passed, and gets the failure instead if one has not.
 ///
+/// A full device evicts the copies that it has not used for longest, of any Storage. What only they
+/// have goes to the host.
+///
 /// Distributions are not its concern: they only decide which ranges a call asks for.
-class Storage {
+class Storage : private Listed {
  public:
   /// Takes no memory until it is used. With `image`, each device's copy is one whole OpenCL image.
   Storage(std::size_t element_size, std::size_t capacity, runtime::Layout image = nullptr)
@@ -44,13 +49,34 @@ class Storage {
   std::size_t element_size() const { return element_size_; }
   std::size_t capacity() const { return capacity_; }
   const runtime::Layout& image() const { return image_; }
+  /// Those of all that this process holds.
+  std::size_t bytes() const { return copies()[0].extent.size() * element_size_; }
 
   /// Makes `range` available to `device`, or to the host if that is null. The region is valid
-  /// until `tidy`. Follow a write with `wrote`. An `extent` asks for a buffer with room for that.
+  /// until `tidy`, or without a Pin until the next allocation. Follow a write with `wrote`. An
+  /// `extent` asks for a buffer with room for that.
   runtime::Region prepare(runtime::Device* device, Range range, Access access, Range extent = {});
 
   /// Like `prepare` for reading, but overlaps with the kernels that do not write the range.
   void prefetch(runtime::Device& device, Range range, Range extent);
+
+  /// Counts as a use of the copies in which `device` would find `range`.
+  void touch(const runtime::Device& device, Range range);
+
+  /// A transfer that brings elements before they are needed.
+  struct Delivery {
+    Storage* storage;
+    Range range;
+    runtime::Move move;
+  };
+  /// Adds those between a device and the host that `prepare` would make for reading. A Pin must
+  /// last until they are delivered, which is done in both directions at once and beside kernels.
+  void order(runtime::Device* to, Range range, Range extent, std::vector<Delivery>& deliveries);
+  static void deliver(std::vector<Delivery> deliveries);
+
+  /// Evicts all that can be evicted: its own copies, or all on a device. That may be none.
+  void move_to_host();
+  static bool vacate(runtime::Device& device);
 
   /// Makes the copy behind `region` the only current one of `range`.
   void wrote(const runtime::Region& region, Range range);
@@ -85,6 +111,10 @@ class Storage {
 
   /// Whether `device` has worked on `range`, and could read it with no transfer.
   bool is_current(const runtime::Device& device, Range range) const;
+
+  /// Says that the program may free the host's copy between calls, so that no eviction writes it
+  /// then.
+  void expose() { is_exposed_ = true; }
 
   /// From now on, even a device that shares the host's memory works in a buffer of its own.
   void keep_apart() { apart_ = true; }
@@ -146,6 +176,12 @@ class Storage {
     SmallVector<runtime::Charge, 1> charges;
     bool anchored = false;
     std::size_t first_byte = 0;  // of the extent in the memory
+    std::uint64_t used = 0;
+    std::uint64_t job = 0;  // that last wrote it
+  };
+  struct Victim {
+    Storage* storage;
+    Copy* copy;
   };
 
   // Copies count from the beginning of the whole.
@@ -161,13 +197,22 @@ class Storage {
   Copy& copy_for(runtime::Device* device, Range range);
   void merge_buffers(runtime::Device& device);
   Copy& host_copy(runtime::Device* sharer, Range range);
-  template <class Visit>
-  void for_each_source(const runtime::Device* to, RangeSet wanted, const Visit& visit) const;
+  void for_each_source(const runtime::Device* to, RangeSet wanted,
+                       const std::function<void(const runtime::Region&, Range)>& visit) const;
   void fetch(Copy& to, Range range, runtime::Route route = runtime::Route::in_line);
   runtime::Fences ask(Range range) const;
   void make_room_for(Range one);
   void take_doubts(const Storage& source, Range range, std::size_t first);
   runtime::Region region(const Copy& copy, Range range) const;
+
+  std::shared_ptr<runtime::Memory> allocate_on(runtime::Device& device, std::size_t bytes) const;
+  RangeSet only_in(const Copy& copy) const;
+  bool can_evict(const Copy& copy) const;
+  void evict(Copy& copy);
+  /// From the one that has not been used for longest.
+  static std::vector<Victim> victims_on(const runtime::Device& device);
+  /// Evicts nothing, unless that frees this many bytes.
+  static void clear_room(runtime::Device& device, std::size_t bytes);
 
   std::size_t element_size_;
   std::size_t capacity_;
@@ -177,10 +222,14 @@ class Storage {
   std::uint64_t writes_ = 0;
   bool apart_ = false;
   bool is_foreign_ = false;
+  bool is_exposed_ = false;
   /// The elements that equal `pattern_`, whether or not any copy has them.
   RangeSet filled_;
   std::vector<std::byte> pattern_;
   Doubted doubted_;
+  /// What has been evicted of all that one Job wrote.
+  RangeSet unfinished_;
+  std::uint64_t unfinished_job_ = 0;
   Copies copies_;  // the host's main one, then the others from old to new
 };
 

@@ -6,7 +6,8 @@ if(NOT OSSICLE_MAGICK_INCLUDE OR NOT OSSICLE_MAGICK_LIBRARY)
 endif()
 
 add_library(ossicle-sample-common STATIC
-  command_line.cpp edge_list.cpp files.cpp image.cpp magick.cpp progress.cpp text.cpp values.cpp)
+  command_line.cpp edge_list.cpp files.cpp image.cpp magick.cpp points.cpp progress.cpp text.cpp
+  values.cpp)
 target_include_directories(ossicle-sample-common SYSTEM PRIVATE
   ${OSSICLE_MAGICK_INCLUDE}/GraphicsMagick)
 target_include_directories(ossicle-sample-common INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/..)

@@ -8,7 +8,7 @@
 #endif
 
 // Reads at computed places make long chains, so two vectors go side by side.
-#define OSC_FOR_RUN(c) _Pragma("clang loop interleave_count(2)") for (ulong c = 0; c < count; ++c)
+#define OSC_FOR_RUN(c) OSC_VECTORS(2) for (ulong c = 0; c < count; ++c)
 #define OSC_FOLD(k)                                                                \
   if (frames > k) {                                                                \
     OSC_FOR_RUN(c) cells[c] = osc_function##k(cells[c], OSC_POSITION(column + c)); \

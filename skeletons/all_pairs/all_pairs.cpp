@@ -35,10 +35,29 @@ class PairsNode final : public graph::Node {
     return skeletons::why_unpackable(call, input);
   }
 
+  std::optional<std::size_t> condensing_cost() const override {
+    return skeletons::cost_of_a_pair(call);
+  }
+  graph::Condensed condense(const graph::Pipeline& hook, bool along_rows) override {
+    const skeletons::Pairs pairs{call, start_ ? &*start_ : nullptr, hook};
+    if (auto banded = skeletons::condense_in_bands(pairs, along_rows)) return *banded;
+    return skeletons::condense(pairs, along_rows);
+  }
+
+  graph::Splitting splitting() const override {
+    const bool in_blocks = skeletons::may_tile(call) && skeletons::has_large_right(call);
+    return {.unit = graph::Splitting::Unit::slab,
+            .first_whole_input = 1,
+            .in_blocks = in_blocks,
+            .needs_stored_inputs = in_blocks || !skeletons::may_tile(call),
+            .share = 4};
+  }
+
   void run(graph::Group& group) override {
     if (call.result_shape.size() == 0) return;
-    const skeletons::Pairs pairs{call, start_ ? &*start_ : nullptr, group.store};
-    if (!skeletons::may_tile(call) || !skeletons::run_tiled(pairs)) skeletons::run_direct(pairs);
+    graph::in_turn(call.partition, [&](const storage::Partition& parts) {
+      skeletons::run_pairs({call, start_ ? &*start_ : nullptr, group.store, parts});
+    });
   }
 
  private:
@@ -59,6 +78,7 @@ Pairing::Pairing(const Reduction& reduce, const Elementwise& zip, const Signatur
 void Pairing::run(Arguments outputs, Arguments arguments) const {
   graph::together(graph::Talks::always, [&] {
     const runtime::Lock lock;
+    for (std::size_t k = 0; k < 2; ++k) graph::fit_views(arguments.subspan(k, 1));
     const Shape left = *arguments[0].shape;
     const Shape shape = result_shape(*function(), left, *arguments[1].shape);
 

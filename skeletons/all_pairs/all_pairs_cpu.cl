@@ -2,7 +2,7 @@
 // stay in registers. The compiler turns a tile's rows into vector instructions. A block that
 // `resumes` goes on from the totals in `earlier`.
 
-#define OSC_FOR_TILE(i, j) OSC_FOR(i, OSC_ROWS) OSC_FOR(j, OSC_COLUMNS)
+#define OSC_FOR_TILE(i, j) OSC_FOR(i, OSC_ROWS) OSC_FOR_LANES(j, OSC_COLUMNS)
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_all_pairs(OSC_KERNEL_PARAMETERS) {
   OSC_BEGIN;

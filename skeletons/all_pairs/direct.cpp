@@ -3,6 +3,7 @@
 #include "common/tiling.hpp"
 #include "embedded/all_pairs_direct_cl.hpp"
 #include "embedded/all_pairs_fold_cl.hpp"
+#include "embedded/all_pairs_pair_cl.hpp"
 
 namespace ossicle::skeletons {
 namespace {
@@ -16,9 +17,10 @@ constexpr graph::KernelFile direct_kernel(decltype(graph::KernelFile::texts) tex
           {"left", "right"},
           {"rows", "columns", "depth", "height", "width", "across", "skipped"}};
 }
-constexpr graph::KernelFile lines_kernel = direct_kernel({&embedded::all_pairs_direct_cl});
-constexpr graph::KernelFile folding_kernel =
-    direct_kernel({&embedded::all_pairs_fold_cl, &embedded::all_pairs_direct_cl});
+constexpr graph::KernelFile lines_kernel =
+    direct_kernel({&embedded::all_pairs_pair_cl, &embedded::all_pairs_direct_cl});
+constexpr graph::KernelFile folding_kernel = direct_kernel(
+    {&embedded::all_pairs_fold_cl, &embedded::all_pairs_pair_cl, &embedded::all_pairs_direct_cl});
 
 struct Constants {
   std::size_t gpu_group = 256;
@@ -94,8 +96,7 @@ void run_direct(const Pairs& pairs) {
   const std::shared_ptr<graph::Value> left = in_memory(pairs.call.inputs[0]);
   const std::shared_ptr<graph::Value> right = in_memory(pairs.call.inputs[1]);
   graph::Launches launches;
-  for (const Part& part : pairs.call.partition)
-    plan(launches, pairs, part, left.get(), right.get());
+  for (const Part& part : pairs.parts) plan(launches, pairs, part, left.get(), right.get());
   launches.run();
 }
 

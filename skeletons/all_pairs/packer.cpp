@@ -86,8 +86,8 @@ const char* why_unpackable(const Call& call, std::size_t input) {
 }
 
 std::size_t panel_bytes(const runtime::Device& device) {
-  return std::min(device.wants_gpu_shapes() ? fixed.gpu_bytes : fixed.cpu_bytes,
-                  device.info().memory / fixed.share_of_memory);
+  return std::min({device.wants_gpu_shapes() ? fixed.gpu_bytes : fixed.cpu_bytes,
+                   device.info().memory / fixed.share_of_memory, device.info().max_allocation / 2});
 }
 
 }  // namespace ossicle::skeletons

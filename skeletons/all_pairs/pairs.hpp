@@ -11,6 +11,8 @@ struct Pairs {
   const graph::Call& call;
   const graph::Extra* start;
   const graph::Pipeline& store;
+  /// The call's, or some of their rows.
+  const storage::Partition& parts = call.partition;
 
   std::size_t depth() const { return call.inputs[1].shape.rows; }
   std::size_t columns() const { return call.result_shape.columns; }
@@ -35,11 +37,30 @@ struct Pairs {
 /// Whether the functions and the elements allow tiles.
 bool may_tile(const graph::Call& call);
 
+/// Whether a call in chunks has tiles take a few rows of the right input at a time.
+bool has_large_right(const graph::Call& call);
+
 /// Packs the inputs, and keeps a tile of results in each work-item's registers. Returns false,
 /// having run nothing, if a device does not allow that.
 bool run_tiled(const Pairs& pairs);
 
 /// Computes one pair at a time from the inputs in memory, and each just once.
 void run_direct(const Pairs& pairs);
+
+/// One of the two, as suits the call.
+inline void run_pairs(const Pairs& pairs) {
+  if (!may_tile(pairs.call) || !run_tiled(pairs)) run_direct(pairs);
+}
+
+/// See `Node::condensing_cost`.
+std::optional<std::size_t> cost_of_a_pair(const graph::Call& call);
+
+/// Folds stretches of each row or column of the result, which the store hook's one fold is given,
+/// and stores nothing else.
+graph::Condensed condense(const Pairs& pairs, bool along_rows);
+
+/// The same for long lines, whose time goes on the tiles: it stores and folds a band of rows at a
+/// time. Gives nothing, having run nothing, where that does not suit.
+std::optional<graph::Condensed> condense_in_bands(const Pairs& pairs, bool along_rows);
 
 }  // namespace ossicle::skeletons

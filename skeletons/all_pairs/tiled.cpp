@@ -2,6 +2,7 @@
 
 #include "all_pairs/packer.hpp"
 #include "all_pairs/thin.hpp"
+#include "schedule/chunks.hpp"
 
 namespace ossicle::skeletons {
 namespace {
@@ -35,6 +36,10 @@ std::size_t piece(std::size_t count, std::size_t most, std::size_t step) {
   return divide_up(steps, divide_up(steps, std::max<std::size_t>(most / step, 1))) * step;
 }
 
+bool takes_right_in_blocks(const Call& call) {
+  return graph::chunking() != graph::Chunking::none && has_large_right(call);
+}
+
 Block choose_block(const Pairs& pairs, const Part& part, const Tile& tile) {
   const std::size_t bytes = panel_bytes(*part.device);
   const std::size_t left = pairs.call.inputs[0].type->size;
@@ -43,7 +48,12 @@ Block choose_block(const Pairs& pairs, const Part& part, const Tile& tile) {
       bytes / 2 / std::clamp<std::size_t>(pairs.depth(), 1, fixed.least_depth);
   const std::size_t rows = piece(pairs.rows(part), side_bytes / left, tile.rows.size());
   const std::size_t columns = piece(pairs.columns(), side_bytes / right, tile.columns.size());
-  return {rows, columns, piece(pairs.depth(), bytes / (rows * left + columns * right), 1)};
+  std::size_t depth = bytes / (rows * left + columns * right);
+  if (takes_right_in_blocks(pairs.call)) {
+    depth = std::min(
+        depth, std::min(bytes, part.device->info().max_allocation) / (pairs.columns() * right));
+  }
+  return {rows, columns, piece(pairs.depth(), depth, 1)};
 }
 
 /// One device's work: for each block, pack both inputs and fold them into the result.
@@ -83,8 +93,11 @@ struct Plan {
       // Without any depth, there is still the start value to store.
       for (std::size_t k = 0; k < d || k == 0; k += block.depth) {
         const std::size_t depth = std::min(block.depth, d - k);
-        right.pack(launches, {part.device, {0, d * m}}, {k * m + column, columns, depth, 1, m},
-                   tile.columns, *right_panels);
+        const Range read =
+            takes_right_in_blocks(pairs.call) ? Range{k * m, (k + depth) * m} : Range{0, d * m};
+        right.pack(launches, {part.device, read},
+                   {k * m + column - read.begin, columns, depth, 1, m}, tile.columns,
+                   *right_panels);
         for (std::size_t row = 0; row < n; row += block.rows) {
           const std::size_t rows = std::min(block.rows, n - row);
           left.pack(launches, {part.device, pairs.elements(part, d)},
@@ -142,6 +155,11 @@ struct Plan {
 
 }  // namespace
 
+bool has_large_right(const Call& call) {
+  const graph::Operand& right = call.inputs[1];
+  return graph::is_too_large_for_table(call, right.shape.size() * right.type->size);
+}
+
 bool run_tiled(const Pairs& pairs) {
   const Call& call = pairs.call;
   const Packer left(call, 0);
@@ -149,7 +167,7 @@ bool run_tiled(const Pairs& pairs) {
   Launches launches;
   Thin thin(pairs);
   std::list<Plan> plans;
-  for (const Part& part : call.partition) {
+  for (const Part& part : pairs.parts) {
     if (thin.add(launches, part, right)) continue;
     const std::optional<Tile> tile = choose_tile(pairs, part);
     if (!tile) return false;

@@ -18,4 +18,20 @@ std::shared_ptr<graph::Value> carry(const graph::Call& call, Shares& shares,
   return join(shares);
 }
 
+std::shared_ptr<graph::Value> Carry::next(Shares& shares) {
+  if (joined_) {
+    storage::Storage& earlier = joined_->storage;
+    const Range all{0, shares.count() + 1};
+    auto entries =
+        std::make_shared<graph::Value>(storage::Storage(earlier.element_size(), all.end));
+    auto& [device, own] = shares.parts[0];
+    entries->storage.receive(*device, all, 0, earlier,
+                             {earlier.capacity() - 1, earlier.capacity()});
+    entries->storage.receive(*device, all, 1, shares.entries->storage, own);
+    shares.entries = std::move(entries);
+    own = own.moved(0, 1);
+  }
+  return joined_ = join_(shares);
+}
+
 }  // namespace ossicle::skeletons

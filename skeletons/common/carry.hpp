@@ -32,4 +32,16 @@ using Join = std::function<std::shared_ptr<graph::Value>(const Shares&)>;
 std::shared_ptr<graph::Value> carry(const graph::Call& call, Shares& shares,
                                     std::size_t entry_bytes, const Join& join);
 
+/// The same for the shares of one chunk after the other.
+class Carry {
+ public:
+  explicit Carry(Join join) : join_(std::move(join)) {}
+
+  std::shared_ptr<graph::Value> next(Shares& shares);
+
+ private:
+  Join join_;
+  std::shared_ptr<graph::Value> joined_;
+};
+
 }  // namespace ossicle::skeletons

@@ -27,6 +27,22 @@ uint osc_count_of_lane(uint count, uint lane) {
 
 // The sum of the counts of the work-items before this one; `total` gets that of all. Every
 // work-item must call it, and it acts as a barrier. `shared` has OSC_COUNTING_WORDS words.
+#ifdef OSC_FROM_SUB_GROUP
+OSC_INLINE uint osc_count_before(uint count, local uint* shared, uint* total) {
+  const uint lane = get_sub_group_local_id(), own = get_sub_group_id();
+  const uint before = sub_group_scan_exclusive_add(count);
+  if (lane == get_sub_group_size() - 1) shared[own] = before + count;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  uint earlier = 0, all = 0;
+  for (uint k = lane; k < get_num_sub_groups(); k += get_sub_group_size()) {
+    earlier += k < own ? shared[k] : 0;
+    all += shared[k];
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  *total = sub_group_reduce_add(all);
+  return before + sub_group_reduce_add(earlier);
+}
+#else
 uint osc_count_before(uint count, local uint* shared, uint* total) {
   const uint item = get_local_id(0);
   const uint segment = item / OSC_SEGMENT;
@@ -50,3 +66,4 @@ uint osc_count_before(uint count, local uint* shared, uint* total) {
   barrier(CLK_LOCAL_MEM_FENCE);
   return before;
 }
+#endif

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "common/tiling.hpp"
+#include "common/turning.hpp"
 #include "embedded/map_cpu_cl.hpp"
 #include "embedded/map_gpu_cl.hpp"
 #include "embedded/map_items_cl.hpp"
@@ -80,6 +81,8 @@ void plan_items(Launches& launches, const Part& part, const Call& call, const Pi
 }  // namespace
 
 void run_each(const Call& call, const Pipeline& hook, const storage::Partition& parts) {
+  const auto run = [](Launches& launches, const Pipeline& /*last*/) { launches.run(); };
+  if (run_turning(call, hook, parts, run)) return;
   Launches launches;
   for (const Part& part : parts) {
     const auto plan = call.runs_item_by_item()          ? plan_items

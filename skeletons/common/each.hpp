@@ -15,6 +15,7 @@ class EachNode : public graph::Node {
       : Node(std::move(call), {.role = role, .in_place = true, .keeps_shape = true}) {}
 
   void run(graph::Group& group) override { run_each(call, group.load, call.partition); }
+  graph::Splitting splitting() const override { return {graph::Splitting::Unit::element}; }
 };
 
 }  // namespace ossicle::skeletons

@@ -16,7 +16,7 @@ osc_element osc_fold_block(OSC_PARAMETERS, ulong begin, ulong end) {
   for (ulong i = begin; i < end; i += OSC_PACK) {
     OSC_PREFETCH_INPUTS(i, OSC_AHEAD_FAR)
     osc_operand_pack(i, items);
-    OSC_FOLD_IN_FOURS(run, osc_element, osc_function, items)
+    OSC_FOLD_IN_FOURS(run, osc_element, osc_function, items, OSC_PACK)
     total = i == begin ? run : osc_function(total, run);
   }
 #else
@@ -29,7 +29,7 @@ osc_element osc_fold_block(OSC_PARAMETERS, ulong begin, ulong end) {
     osc_operand_pack(i, items);
     OSC_FOR_PACK(k) lanes[k] = osc_function(lanes[k], items[k]);
   }
-  OSC_FOLD_LANES(total, osc_element, osc_function, lanes)
+  OSC_FOLD_LANES(total, osc_element, osc_function, lanes[at])
 #endif
   return total;
 }

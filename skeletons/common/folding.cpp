@@ -14,7 +14,11 @@ using graph::Call;
 struct Constants {
   std::size_t gpu_local_bytes = 16384;
   std::size_t largest_shuffled = 64;
+  /// As in folds.cl.
+  std::size_t largest_shuffled_totals = 80;
   std::size_t cpu_ordered_pack = 16;
+  /// Within a vector, a Scan applies its function five times for each element.
+  std::size_t most_cost_in_vectors = 8;
 };
 constexpr Constants fixed;
 
@@ -83,8 +87,22 @@ std::size_t cpu_folding_pack(std::size_t element_size, bool commutative, std::si
                                  commutative ? 64 : fixed.cpu_ordered_pack);
 }
 
+bool scans_in_vectors(const Call& call, const runtime::Device& device) {
+  const graph::Module& module = call.function->on(device).module;
+  const Type& type = module.result.type;
+  return device.groups_are_threads() && type.kind == Type::Kind::number &&
+         type.number != Number::boolean && type.number != Number::f16 && call.is_pure() &&
+         !module.checks && !module.effects.indexes &&
+         module.effects.cost <= fixed.most_cost_in_vectors;
+}
+
 graph::Define small_elements(const Type& type) {
   return {"OSC_SMALL", type.size <= fixed.largest_shuffled ? 1U : 0U};
+}
+
+std::size_t local_bytes_of_folds(const graph::Pipeline& hook, const runtime::Device& device) {
+  const std::size_t bytes = hook.folds.empty() ? 0 : graph::demands_of(hook).bytes;
+  return device.traits().inline_ptx && bytes <= fixed.largest_shuffled_totals ? 0 : bytes;
 }
 
 }  // namespace ossicle::skeletons

@@ -38,7 +38,13 @@ std::size_t gpu_loads(std::size_t element_size, std::size_t bytes_per_item);
 /// The pack for `lanes.cl`.
 std::size_t cpu_folding_pack(std::size_t element_size, bool commutative, std::size_t bytes = 128);
 
+/// Whether a CPU can scan with the call's function by `vector_scan.cl`.
+bool scans_in_vectors(const graph::Call& call, const runtime::Device& device);
+
 /// Tells a kernel whether its elements are small enough for shuffles.
 graph::Define small_elements(const Type& type);
+
+/// The local memory that a hook's folds take for each work-item, which is 0 if shuffles join them.
+std::size_t local_bytes_of_folds(const graph::Pipeline& hook, const runtime::Device& device);
 
 }  // namespace ossicle::skeletons

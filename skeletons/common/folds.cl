@@ -56,7 +56,7 @@ OSC_INLINE void osc_append(OSC_PARAMETERS, osc_totals* left, const osc_totals* r
 }
 
 #define OSC_TAKE_AT(k) \
-  if (OSC_HAS_OPERAND(pack, k, at)) OSC_EXTEND(&osc_folding->own, k, pack->of##k[at])
+  if (OSC_HAS_OPERAND(pack, k, at)) OSC_EXTEND(&osc_folding->own, k, OSC_OPERAND##k(pack, at))
 
 #if OSC_FOLDS_ALONE
 
@@ -65,44 +65,66 @@ OSC_INLINE void osc_append(OSC_PARAMETERS, osc_totals* left, const osc_totals* r
   struct osc_folding* const osc_folding = &osc_folding_state;
 #define OSC_END_ROUND()
 
-#define OSC_TAKE_IN_ORDER(k)                                                           \
-  if (!OSC_COMMUTES##k && OSC_GUARDED##k) {                                            \
-    osc_folded##k dense[OSC_PACK];                                                     \
-    uint count = 0;                                                                    \
-    OSC_UNROLL for (uint at = 0; at < OSC_PACK; ++at) {                                \
-      dense[count] = pack->of##k[at];                                                  \
-      count += OSC_HAS_OPERAND(pack, k, at);                                           \
-    }                                                                                  \
-    osc_totals own = osc_folding->own;                                                 \
-    OSC_SCALAR_LOOP for (uint at = 0; at < count; ++at) OSC_EXTEND(&own, k, dense[at]) \
-        osc_folding->own = own;                                                        \
-  } else if (!OSC_COMMUTES##k) {                                                       \
-    OSC_FOLD_IN_FOURS(run, osc_folded##k, osc_fold##k, pack->of##k)                    \
-    OSC_EXTEND(&osc_folding->own, k, run)                                              \
+// Joins the first `count` pairs of neighbours.
+#define OSC_HALVE(k, from, to, count)                             \
+  OSC_ONE_VECTOR(16) for (ulong at = 0; at < (count); ++at) {     \
+    const osc_folded##k left = OSC_OPERAND##k(from, 2 * at);      \
+    const osc_folded##k right = OSC_OPERAND##k(from, 2 * at + 1); \
+    OSC_SET_OPERAND##k(to, at, osc_fold##k(left, right));         \
   }
-// For the folds that keep their order. The others go into lanes. Absent operands are packed away
-// first, since a branch for each would be mispredicted.
-OSC_INLINE void osc_take_in_order(OSC_PARAMETERS, const osc_operands* pack) {
+
+// Halving in order is vector code while whole vectors are left.
+#define OSC_LEFT_OVER (OSC_PACK == 256 ? 16 : OSC_PACK)
+#define OSC_TAKE_IN_ORDER(k)                                                                   \
+  if (!OSC_COMMUTES##k && OSC_GUARDED##k) {                                                    \
+    osc_folded##k dense[OSC_PACK];                                                             \
+    uint count = 0;                                                                            \
+    _Pragma("unroll 16") for (uint at = 0; at < OSC_PACK; ++at) {                              \
+      dense[count] = OSC_OPERAND##k(pack, at);                                                 \
+      count += OSC_HAS_OPERAND(pack, k, at);                                                   \
+    }                                                                                          \
+    osc_totals own = osc_folding->own;                                                         \
+    OSC_SCALAR_LOOP for (uint at = 0; at < count; ++at) OSC_EXTEND(&own, k, dense[at])         \
+        osc_folding->own = own;                                                                \
+  } else if (!OSC_COMMUTES##k) {                                                               \
+    if (OSC_LEFT_OVER < OSC_PACK) {                                                            \
+      osc_operands spare;                                                                      \
+      OSC_HALVE(k, pack, &spare, OSC_PACK / 2)                                                 \
+      OSC_HALVE(k, &spare, pack, OSC_PACK / 4)                                                 \
+      OSC_HALVE(k, pack, &spare, OSC_PACK / 8)                                                 \
+      OSC_HALVE(k, &spare, pack, OSC_PACK / 16)                                                \
+    }                                                                                          \
+    osc_folded##k few[OSC_LEFT_OVER];                                                          \
+    OSC_UNROLL for (uint at = 0; at < OSC_LEFT_OVER; ++at) few[at] = OSC_OPERAND##k(pack, at); \
+    OSC_FOLD_IN_FOURS(run, osc_folded##k, osc_fold##k, few, OSC_LEFT_OVER)                     \
+    OSC_EXTEND(&osc_folding->own, k, run)                                                      \
+  }
+// For the folds that keep their order, whose operands it uses up. The others go into lanes. Absent
+// operands are packed away first, since a branch for each would be mispredicted.
+OSC_INLINE void osc_take_in_order(OSC_PARAMETERS, osc_operands* pack) {
   OSC_EACH_FOLD(OSC_TAKE_IN_ORDER);
 }
 
-#define OSC_EXTEND_LANES(k)                                                               \
-  if (OSC_COMMUTES##k) OSC_FOR_PACK(at) {                                                 \
-      const bool had = OSC_HAS_OPERAND(lanes, k, at), has = OSC_HAS_OPERAND(pack, k, at); \
-      const osc_folded##k so_far = lanes->of##k[at], next = pack->of##k[at];              \
-      lanes->of##k[at] = (had & has) ? osc_fold##k(so_far, next) : has ? next : so_far;   \
-      if (OSC_GUARDED##k) lanes->has##k[OSC_GUARDED##k ? at : 0] = had | has;             \
+#define OSC_EXTEND_LANES(k)                                                                    \
+  if (OSC_COMMUTES##k) OSC_FOR_PACK(at) {                                                      \
+      const bool had = OSC_HAS_OPERAND(lanes, k, at), has = OSC_HAS_OPERAND(pack, k, at);      \
+      const osc_folded##k so_far = OSC_OPERAND##k(lanes, at), next = OSC_OPERAND##k(pack, at); \
+      OSC_SET_OPERAND##k(lanes, at,                                                            \
+                         (had & has) ? osc_fold##k(so_far, next)                               \
+                         : has       ? next                                                    \
+                                     : so_far);                                                      \
+      if (OSC_GUARDED##k) lanes->has##k[OSC_GUARDED##k ? at : 0] = had | has;                  \
     }
 OSC_INLINE void osc_extend_lanes(OSC_PARAMETERS, osc_operands* lanes, const osc_operands* pack) {
   OSC_EACH_FOLD(OSC_EXTEND_LANES);
 }
 
-#define OSC_END_LANES(k)                                                  \
-  if (OSC_COMMUTES##k && OSC_GUARDED##k) {                                \
-    OSC_SCALAR_LOOP for (uint at = 0; at < OSC_PACK; ++at) OSC_TAKE_AT(k) \
-  } else if (OSC_COMMUTES##k) {                                           \
-    OSC_FOLD_LANES(run, osc_folded##k, osc_fold##k, pack->of##k)          \
-    OSC_EXTEND(&osc_folding->own, k, run)                                 \
+#define OSC_END_LANES(k)                                                      \
+  if (OSC_COMMUTES##k && OSC_GUARDED##k) {                                    \
+    OSC_SCALAR_LOOP for (uint at = 0; at < OSC_PACK; ++at) OSC_TAKE_AT(k)     \
+  } else if (OSC_COMMUTES##k) {                                               \
+    OSC_FOLD_LANES(run, osc_folded##k, osc_fold##k, OSC_OPERAND##k(pack, at)) \
+    OSC_EXTEND(&osc_folding->own, k, run)                                     \
   }
 OSC_INLINE void osc_end_lanes(OSC_PARAMETERS, const osc_operands* pack) {
   OSC_EACH_FOLD(OSC_END_LANES);
@@ -245,9 +267,27 @@ OSC_INLINE void osc_write_totals(OSC_PARAMETERS, const osc_totals* all) {
   if (osc_found != 0) *OSC_AT(uint, osc_found) = all->present >> (OSC_FOLDS - 1);
 }
 
-#if OSC_PTX && !OSC_FOLDS_ALONE
 // The group that ends last folds the totals of all into `earlier`, in a fixed order, which saves a
 // launch. Returns whether it is that group.
+#define OSC_LAST_JOINS (OSC_FOLDS_ALONE ? OSC_THREADS : OSC_PTX)
+#if OSC_LAST_JOINS && OSC_FOLDS_ALONE
+OSC_INLINE bool osc_join_all_if_last(OSC_PARAMETERS) {
+  const uint groups = get_num_groups(0);
+  OSC_FENCE();
+  if (atomic_inc(OSC_AT(uint, osc_counter)) != groups - 1) return false;
+  OSC_FENCE();
+  *OSC_AT(uint, osc_counter) = 0;
+  osc_folding->earlier.present = 0;
+  OSC_SCALAR_LOOP for (uint at = 0; at < groups; ++at) {
+    osc_totals next = {.present = osc_flags != 0 ? OSC_AT(uint, osc_flags)[at] : ~0u};
+    OSC_EACH_FOLD(OSC_READ_PARTIAL)
+    osc_append(OSC_ARGUMENTS, &osc_folding->own, &next);
+    // In blocks, for the sake of rounding.
+    if (at % 32 == 31 || at == groups - 1) osc_end_block(OSC_ARGUMENTS);
+  }
+  return true;
+}
+#elif OSC_LAST_JOINS
 OSC_INLINE bool osc_join_all_if_last(OSC_PARAMETERS) {
   const uint item = get_local_id(0), groups = get_num_groups(0);
   local uint* is_last = &osc_folding->shared->present;
@@ -285,7 +325,7 @@ OSC_INLINE void osc_end_folds(OSC_PARAMETERS, ulong place) {
     OSC_EACH_FOLD(OSC_WRITE_PARTIAL)
     if (osc_flags != 0) OSC_AT(uint, osc_flags)[place] = all->present;
   }
-#if OSC_PTX && !OSC_FOLDS_ALONE
+#if OSC_LAST_JOINS
   if (osc_finishes && !has_all) has_all = osc_join_all_if_last(OSC_ARGUMENTS);
 #endif
   if (get_local_id(0) == 0 && has_all) osc_write_totals(OSC_ARGUMENTS, all);

@@ -9,18 +9,19 @@
 #else
 #define OSC_FOLD_FOUR(f, items) (items)[0]
 #endif
-#define OSC_FOLD_IN_FOURS(run, type, f, items)           \
-  type run;                                              \
-  OSC_UNROLL for (uint at = 0; at < OSC_PACK; at += 4) { \
-    const type four = OSC_FOLD_FOUR(f, (items) + at);    \
-    run = at == 0 ? four : f(run, four);                 \
+#define OSC_FOLD_IN_FOURS(run, type, f, items, count) \
+  type run;                                           \
+  OSC_UNROLL for (uint at = 0; at < count; at += 4) { \
+    const type four = OSC_FOLD_FOUR(f, (items) + at); \
+    run = at == 0 ? four : f(run, four);              \
   }
 
 // In any order: one running total for each place in a pack, which makes them vector instructions.
-// This ends them. Indexing `lanes` by a variable would keep them out of the registers.
-#define OSC_FOLD_LANES(run, type, f, lanes)                                             \
+// This ends them. `lane` is the one at `at`; any other variable index would keep them out of the
+// registers.
+#define OSC_FOLD_LANES(run, type, f, lane)                                              \
   type halves[OSC_PACK];                                                                \
-  OSC_FOR_PACK(at) halves[at] = (lanes)[at];                                            \
+  OSC_FOR_PACK(at) halves[at] = lane;                                                   \
   OSC_UNROLL for (uint width = OSC_PACK / 2; width > 0; width /= 2) {                   \
     for (uint at = 0; at < width; ++at) halves[at] = f(halves[at], halves[at + width]); \
   }                                                                                     \

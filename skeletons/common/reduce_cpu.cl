@@ -12,7 +12,8 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_reduce(OSC_KERNEL
     osc_load_operands(OSC_ARGUMENTS, i, &lanes);
     osc_take_in_order(OSC_ARGUMENTS, &lanes);
     for (i += OSC_PACK; i <= last; i += OSC_PACK) {
-      if (false OSC_EACH_FOLD(OSC_IS_SLOW)) {
+      // Asking for all lines of a long pack at once would only stall.
+      if ((OSC_LEFT_OVER == OSC_PACK) & (false OSC_EACH_FOLD(OSC_IS_SLOW))) {
         OSC_PREFETCH_INPUTS(i, OSC_AHEAD_FAR)
       }
       osc_load_operands(OSC_ARGUMENTS, i, &pack);

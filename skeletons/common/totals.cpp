@@ -4,6 +4,7 @@
 
 #include "common/folding.hpp"
 #include "common/tiling.hpp"
+#include "common/turning.hpp"
 #include "embedded/folds_cl.hpp"
 #include "embedded/lanes_cl.hpp"
 #include "embedded/reduce_cpu_cl.hpp"
@@ -36,14 +37,18 @@ constexpr KernelFile cpu_kernel{
     {"share"}};
 
 struct Constants {
-  std::size_t cpu_least_chunk = 8192;
+  std::size_t cpu_least_chunk = 32768;
+  std::size_t cpu_largest_simple = 64;
+  /// A whole vector of each number in an element, and the pack that folds.cl halves in order.
+  std::size_t cpu_least_simple_pack = 16;
+  std::size_t cpu_halved_pack = 256;
   /// A pass leaves no more totals than fit these bytes. Up to 16 bytes each, that does not cut a
   /// large GPU's last wave of groups short.
   std::size_t scratch_bytes = 65536;
   /// One group folds this many totals sooner than a further launch would.
   std::size_t most_for_one_group = 8192;
-  /// As in folds.cl.
-  std::size_t largest_shuffled = 80;
+  /// What the totals of many chunks may take.
+  std::size_t share_of_buffer = 16;
 };
 constexpr Constants fixed;
 
@@ -62,8 +67,18 @@ const Parameter cpu_pack_bytes{
 const Parameter cpu_chunks_per_core{
     DeviceKind::cpu, "reduce.chunks", "chunks for each core", 16, {4, 16, 64}};
 
-bool has_shuffles(const runtime::Device& device) {
-  return device.traits().inline_ptx && device.wants_gpu_shapes();
+/// Whether the group that ends last can fold the totals of all.
+bool last_joins(const runtime::Device& device, const Pipeline& hook) {
+  return device.wants_gpu_shapes()
+             ? device.traits().inline_ptx
+             : device.groups_are_threads() && hook.folds[0].call->work_group_size == 0;
+}
+
+/// Whether a loop over a CPU's pack can become vector code.
+bool is_simple(const Pipeline::Fold& fold) {
+  const graph::Module& module = fold.call->function->common();
+  return fold.type->size <= fixed.cpu_largest_simple && fold.call->is_pure() && !module.checks &&
+         !module.effects.loops;
 }
 
 /// One pass of a kernel that only feeds folds. Its shape depends on their types and the size alone,
@@ -132,8 +147,12 @@ struct Pass {
   }
 
   std::size_t add_cpu(Launches& launches, const Part& part) const {
-    const std::size_t pack = cpu_folding_pack(sizes().max.type->size, !hook.has_ordered_folds(),
-                                              value(cpu_pack_bytes, part));
+    std::size_t pack = cpu_folding_pack(sizes().max.type->size, !hook.has_ordered_folds(),
+                                        value(cpu_pack_bytes, part));
+    if (std::ranges::all_of(hook.folds, is_simple)) {
+      pack = hook.has_ordered_folds() ? fixed.cpu_halved_pack
+                                      : std::max(pack, fixed.cpu_least_simple_pack);
+    }
     const std::size_t least =
         std::max(fixed.cpu_least_chunk, divide_up(part.range.size(), most_groups(part)));
     const std::size_t chunk = cpu_chunk(part, pack, least, value(cpu_chunks_per_core, part));
@@ -160,82 +179,142 @@ void end_without_elements(const Pipeline::Fold& fold) {
               fold.type->size);
 }
 
+using Partials = Folds::Partials;
+
+std::size_t groups_of(const Launches& launches) {
+  std::size_t count = 0;
+  for (const Launch& launch : launches) count += launch.groups();
+  return count;
+}
+
+Partials room_for_partials(const Pipeline& hook, std::size_t count, Groups groups) {
+  Partials partials;
+  for (const Pipeline::Fold& fold : hook.folds)
+    partials.totals.push_back(Value::make(*fold.type, count));
+  if (groups == Groups::some_idle || std::ranges::any_of(hook.folds, &Pipeline::Fold::is_guarded)) {
+    partials.flags = Value::make(detail::type_of<std::uint32_t>(), count);
+  }
+  return partials;
+}
+
+/// Entries that follow each other on one device make one part, while that surely fits.
+void add_entries(storage::Partition& parts, runtime::Device& device, std::size_t count,
+                 const Pipeline& hook) {
+  const std::size_t first = parts.empty() ? 0 : parts.back().range.end;
+  const std::size_t most =
+      graph::chunking() == graph::Chunking::none
+          ? SIZE_MAX
+          : std::max<std::size_t>(device.info().max_allocation / fixed.share_of_buffer /
+                                      graph::demands_of(hook).bytes,
+                                  2);
+  if (parts.empty() || parts.back().device != &device || parts.back().range.size() + count > most) {
+    parts.push_back({&device, {first, first}});
+  }
+  parts.back().range.end += count;
+}
+
+void run_into(Partials& partials, Launches& launches, const Pipeline& hook, bool finishes,
+              Value* bundle) {
+  for (const Launch& launch : launches)
+    add_entries(partials.parts, launch.device(), launch.groups(), hook);
+  const Part* part = partials.parts.data();
+  for (Range own; Launch & launch : launches) {
+    own = {own.end, own.end + launch.groups()};
+    if (part->range.end < own.end) ++part;
+    launch.folds({{partials.totals.data(), partials.totals.size()},
+                  own,
+                  part->range,
+                  partials.flags.get(),
+                  finishes,
+                  bundle});
+  }
+  launches.run();
+}
+
+/// First one total for each part, and then one in all.
+void fold_partials(const Partials& partials, const Pipeline& hook) {
+  const std::size_t count = partials.parts.back().range.end;
+  Pipeline next({.columns = count});
+  for (std::size_t k = 0; k < partials.totals.size(); ++k) {
+    Pipeline::Fold& fold = next.folds.emplace_back(hook.folds[k]);
+    fold.from = next.add_leaf({partials.totals[k].get(), fold.type});
+    if (partials.flags)
+      fold.flags = next.add_leaf({partials.flags.get(), &detail::type_of<std::uint32_t>()}).index;
+  }
+  const storage::Partition all{{partials.parts[0].device, {0, count}}};
+  Pass{.hook = next, .is_later = true}.run(count == partials.parts.size() ? all : partials.parts);
+}
+
 }  // namespace
 
 void run_with_folds(Launches& launches, const Pipeline& hook, Groups groups) {
   if (hook.folds.empty()) return launches.run();
   if (launches.empty()) return void(std::ranges::for_each(hook.folds, end_without_elements));
 
-  std::size_t count = 0;
-  for (const Launch& launch : launches) count += launch.groups();
+  const std::size_t count = groups_of(launches);
   const bool finishes =
       launches.size() == 1 &&
-      (count == 1 || (has_shuffles(launches[0].device()) && count <= fixed.most_for_one_group));
-  const Type& word = detail::type_of<std::uint32_t>();
-  SmallVector<std::shared_ptr<Value>> partials;
-  std::shared_ptr<Value> flags;
-  if (count > 1) {
-    for (const Pipeline::Fold& fold : hook.folds)
-      partials.push_back(Value::make(*fold.type, count));
-    if (groups == Groups::some_idle ||
-        std::ranges::any_of(hook.folds, &Pipeline::Fold::is_guarded)) {
-      flags = Value::make(word, count);
-    }
-  }
-
+      (count == 1 || (last_joins(launches[0].device(), hook) && count <= fixed.most_for_one_group));
+  Partials partials = count > 1 ? room_for_partials(hook, count, groups) : Partials();
   const std::shared_ptr<Value> bundle = Value::make(
       detail::type_of<std::uint8_t>(),
       finishes && hook.folds.size() > 1 ? hook.folds.size() * graph::Bundle::stride : 0);
-
-  storage::Partition parts;
-  for (Range own; Launch & launch : launches) {
-    own = {own.end, own.end + launch.groups()};
-    if (parts.empty() || parts.back().device != &launch.device())
-      parts.push_back({&launch.device(), own});
-    parts.back().range.end = own.end;
-  }
-  for (Range own; Launch & launch : launches) {
-    own = {own.end, own.end + launch.groups()};
-    const auto has_it = [&](const Part& part) { return part.range.end >= own.end; };
-    launch.folds({{partials.data(), partials.size()},
-                  own,
-                  std::ranges::find_if(parts, has_it)->range,
-                  flags.get(),
-                  finishes,
-                  bundle.get()});
-  }
-  launches.run();
+  run_into(partials, launches, hook, finishes, bundle.get());
   for (std::size_t k = 0; bundle && k < hook.folds.size(); ++k) {
     Value& total = *hook.folds[k].total;
     total.bundle = {bundle, k, total.storage.writes()};
   }
-  if (finishes) return;
-
-  // First one total on each device, and then one in all.
-  Pipeline next({.columns = count});
-  for (std::size_t k = 0; k < partials.size(); ++k) {
-    Pipeline::Fold& fold = next.folds.emplace_back(hook.folds[k]);
-    fold.from = next.add_leaf({partials[k].get(), fold.type});
-    if (flags) fold.flags = next.add_leaf({flags.get(), &word}).index;
-  }
-  if (count == parts.size()) parts = {{parts[0].device, {0, count}}};
-  Pass{.hook = next, .is_later = true}.run(parts);
+  if (!finishes) fold_partials(partials, hook);
 }
 
-void run_folds(const Pipeline& hook, const storage::Partition& parts) { Pass{hook}.run(parts); }
+void Folds::run(Launches& launches, Groups groups) {
+  if (hook_.folds.empty() || !graph::is_streaming()) return run_with_folds(launches, hook_, groups);
+  if (launches.empty()) return;
+  run_into(turns_.emplace_back(room_for_partials(hook_, groups_of(launches), groups)), launches,
+           hook_, false, nullptr);
+}
+
+void Folds::finish() {
+  if (hook_.folds.empty() || !graph::is_streaming()) return;
+  if (turns_.empty()) return void(std::ranges::for_each(hook_.folds, end_without_elements));
+  std::size_t count = 0;
+  for (const Partials& turn : turns_) count += turn.parts.back().range.end;
+  Partials all =
+      room_for_partials(hook_, count, turns_[0].flags ? Groups::some_idle : Groups::all_busy);
+  for (std::size_t first = 0; const Partials& turn : turns_) {
+    const Range own{0, turn.parts.back().range.end};
+    const auto append = [&](Value& to, Value& from) {
+      from.storage.move_to_host();
+      to.storage.copy(from.storage, own, first);
+    };
+    for (std::size_t k = 0; k < all.totals.size(); ++k) append(*all.totals[k], *turn.totals[k]);
+    if (all.flags) append(*all.flags, *turn.flags);
+    add_entries(all.parts, *turns_[0].parts[0].device, own.size(), hook_);
+    first += own.size();
+  }
+  fold_partials(all, hook_);
+}
+
+void run_folds(const Pipeline& hook, const storage::Partition& parts) {
+  const auto finish = [](graph::Launches& launches, const Pipeline& last) {
+    run_with_folds(launches, last);
+  };
+  if (!run_turning(*hook.folds[0].call, hook, parts, finish)) Pass{hook}.run(parts);
+}
 
 void fold_on_every_rank(const Pipeline& hook, const Part& all) {
   Pass{.hook = hook, .is_later = true, .is_untuned = true}.run({all});
 }
 
-Shares fold_shares(const graph::Call& call, const Pipeline& load, bool commutative) {
+Shares fold_shares(const graph::Call& call, const storage::Partition& parts, const Pipeline& load,
+                   bool commutative) {
   Pipeline hook = load.only_results();
   const Type& type = *hook.results[0].type;
   hook.folds.push_back({hook.results[0].from, &call, &type, {commutative}, nullptr});
   hook.results.clear();
   Launches launches;
   Shares shares;
-  for (const Part& part : call.partition) {
+  for (const Part& part : parts) {
     const std::size_t size = Pass{.hook = hook, .is_contiguous = true}.add(launches, part);
     shares.add(part.device, launches.back().groups(), size);
   }
@@ -245,11 +324,6 @@ Shares fold_shares(const graph::Call& call, const Pipeline& load, bool commutati
   }
   launches.run();
   return shares;
-}
-
-std::size_t local_bytes_of_folds(const Pipeline& hook, const runtime::Device& device) {
-  const std::size_t bytes = hook.folds.empty() ? 0 : graph::demands_of(hook).bytes;
-  return device.traits().inline_ptx && bytes <= fixed.largest_shuffled ? 0 : bytes;
 }
 
 }  // namespace ossicle::skeletons

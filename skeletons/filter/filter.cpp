@@ -88,6 +88,8 @@ class SelectionNode final : public graph::Node {
   // Joining the few elements that are stored at a time, in order, is slower than a further pass.
   bool takes_folds(const graph::FoldDemands& demands) const override { return !demands.ordered; }
 
+  graph::Splitting splitting() const override { return {graph::Splitting::Unit::element}; }
+
   void run(graph::Group& group) override {
     SmallVector<skeletons::Side, 2> both;
     if (pattern.has_store_hook) both.emplace_back(group.store);

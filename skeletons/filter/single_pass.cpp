@@ -61,7 +61,7 @@ bool find_room(const storage::Part& part, Sides sides) {
 
 bool can_select_in_one_pass(const graph::Call& call) {
   const runtime::Device& device = call.first_device();
-  return call.devices->size() == 1 && call.ranks == nullptr &&
+  return call.devices->size() == 1 && call.partition.size() <= 1 && call.ranks == nullptr &&
          LookBack::works(device, *call.inputs[0].type, gpu_group(device));
 }
 

@@ -3,8 +3,8 @@
 #include <bit>
 #include <limits>
 
+#include "common/folding.hpp"
 #include "common/tiling.hpp"
-#include "common/totals.hpp"
 #include "embedded/folds_cl.hpp"
 #include "embedded/histogram_bin_cl.hpp"
 #include "embedded/histogram_cpu_cl.hpp"
@@ -177,15 +177,6 @@ std::size_t parts_on_cpus(const Call& call) {
                                [](const Part& part) { return !part.device->wants_gpu_shapes(); });
 }
 
-Format format_for(const Call& call, const Pipeline& load, bool repeatable) {
-  if (call.inputs.size() == 1) return {};
-  const Number weight = call.inputs[1].type->number;
-  if (!is_floating(weight)) return {.weighted = true, .digits = 2, .words = 2};
-  const bool rounds = !repeatable && weight == Number::f32 &&
-                      graph::place_among_all(call, parts_on_cpus(call)).second == 0;
-  return rounds ? Format{.weighted = true, .rounding = true} : exact_format(call, load);
-}
-
 /// Adds one part's launch, and returns its number of tables for each histogram.
 std::size_t plan(Launches& launches, const Part& part, graph::KernelSpec spec, const Format& format,
                  std::size_t table_words) {
@@ -217,9 +208,18 @@ bool inspects_weights(const Call& call, bool repeatable) {
   return repeatable || call.inputs[1].type->number != Number::f32 || parts_on_cpus(call) > 0;
 }
 
-SmallVector<Tables, 1> fill_tables(const graph::Group& group, bool repeatable) {
+Format format_for(const Call& call, const Pipeline& load, bool repeatable) {
+  if (call.inputs.size() == 1) return {};
+  const Number weight = call.inputs[1].type->number;
+  if (!is_floating(weight)) return {.weighted = true, .digits = 2, .words = 2};
+  const bool rounds = !repeatable && weight == Number::f32 &&
+                      graph::place_among_all(call, parts_on_cpus(call)).second == 0;
+  return rounds ? Format{.weighted = true, .rounding = true} : exact_format(call, load);
+}
+
+SmallVector<Tables, 1> fill_tables(const graph::Group& group, const Format& format,
+                                   const storage::Partition& parts, Folds& folds) {
   const Call& call = group.lead->call;
-  const Format format = format_for(call, group.load, repeatable);
   SmallVector<std::size_t> bins{call.result_shape.size()};
   for (const graph::Node* twin : group.twins) bins.push_back(twin->call.result_shape.size());
   SmallVector<Tables, 1> all;
@@ -235,7 +235,7 @@ SmallVector<Tables, 1> fill_tables(const graph::Group& group, bool repeatable) {
                                .twins = {group.twins.data(), group.twins.size()}};
   Launches launches;
   SmallVector<Range> places;
-  for (Range own; const Part& part : call.partition) {
+  for (Range own; const Part& part : parts) {
     own = {own.end, own.end + plan(launches, part, spec, format, table_words)};
     places.push_back(own);
   }
@@ -253,13 +253,14 @@ SmallVector<Tables, 1> fill_tables(const graph::Group& group, bool repeatable) {
           .number(bins_names[k], k < all.size() ? bins[k] : 0);
       if (k >= all.size()) continue;
       launch.of_twin(tables_names[k], k);
-      // It stays the device's buffer for the launch, which records the write.
-      if (launch.device().wants_gpu_shapes()) {
-        runtime::clear(tables.value->storage.prepare(&launch.device(), words, Access::overwrite));
-      }
+      if (!launch.device().wants_gpu_shapes()) continue;
+      storage::Storage& storage = tables.value->storage;
+      const runtime::Region region = storage.prepare(&launch.device(), words, Access::overwrite);
+      runtime::clear(region);
+      storage.wrote(region, words);
     }
   }
-  run_with_folds(launches, group.load);
+  folds.run(launches);
   return all;
 }
 

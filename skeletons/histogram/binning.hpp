@@ -1,7 +1,7 @@
 #pragma once
 
+#include "common/totals.hpp"
 #include "ir/group.hpp"
-#include "launch/launch.hpp"
 
 namespace ossicle::skeletons {
 
@@ -27,6 +27,8 @@ struct Format {
             {"OSC_ROUNDING", rounding ? 1U : 0U},
             {"OSC_FRACTION", fraction}};
   }
+  /// That of a table which holds the sum of others.
+  Format widened() const { return weighted ? *this : Format{.digits = 2, .words = 2}; }
   graph::Launch& describe_to(graph::Launch& launch) const {
     return launch.number("digits", digits).number("words", words).number("lowest", lowest);
   }
@@ -46,8 +48,12 @@ struct Tables {
 /// all the same.
 bool inspects_weights(const graph::Call& call, bool repeatable);
 
-/// Calls the functions of the group's lead and its twins for each element, and returns the tables
-/// of each. A second input holds the weights.
-SmallVector<Tables, 1> fill_tables(const graph::Group& group, bool repeatable);
+/// A second input holds the weights. Collective.
+Format format_for(const graph::Call& call, const graph::Pipeline& load, bool repeatable);
+
+/// Calls the functions of the group's lead and its twins for each element of these parts, and
+/// returns the tables of each.
+SmallVector<Tables, 1> fill_tables(const graph::Group& group, const Format& format,
+                                   const storage::Partition& parts, Folds& folds);
 
 }  // namespace ossicle::skeletons

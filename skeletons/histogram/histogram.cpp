@@ -23,6 +23,8 @@ constexpr graph::KernelFile totals_kernel{
 constexpr std::size_t totals_group = 64;
 // Twins share a group's local memory, of which more bins would need all.
 constexpr std::size_t most_bins_of_twins = 1024;
+// About as many as a CPU fills side by side.
+constexpr std::size_t most_tables = 64;
 
 std::size_t bin_count(const graph::Function& function, const Argument& bins) {
   std::uint32_t count = 0;
@@ -65,11 +67,22 @@ void add_up(const graph::Call& call, const skeletons::Tables& tables, std::size_
   launches.run();
 }
 
+/// Leaves one table for the `earlier` ones, and one for the `later`.
+skeletons::Tables joined(const graph::Call& call, const skeletons::Tables& earlier,
+                         const skeletons::Tables& later) {
+  const skeletons::Format format = later.format.widened();
+  const std::size_t bins = call.result_shape.size(), words = bins * format.words;
+  const skeletons::Tables both{format, words, 2,
+                               graph::Value::make(type_of<std::uint32_t>(), 2 * words)};
+  add_up(call, earlier, bins, true, *both.value, both.words_of({0, 1}));
+  add_up(call, later, bins, true, *both.value, both.words_of({1, 2}));
+  return both;
+}
+
 /// Each rank adds its tables up to one, and gets the bins in `own` of all ranks' tables.
 skeletons::Tables tables_of_ranks(const graph::Call& call, const skeletons::Tables& tables,
                                   Range own) {
-  skeletons::Format format = tables.format;
-  if (!format.weighted) format.digits = format.words = 2;
+  const skeletons::Format format = tables.format.widened();
   const Type& word = type_of<std::uint32_t>();
   const std::size_t bins = call.result_shape.size();
   const Range all{0, bins * format.words};
@@ -95,12 +108,18 @@ class HistogramNode final : public graph::Node {
     return call.inputs.size() == 1 && call.result_shape.size() <= most_bins_of_twins;
   }
 
+  graph::Splitting splitting() const override {
+    return {.unit = graph::Splitting::Unit::element,
+            .scratch_bytes = std::min(call.shape.size(), most_tables * call.result_shape.size()) *
+                             sizeof(std::uint32_t),
+            .has_whole_results = true};
+  }
+
   void run(graph::Group& group) override {
     if (call.result_shape.size() == 0) return;
     if (call.shape.size() == 0) return clear(*group.results[0]);
-    for (std::size_t k = 0;
-         skeletons::Tables & tables : skeletons::fill_tables(group, repeatable_)) {
-      const graph::Call& own_call = k == 0 ? call : group.twins[k - 1]->call;
+    for (std::size_t k = 0; skeletons::Tables & tables : count(group)) {
+      const graph::Call& own_call = call_of(group, k);
       graph::Value& result = *group.results[k++];
       const Range own = result.held(own_call.result_shape.size());
       if (call.ranks != nullptr) tables = tables_of_ranks(call, tables, own);
@@ -109,6 +128,24 @@ class HistogramNode final : public graph::Node {
   }
 
  private:
+  const graph::Call& call_of(const graph::Group& group, std::size_t k) const {
+    return k == 0 ? call : group.twins[k - 1]->call;
+  }
+
+  SmallVector<skeletons::Tables, 1> count(const graph::Group& group) const {
+    const skeletons::Format format = skeletons::format_for(call, group.load, repeatable_);
+    skeletons::Folds folds(group.load);
+    SmallVector<skeletons::Tables, 1> all;
+    graph::in_turn(call.partition, [&](const storage::Partition& parts) {
+      SmallVector<skeletons::Tables, 1> later = skeletons::fill_tables(group, format, parts, folds);
+      for (std::size_t k = 0; k < all.size(); ++k)
+        later[k] = joined(call_of(group, k), all[k], later[k]);
+      all = std::move(later);
+    });
+    folds.finish();
+    return all;
+  }
+
   void clear(graph::Value& result) const {
     const Range own = result.held(call.result_shape.size());
     std::fill_n(result.on_host(own, Access::overwrite), own.size() * result_types[0]->size,

@@ -7,31 +7,32 @@ typedef struct {
   osc_format format;
 } osc_bins;
 
-// Most bin functions round down, which takes PoCL 20 instructions and the processor one. PoCL names
-// its functions by macros, and links in only those that a program does not define.
-#if defined(floor) && defined(__SSE4_1__)
-__attribute__((overloadable)) float floor(float v) { return __builtin_floorf(v); }
-#ifdef cl_khr_fp64
-__attribute__((overloadable)) double floor(double v) { return __builtin_floor(v); }
-#endif
-#endif
-
-#define OSC_BIN_ITEM(k)                                                                  \
-  const ulong bin##k = osc_bin_of##k(OSC_ARGUMENTS, &item);                              \
-  if (bin##k < all[k].bins) {                                                            \
-    osc_add_global(all[k].tables[copy] + bin##k * all[k].format.words, 1, all[k].format, \
-                   osc_term_of(item, all[k].format));                                    \
+// Finding the bins is vector code.
+#define OSC_BIN_ITEMS(k)                                            \
+  {                                                                 \
+    uint found[OSC_BLOCK];                                          \
+    OSC_ONE_VECTOR(OSC_PACK) for (ulong at = 0; at < count; ++at) { \
+      const ulong bin = osc_bin_of##k(OSC_ARGUMENTS, items + at);   \
+      found[at] = bin < all[k].bins ? bin : all[k].bins;            \
+    }                                                               \
+    osc_add_items(items, found, count, all + k);                    \
   }
 
-OSC_INLINE void osc_bin(OSC_PARAMETERS, const osc_inputs* items, uint count, const osc_bins* all) {
+OSC_INLINE void osc_add_items(const osc_inputs* items, const uint* found, uint count,
+                              const osc_bins* to) {
   OSC_SCALAR_LOOP for (ulong first = 0; first < count; first += OSC_COPIES) {
     OSC_UNROLL for (uint copy = 0; copy < OSC_COPIES; ++copy) {
       if (copy >= count) continue;
-      const osc_inputs item = items[first + copy];
-      OSC_EACH_FUNCTION(OSC_BIN_ITEM)
+      const ulong bin = found[first + copy];
+      if (bin >= to->bins) continue;
+      osc_add_global(to->tables[copy] + bin * to->format.words, 1, to->format,
+                     osc_term_of(items[first + copy], to->format));
     }
   }
 }
+
+OSC_INLINE void osc_bin(OSC_PARAMETERS, const osc_inputs* items, uint count,
+                        const osc_bins* all){OSC_EACH_FUNCTION(OSC_BIN_ITEMS)}
 
 OSC_INLINE osc_bins osc_begin_tables(global uint* tables, ulong table_words, ulong bins,
                                      ulong copies, osc_format format) {

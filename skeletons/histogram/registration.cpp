@@ -24,11 +24,7 @@ Prepared histogram(const Request& request) {
 
 std::vector<Operation> describe() {
   const Form bin{"long f(T element)", 1, Form::Gives::integer};
-  const Option bins{.name = "bins",
-                    .kind = Option::Kind::count,
-                    .help = "the number of bins",
-                    .required = true,
-                    .typical = 256};
+  const Option bins = bins_option();
   return {{.name = "histogram",
            .help = "Counts the elements in each bin. The function gives an element's bin.",
            .form = bin,

@@ -4,7 +4,7 @@
 OSC_INLINE uint osc_heads_at(OSC_PARAMETERS, ulong i, ulong end) {
   uint heads = 0;
   if (i + 32 <= end) {
-#pragma clang loop interleave_count(4)
+    OSC_VECTORS(4)
     for (uint k = 0; k < 32; ++k) {
       heads |= (uint)!osc_same_key(osc_key_at(i + k - 1), osc_key_at(i + k)) << k;
     }

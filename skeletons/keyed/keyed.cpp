@@ -12,6 +12,7 @@ namespace {
 
 graph::Call bind_keyed(const std::shared_ptr<const graph::Function>& function, Arguments outputs,
                        Arguments arguments, std::size_t work_group_size, const graph::Form& form) {
+  graph::fit_views(arguments.first(2));
   if (*arguments[0].shape != *arguments[1].shape) {
     graph::refuse(*function, text("there are ", to_string(*arguments[0].shape), " keys, but ",
                                   to_string(*arguments[1].shape), " values"));
@@ -36,6 +37,8 @@ class RunsNode final : public graph::Node {
     // A CPU loads the elements of short runs one by one.
     return call.first_device().wants_gpu_shapes() ? SIZE_MAX : 8;
   }
+
+  graph::Splitting splitting() const override { return {graph::Splitting::Unit::element}; }
 
   void run(graph::Group& group) override {
     skeletons::Runs::Reduced reduced;

@@ -5,6 +5,7 @@
 #include "common/each.hpp"
 #include "common/tiling.hpp"
 #include "embedded/map_squares_cl.hpp"
+#include "map/row_tables.hpp"
 #include "schedule/submit.hpp"
 
 namespace ossicle::skeletons {
@@ -54,6 +55,7 @@ struct SquaresNode final : EachNode {
   using EachNode::EachNode;
 
   void run(graph::Group& group) override { run_squares(call, group.load); }
+  graph::Splitting splitting() const override { return {graph::Splitting::Unit::slab}; }
 };
 
 }  // namespace
@@ -82,8 +84,13 @@ void Elementwise::run(Arguments outputs, Arguments arguments) const {
     if (options_.square_groups && std::ranges::none_of(arguments.first(inputs), is_positions)) {
       graph::refuse(*function(), "square_groups needs indices(rows, columns) as an input");
     }
-    graph::Call call = graph::bind(function(), outputs, arguments, inputs, options_.work_group_size,
-                                   {.takes_unsized = true});
+    const auto restated = options_.work_group_size == 0
+                              ? skeletons::with_row_views(function(), outputs, arguments)
+                              : std::nullopt;
+    const auto& called = restated ? restated->function : function();
+    if (restated) arguments = {restated->arguments.data(), restated->arguments.size()};
+    graph::Call call = graph::bind(called, outputs, arguments, called->signature().inputs.size(),
+                                   options_.work_group_size, {.takes_unsized = true});
     graph::submit(options_.square_groups
                       ? graph::make_recycled<skeletons::SquaresNode>(std::move(call))
                       : graph::make_recycled<skeletons::EachNode>(std::move(call)),

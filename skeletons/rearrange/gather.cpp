@@ -2,53 +2,29 @@
 
 #include <ossicle/rearrange.hpp>
 
-#include <map>
+#include <ossicle/context.hpp>
 
 #include "common/each.hpp"
-#include "function/faults.hpp"
+#include "common/own_calls.hpp"
 #include "rearrange/rearrange.hpp"
 #include "schedule/submit.hpp"
-
-namespace ossicle::skeletons {
-namespace {
-
-/// The Map for all elements of one size and alignment, and all indices of one type.
-class Lookup {
- public:
-  Lookup(const Type& element, const Type& index)
-      : index_(index), element_{Type::Kind::opaque, {},        1, element.size,
-                                element.alignment,  "Element", {}} {
-    const std::size_t word = std::min<std::size_t>(element.alignment, 16);
-    Source source =
-        std::string(graph::own_source) +
-        "typedef struct { WORD words[WORDS]; } Element; "
-        "Element element(INDEX index, global const Element* source) { return source[index]; }";
-    source.define("WORD", word == 16 ? "uint4" : unsigned_of(word).name)
-        .define("WORDS", element.size / word)
-        .define("INDEX", index.name);
-    function_ = std::make_shared<graph::Function>("gather", source,
-                                                  detail::Signature{{&element_}, false, {&index_}});
-  }
-
-  static const Lookup& of(const Type& element, const Type& index) {
-    static auto* const known = new std::map<std::array<std::size_t, 3>, Lookup>;
-    const std::array key{element.size, element.alignment, static_cast<std::size_t>(index.number)};
-    return known->try_emplace(key, element, index).first->second;
-  }
-
-  const Type& element() const { return element_; }
-  const std::shared_ptr<const graph::Function>& function() const { return function_; }
-
- private:
-  Type index_;
-  Type element_;
-  std::shared_ptr<const graph::Function> function_;
-};
-
-}  // namespace
-}  // namespace ossicle::skeletons
+#include "support/text.hpp"
 
 namespace ossicle::detail {
+namespace {
+
+/// Whether kernels find a container in buffers of the library's, which are aligned for any word.
+bool is_in_own_memory(const Argument& container) {
+  const runtime::DeviceSet& devices = *devices_of(Context::current());
+  for (std::size_t d = 0; d < devices.size(); ++d) {
+    if (devices[d].shares_host_memory()) return false;
+  }
+  const graph::Value* value = ArrayAccess::value(ArrayAccess::whole(*container.array));
+  // Ranks must agree on the function.
+  return devices.ranks() == nullptr && (value == nullptr || !value->loan);
+}
+
+}  // namespace
 
 void gather(const Argument& result, const Argument& source, const Argument& indices) {
   graph::together(graph::Talks::if_needed, [&] {
@@ -67,15 +43,20 @@ void gather(const Argument& result, const Argument& source, const Argument& indi
     }
 
     // Every device sees the whole source, whatever its distribution.
-    const skeletons::Lookup& lookup = skeletons::Lookup::of(*source.type, *indices.type);
+    const skeletons::StandIn& element =
+        skeletons::StandIn::of(*source.type, is_in_own_memory(source) && is_in_own_memory(result));
+    const auto& lookup = skeletons::own_function(
+        "gather",
+        text(element.declaration, "Element element(", indices.type->name,
+             " index, global const Element* source) { return source[index]; }"),
+        {{&element.type}, false, {indices.type}}, true);
     const Placement anywhere;
     Argument table = source;
     table.placement = &anywhere;
-    table.type = &lookup.element();
-    graph::submit(
-        graph::make_recycled<skeletons::EachNode>(graph::bind(
-            lookup.function(), outputs, std::array{indices, table}, 1, 0, {.takes_unsized = true})),
-        outputs);
+    table.type = &element.type;
+    graph::submit(graph::make_recycled<skeletons::EachNode>(graph::bind(
+                      lookup, outputs, std::array{indices, table}, 1, 0, {.takes_unsized = true})),
+                  outputs);
   });
 }
 

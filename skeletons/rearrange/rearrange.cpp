@@ -38,12 +38,6 @@ class Search : detail::Reduction {
 
 }  // namespace
 
-const Type& unsigned_of(std::size_t bytes) {
-  const std::array types{&detail::type_of<std::uint8_t>(), &detail::type_of<std::uint16_t>(),
-                         &detail::type_of<std::uint32_t>(), &detail::type_of<std::uint64_t>()};
-  return *types[std::countr_zero(bytes)];
-}
-
 void check_indices(const graph::Function& operation, const graph::Argument& indices,
                    std::size_t size) {
   const Type& type = *indices.type;

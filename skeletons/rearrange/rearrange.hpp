@@ -4,9 +4,6 @@
 
 namespace ossicle::skeletons {
 
-/// The unsigned integer type of this size.
-const Type& unsigned_of(std::size_t bytes);
-
 /// Throws ArgumentError, with the first culprit, unless every index is from 0 to `size - 1`.
 /// It waits for the devices, unless the indices are positions or the size is 0.
 void check_indices(const graph::Function& operation, const graph::Argument& indices,

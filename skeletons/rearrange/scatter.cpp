@@ -2,6 +2,7 @@
 
 #include <ossicle/rearrange.hpp>
 
+#include "common/own_calls.hpp"
 #include "common/scratch.hpp"
 #include "common/tiling.hpp"
 #include "embedded/scatter_cpu_cl.hpp"
@@ -136,12 +137,7 @@ class ScatterNode final : public RearrangingNode {
 
   void run(graph::Group& group) override {
     Value& result = *group.results[0];
-    if (&result != &old_) {
-      const auto spread = call.ranks != nullptr
-                              ? graph::spread_copy(call, old_, *result_types[0], call.result_shape)
-                              : nullptr;
-      result.storage.copy((spread ? *spread : old_).storage, result.held(call.result_shape.size()));
-    }
+    graph::carry_over(call, old_, result, *result_types[0]);
     Scatterer scatterer(call, group.load, result);
     for (std::size_t first = 0; first < call.shape.size(); first += batch_size) {
       scatterer.scatter(own_parts(), {first, std::min(first + batch_size, call.shape.size())});

@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "common/on_host.hpp"
 #include "common/tiling.hpp"
 #include "embedded/transpose_cpu_cl.hpp"
 #include "embedded/transpose_gpu_cl.hpp"
@@ -132,8 +133,19 @@ class TransposeNode final : public RearrangingNode {
     return call.first_device().wants_gpu_shapes() ? SIZE_MAX : graph::expensive_on_cpu;
   }
 
+  graph::Splitting splitting() const override {
+    if (!call.inputs[0].value) return {};
+    return {
+        .unit = graph::Splitting::Unit::host, .first_whole_input = 0, .needs_stored_inputs = true};
+  }
+
   void run(graph::Group& group) override {
     if (call.shape.size() == 0) return;
+    if (graph::chunking() == graph::Chunking::on_host) {
+      const auto pitch = static_cast<std::ptrdiff_t>(call.shape.columns);
+      return rearrange_on_host(*group.results[0], call.shape.size(), *call.inputs[0].value,
+                               {0, {{call.shape.columns, 1}, {call.shape.rows, pitch}}});
+    }
     const Transposer transposer(call, group.load, *group.results[0]);
     Launches launches;
     for (const Part& part : own_parts()) {

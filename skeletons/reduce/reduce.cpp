@@ -23,7 +23,17 @@ class TotalNode final : public graph::Node {
       found_ = Value::make(detail::type_of<std::uint32_t>(), 1);
   }
 
-  void run(graph::Group& group) override { run_folds(group.load, call.partition); }
+  void run(graph::Group& group) override {
+    if (group.source == nullptr) return run_folds(group.load, call.partition);
+    const graph::Condensed rows = group.source->condense(group.condensing, true);
+    const Type* type = call.inputs[0].type;
+    graph::Pipeline hook;
+    hook.folds.push_back(
+        {hook.add_leaf({rows.value.get(), type}), &call, type, folding(), outputs[0]});
+    run_folds(hook, rows.parts);
+  }
+
+  graph::Splitting splitting() const override { return {graph::Splitting::Unit::element}; }
 
   // On a cluster, other ranks have totals too, so the start value must wait.
   graph::Folding folding() const override {
@@ -102,6 +112,13 @@ Array Reduction::run(Arguments arguments) const {
 }
 
 void Reduction::run_on(Lines lines, Arguments outputs, Arguments arguments) const {
+  graph::fit_views(arguments.first(1));
+  if (const auto turned = arguments[0].view ? arguments[0].view->untransposed() : std::nullopt) {
+    SmallVector<Argument> others(arguments.begin(), arguments.end());
+    others[0] = *turned;
+    return run_on(lines == Lines::rows ? Lines::columns : Lines::rows, outputs,
+                  {others.data(), others.size()});
+  }
   graph::together(graph::Talks::always, [&] {
     const runtime::Lock lock;
     const Shape& matrix = *arguments[0].shape;

@@ -4,8 +4,10 @@
 
 #include "common/folding.hpp"
 #include "common/look_back.hpp"
+#include "common/scratch.hpp"
 #include "common/tiling.hpp"
 #include "common/totals.hpp"
+#include "embedded/fold_cpu_cl.hpp"
 #include "embedded/folds_cl.hpp"
 #include "embedded/group_scan_cl.hpp"
 #include "embedded/lanes_cl.hpp"
@@ -14,8 +16,10 @@
 #include "embedded/scan_cpu_cl.hpp"
 #include "embedded/scan_gpu_cl.hpp"
 #include "embedded/scan_single_pass_cl.hpp"
+#include "embedded/scan_threads_cl.hpp"
 #include "embedded/shuffle_cl.hpp"
 #include "embedded/tile_cl.hpp"
+#include "embedded/vector_scan_cl.hpp"
 #include "schedule/submit.hpp"
 #include "tuning/parameter.hpp"
 
@@ -31,10 +35,11 @@ using tuning::Parameter;
 
 constexpr graph::KernelFile cpu_kernel{
     "osc_scan",
-    {&embedded::lanes_cl, &embedded::folds_cl, &embedded::tile_cl, &embedded::scan_common_cl,
+    {&embedded::lanes_cl, &embedded::vector_scan_cl, &embedded::fold_cpu_cl, &embedded::folds_cl,
+     &embedded::tile_cl, &embedded::scan_common_cl, &embedded::scan_threads_cl,
      &embedded::scan_cpu_cl},
-    {"carries"},
-    {"has_carry", "share"}};
+    {"carries", "states", "totals"},
+    {"has_carry", "share", "threads"}};
 constexpr graph::KernelFile gpu_kernel{
     "osc_scan",
     {&embedded::shuffle_cl, &embedded::folds_cl, &embedded::tile_cl, &embedded::group_scan_cl,
@@ -51,6 +56,8 @@ constexpr graph::KernelFile single_pass_kernel{
 struct Constants {
   /// One group alone scans this many elements sooner than two further launches would.
   std::size_t most_for_one_group = 16384;
+  /// What a thread folds, and then finds in its own cache.
+  std::size_t cached_bytes = 131072;
 };
 constexpr Constants fixed;
 
@@ -76,7 +83,8 @@ class ScanNode final : public graph::Node {
         start_(*call.function, start) {}
 
   graph::Loads loads(std::size_t /*input*/) const override {
-    return needs_carries() ? graph::Loads::again : graph::Loads::once;
+    const bool folds_first = passes_on(call.first_device()) && call.shape.size() > cached_share();
+    return needs_carries() || folds_first ? graph::Loads::again : graph::Loads::once;
   }
   std::size_t most_loaded_cost() const override {
     return looks_back(call.first_device()) ? LookBack::most_fused_cost : SIZE_MAX;
@@ -84,46 +92,70 @@ class ScanNode final : public graph::Node {
   std::size_t most_stored_cost() const override { return most_loaded_cost(); }
   bool takes_folds(const graph::FoldDemands& /*demands*/) const override { return true; }
 
+  graph::Splitting splitting() const override { return {graph::Splitting::Unit::element}; }
+
   void talk(const graph::Group& group) override {
     if (call.shape.size() > 0) from_ranks_ = find_carries(group.load);
   }
 
   void run(graph::Group& group) override {
     if (call.partition.empty()) return;
-    scan(group.load, call.partition, group.store, start_.get(),
+    if (call.ranks == nullptr && graph::is_streaming()) return run_in_turn(group);
+    scan(group.load, group.store, start_.get(),
          call.ranks != nullptr ? from_ranks_
          : needs_carries()     ? find_carries(group.load)
-                               : Carries());
+                               : Carries{call.partition});
   }
 
  private:
-  /// The running totals of the shares. Without any, there is one part, and it is one share.
+  /// The running totals of the parts' shares. Without any, there is one part, and it is one share.
   struct Carries {
-    Shares shares;
-    std::shared_ptr<Value> totals;
+    storage::Partition parts;
+    Shares shares = {};
+    std::shared_ptr<Value> totals = nullptr;
   };
 
   bool needs_carries() const {
     return call.ranks != nullptr || call.partition.size() != 1 ||
-           (!looks_back(call.first_device()) && call.shape.size() > fixed.most_for_one_group);
+           (!takes_whole_part(call.first_device()) && call.shape.size() > fixed.most_for_one_group);
+  }
+
+  Carries fold(const Pipeline& load, const storage::Partition& parts) const {
+    return {parts, fold_shares(call, parts, load, call.function->common().commutative)};
+  }
+
+  Join join() const {
+    return [this](const Shares& shares) {
+      std::shared_ptr<Value> running = Value::make(type_, shares.count());
+      scan(Pipeline::loading({shares.entries, &type_}), Pipeline::storing(running.get()), nullptr,
+           {{{&call.first_device(), {0, shares.count()}}}});
+      return running;
+    };
   }
 
   Carries find_carries(const Pipeline& load) const {
-    Carries found{fold_shares(call, load, call.function->common().commutative), nullptr};
-    found.totals = carry(call, found.shares, type_.size, [&](const Shares& shares) {
-      std::shared_ptr<Value> running = Value::make(type_, shares.count());
-      scan(Pipeline::loading({shares.entries, &type_}),
-           {{&call.first_device(), {0, shares.count()}}}, Pipeline::storing(running.get()), nullptr,
-           {});
-      return running;
-    });
+    Carries found = fold(load, call.partition);
+    found.totals = carry(call, found.shares, type_.size, join());
     return found;
   }
 
-  void scan(const Pipeline& load, const storage::Partition& parts, const Pipeline& store,
-            const graph::Extra* start, const Carries& carries) const {
+  void run_in_turn(const graph::Group& group) const {
+    Carry carry(join());
+    Folds folds(group.store);
+    graph::in_turn(call.partition, [&](const storage::Partition& chunk) {
+      Carries carries = fold(group.load, chunk);
+      carries.totals = carry.next(carries.shares);
+      scan(group.load, group.store, start_.get(), carries, &folds);
+    });
+    folds.finish();
+  }
+
+  void scan(const Pipeline& load, const Pipeline& store, const graph::Extra* start,
+            const Carries& carries, Folds* folds = nullptr) const {
+    const storage::Partition& parts = carries.parts;
     graph::Launches launches;
     SmallVector<LookBack> look_backs;
+    SmallVector<std::shared_ptr<Value>> scratch;
     for (std::size_t k = 0; k < parts.size(); ++k) {
       const Part& part = parts[k];
       const std::size_t share = carries.totals ? carries.shares.sizes[k] : part.range.size();
@@ -139,23 +171,73 @@ class ScanNode final : public graph::Node {
             folding_group(call, type_.size, *part.device, portable_group(*part.device)));
         launches.back().number("share", share).grid(own.size(), group);
       } else {
-        spec.file = &cpu_kernel;
-        spec.pack =
-            std::clamp<std::size_t>(std::bit_floor(128 / type_.size), 1, cpu_pack(*part.device));
-        launches.emplace_back(part, spec).number("share", share).grid(own.size(), 1);
+        add_cpu(launches, part, spec, passes_on(*part.device) ? cached_share() : share, scratch);
       }
       // Each share needs the running total of the one before it.
       const Range wanted{std::max<std::size_t>(own.begin, 1) - 1,
-                         looks_back(*part.device) ? own.begin : own.end - 1};
+                         takes_whole_part(*part.device) ? own.begin : own.end - 1};
       launches.back()
           .buffer("carries", carries.totals.get(), wanted, Access::read)
           .number("has_carry", own.begin > 0 ? 1 : 0);
     }
-    run_with_folds(launches, store);
+    folds != nullptr ? folds->run(launches) : run_with_folds(launches, store);
   }
 
   bool looks_back(const runtime::Device& device) const {
     return LookBack::works(device, type_, single_pass_group(device));
+  }
+
+  bool passes_on(const runtime::Device& device) const {
+    return device.groups_are_threads() && call.is_pure();
+  }
+  bool takes_whole_part(const runtime::Device& device) const {
+    return looks_back(device) || passes_on(device);
+  }
+  std::size_t cached_share() const {
+    return round_up(divide_up(fixed.cached_bytes, type_.size), 128);
+  }
+
+  /// Whether elements can be loaded and folded while another thread overwrites them.
+  bool takes_any_elements(const Pipeline& load) const {
+    const auto is_harmless = [](const Call& some) {
+      const graph::Module& module = some.function->common();
+      return !module.checks && !module.effects.loops && !module.effects.indexes;
+    };
+    return is_harmless(call) && std::ranges::all_of(load.stages, [&](const Pipeline::Stage& stage) {
+             return is_harmless(stage.node->call);
+           });
+  }
+
+  void add_cpu(graph::Launches& launches, const Part& part, graph::KernelSpec spec,
+               std::size_t share, SmallVector<std::shared_ptr<Value>>& scratch) const {
+    runtime::Device& device = *part.device;
+    const bool in_vectors = scans_in_vectors(call, device);
+    const auto is_in_place = [&](const Pipeline::Sink& sink) {
+      return spec.load->reads(*sink.value);
+    };
+    const bool refolds =
+        takes_any_elements(*spec.load) || std::ranges::none_of(spec.store.hook->sinks, is_in_place);
+    spec.file = &cpu_kernel;
+    spec.pack =
+        in_vectors ? 16
+                   : std::clamp<std::size_t>(std::bit_floor(128 / type_.size), 1, cpu_pack(device));
+    spec.defines = {{"OSC_IN_VECTORS", in_vectors ? 1U : 0U},
+                    {"OSC_IS_QUICK", call.function->common().effects.floats ? 0U : 1U},
+                    {"OSC_PASSES_ON", passes_on(device) ? 1U : 0U},
+                    {"OSC_REFOLDS", refolds ? 1U : 0U},
+                    {"OSC_ORDERED", call.function->common().commutative ? 0U : 1U}};
+    graph::Launch& launch = launches.emplace_back(part, spec);
+    const std::size_t shares = divide_up(part.range.size(), share);
+    const std::size_t passed = passes_on(device) && shares > 1 ? shares : 0;
+    const std::shared_ptr<Value> states =
+        passed > 0 ? zeros(device, detail::type_of<std::uint32_t>(), passed + 1) : nullptr;
+    const std::shared_ptr<Value> totals = Value::make(type_, 2 * passed);
+    scratch.insert(scratch.end(), {states, totals});
+    launch.buffer("states", states.get(), {0, passed + 1}, Access::update)
+        .buffer("totals", totals.get(), {0, 2 * passed}, Access::overwrite)
+        .number("share", share)
+        .number("threads", device.info().compute_units)
+        .grid(shares, 1);
   }
 
   LookBack add_single_pass(graph::Launches& launches, const Part& part,

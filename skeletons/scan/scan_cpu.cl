@@ -1,24 +1,50 @@
-// One work-item scans a share. Only one step a pack waits for the pack before. Elements are loaded
-// one by one, which keeps a pack in registers.
+// One work-item scans a share. Only one step a pack waits for the pack before, unless
+// OSC_IS_QUICK says that waiting costs less than twice as many steps.
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_scan(OSC_KERNEL_PARAMETERS) {
   OSC_BEGIN;
-  osc_prefix prefix =
-      osc_first_prefix(OSC_ARGUMENTS, OSC_AT(osc_element, carries), has_carry, get_group_id(0));
-  ulong i = get_group_id(0) * share;
+#if OSC_PASSES_ON
+  volatile global uint* const all_states = OSC_AT(uint, states);
+  const ulong own = get_num_groups(0) > 1 ? atomic_inc(all_states) : 0;
+  osc_prefix prefix = osc_first_prefix(OSC_ARGUMENTS, OSC_AT(osc_element, carries), has_carry, 0);
+  if (get_num_groups(0) > 1) {
+    const osc_shares shares = {all_states + 1, OSC_AT(osc_element, totals), share};
+    prefix = osc_pass_on(OSC_ARGUMENTS, &shares, own, prefix);
+  }
+#else
+  const ulong own = get_group_id(0);
+  osc_prefix prefix = osc_first_prefix(OSC_ARGUMENTS, OSC_AT(osc_element, carries), has_carry, own);
+#endif
+  ulong i = own * share;
   const ulong end = min(i + share, osc_count);
 #if OSC_PACK > 1
   for (; i + OSC_PACK <= end; i += OSC_PACK) {
-    osc_element totals[OSC_PACK];
     osc_pack pack;
-    OSC_PREFETCH_INPUTS(i, OSC_AHEAD_FAR)
-    osc_read_pack(OSC_ARGUMENTS, i, totals, OSC_PACK, false);
-    osc_scan_pack(OSC_ARGUMENTS, totals, OSC_PACK);
-    if (prefix.exists) {
-      osc_finish_pack(OSC_ARGUMENTS, (osc_prefix){prefix.total, true}, totals, pack.item, OSC_PACK);
-    } else {
-      OSC_UNROLL for (uint k = 0; k < OSC_PACK; ++k) pack.item[k] = totals[k];
+    // With OSC_PASSES_ON this share is in the cache, and the next that is free lies further on.
+    OSC_PREFETCH_INPUTS(i + (OSC_PASSES_ON ? threads * share : 0), OSC_AHEAD_FAR)
+#if OSC_IN_VECTORS
+    osc_load_pack(i, pack.item);
+    OSC_SCAN_VECTOR(osc_element, osc_function, pack.item, prefix, OSC_HAS_START)
+#else
+    if (OSC_IS_QUICK && prefix.exists) {
+      OSC_UNROLL for (uint k = 0; k < OSC_PACK; ++k) {
+        const osc_element next = osc_function(prefix.total, osc_load(i + k));
+        osc_store(i + k, OSC_HAS_START ? prefix.total : next);
+        prefix.total = next;
+      }
+      continue;
     }
-    prefix = osc_extend(OSC_ARGUMENTS, prefix, totals[OSC_PACK - 1]);
+    // Loading them one by one keeps them in registers.
+    osc_element running[OSC_PACK];
+    osc_read_pack(OSC_ARGUMENTS, i, running, OSC_PACK, false);
+    osc_scan_pack(OSC_ARGUMENTS, running, OSC_PACK);
+    if (prefix.exists) {
+      osc_finish_pack(OSC_ARGUMENTS, (osc_prefix){prefix.total, true}, running, pack.item,
+                      OSC_PACK);
+    } else {
+      OSC_UNROLL for (uint k = 0; k < OSC_PACK; ++k) pack.item[k] = running[k];
+    }
+    prefix = osc_extend(OSC_ARGUMENTS, prefix, running[OSC_PACK - 1]);
+#endif
     osc_write_pack(OSC_ARGUMENTS, &pack, i, OSC_PACK, true);
   }
 #endif
@@ -28,5 +54,5 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_scan(OSC_KERNEL_P
     prefix = next;
   }
   OSC_END_STREAMING();
-  OSC_END_FOLDS(get_group_id(0));
+  OSC_END_FOLDS(own);
 }

@@ -7,11 +7,13 @@
 #include "embedded/merge_gpu_cl.hpp"
 #include "embedded/merge_group_cl.hpp"
 #include "embedded/merge_path_cl.hpp"
+#include "embedded/merge_runs_cl.hpp"
 #include "embedded/merge_serial_cl.hpp"
 #include "embedded/merge_split_cl.hpp"
 #include "embedded/merge_tiles_cpu_cl.hpp"
 #include "embedded/merge_tiles_gpu_cl.hpp"
 #include "embedded/sort_records_cl.hpp"
+#include "embedded/sort_serial_cl.hpp"
 #include "tuning/parameter.hpp"
 
 namespace ossicle::skeletons::sorting {
@@ -19,28 +21,33 @@ namespace {
 
 using embedded::merge_group_cl;
 using embedded::merge_path_cl;
+using embedded::merge_runs_cl;
 using embedded::merge_serial_cl;
 using embedded::sort_records_cl;
 using graph::KernelFile;
 using tuning::Parameter;
 
-constexpr KernelFile split_kernel{"osc_split",
-                                  {&sort_records_cl, &merge_path_cl, &embedded::merge_split_cl},
-                                  {"keys", "splits"},
-                                  {"tile", "shift", "run", "tiles", "finds", "checks"}};
+constexpr KernelFile split_kernel{
+    "osc_split",
+    {&sort_records_cl, &merge_path_cl, &merge_runs_cl, &embedded::merge_split_cl},
+    {"keys", "splits"},
+    {"tile", "shift", "run", "tiles", "finds", "checks"}};
 
-constexpr KernelFile tiles_kernel(const std::string_view* merging, const std::string_view* own) {
+constexpr KernelFile tiles_kernel(const std::string_view* merging, const std::string_view* sorting,
+                                  const std::string_view* own) {
   return {"osc_sort_tiles",
-          {&sort_records_cl, &merge_path_cl, merging, own},
+          {&sort_records_cl, &merge_path_cl, &merge_runs_cl, merging, sorting, own},
           {names::to.keys, names::to.values, names::other.keys, names::other.values},
           {"tile"}};
 }
-constexpr KernelFile tiles_cpu = tiles_kernel(&merge_serial_cl, &embedded::merge_tiles_cpu_cl);
-constexpr KernelFile tiles_gpu = tiles_kernel(&merge_group_cl, &embedded::merge_tiles_gpu_cl);
+constexpr KernelFile tiles_cpu =
+    tiles_kernel(&merge_serial_cl, &embedded::sort_serial_cl, &embedded::merge_tiles_cpu_cl);
+constexpr KernelFile tiles_gpu =
+    tiles_kernel(&merge_group_cl, nullptr, &embedded::merge_tiles_gpu_cl);
 
 constexpr KernelFile merge_kernel(const std::string_view* merging, const std::string_view* own) {
   return {"osc_merge",
-          {&sort_records_cl, &merge_path_cl, merging, own},
+          {&sort_records_cl, &merge_path_cl, &merge_runs_cl, merging, own},
           {names::from.keys, names::from.values, names::to.keys, names::to.values, "splits"},
           {"tile", "shift", "run"}};
 }
@@ -48,10 +55,6 @@ constexpr KernelFile merge_cpu = merge_kernel(&merge_serial_cl, &embedded::merge
 constexpr KernelFile merge_gpu = merge_kernel(&merge_group_cl, &embedded::merge_gpu_cl);
 
 struct Constants {
-  std::size_t gpu_item_bytes = 68;
-  std::size_t gpu_local_bytes = 40960;
-  /// A larger key leaves local memory no room for a tile, and takes the CPU's shape.
-  std::size_t largest_gpu_key = 4096;
   std::size_t split_group = 256;
   std::size_t cpu_least_tile = 4096;
 };
@@ -75,20 +78,11 @@ const Parameter cpu_tiles_per_core{DeviceKind::cpu,
 
 class Merger {
  public:
-  Merger(Plan& plan, const Job& job)
-      : plan_(plan),
-        job_(job),
-        device_(*plan.part.device),
-        in_groups_(device_.wants_gpu_shapes() && job.key().size <= fixed.largest_gpu_key) {
-    const std::size_t key = job.key().size;
-    if (in_groups_) {
-      items_ = std::min(fixed.gpu_item_bytes / key, gpu_items(device_)) | 1;
-      // See osc_tile in merge_group.cl.
-      const std::size_t room = std::min(fixed.gpu_local_bytes, device_.info().local_memory);
-      const std::size_t fitting = (room - 2 * key - 16) / (items_ * (key + 2) + 4);
-      group_ = std::bit_floor(
-          std::min({gpu_group(device_), fitting, device_.info().max_work_group_size}));
-    }
+  Merger(Plan& plan, const Job& job) : plan_(plan), job_(job), device_(*plan.part.device) {
+    const LocalTile tile = local_tile(job.key(), device_, gpu_group(device_), gpu_items(device_));
+    in_groups_ = tile.items > 0;
+    items_ = std::max<std::size_t>(tile.items, 1);
+    group_ = tile.group;
   }
 
   /// Lowers the size of a tile to what the driver allows the kernel that merges.
@@ -166,7 +160,7 @@ class Merger {
   Plan& plan_;
   const Job& job_;
   runtime::Device& device_;
-  bool in_groups_;
+  bool in_groups_ = false;
   std::size_t items_ = 1;
   std::size_t group_ = 1;
   Value* splits_ = nullptr;

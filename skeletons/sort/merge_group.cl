@@ -10,15 +10,14 @@ typedef struct {
   uint inconsistent;
 } osc_tile;
 
-OSC_MERGE_PATH(osc_local_path, local, uint)
-
 // Every work-item calls it, with the pair of runs that its records lie in. Once a work-item has not
 // ended where the next began, the keys stay as they are.
 OSC_INLINE void osc_merge_in_group(OSC_PARAMETERS, local osc_tile* tile, uint begin, uint middle,
                                    uint end) {
   const uint item = get_local_id(0);
   const uint place = min(item * OSC_ITEMS, end);
-  uint left = osc_local_path(OSC_ARGUMENTS, tile->keys, begin, middle, end, place);
+  uint left =
+      osc_local_path(OSC_ARGUMENTS, tile->keys, tile->keys + middle, begin, middle, end, place);
   uint right = middle + place - left;
   tile->splits[item] = left;
 

@@ -1,8 +1,6 @@
 // A work-item finds the split of one tile, and checks it against the next. Only a single group can
 // do both in one launch.
 
-OSC_MERGE_PATH(osc_global_path, global, ulong)
-
 OSC_KERNEL(OSC_GROUP)
 osc_split(OSC_KERNEL_PARAMETERS) {
   OSC_BEGIN;
@@ -10,7 +8,8 @@ osc_split(OSC_KERNEL_PARAMETERS) {
   const osc_span span = osc_span_of(number, tile, shift, run, osc_count);
   global ulong* all = OSC_AT(ulong, splits);
   if (finds && number < tiles) {
-    all[number] = osc_global_path(OSC_ARGUMENTS, OSC_AT(osc_element, keys), span.begin, span.middle,
+    global const osc_element* runs = OSC_AT(osc_element, keys);
+    all[number] = osc_global_path(OSC_ARGUMENTS, runs, runs + span.middle, span.begin, span.middle,
                                   span.end, span.first);
     if (number == 0) all[tiles] = 0;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -68,6 +69,34 @@ struct Job {
   std::size_t first_part = 0;
 };
 
+/// A call for a Job that no other rank takes part in, with the first `inputs` only.
+graph::Call on_this_rank(graph::Call call, std::size_t inputs);
+
+/// The keys that a group merges in local memory. Without items, a single work-item does that.
+struct LocalTile {
+  std::size_t group = 1;
+  /// For each work-item. It is odd, so that they use different banks.
+  std::size_t items = 0;
+
+  std::size_t size() const { return group * items; }
+};
+
+/// Up to these numbers, on the most generous device or on this one.
+LocalTile largest_local_tile(const Type& key, std::size_t group, std::size_t items);
+LocalTile local_tile(const Type& key, const runtime::Device& device, std::size_t group,
+                     std::size_t items);
+
+/// Waits for a table.
+template <class T>
+std::span<T> on_host(Value& table, Access access) {
+  const std::size_t count = table.storage.capacity();
+  return {reinterpret_cast<T*>(table.on_host({0, count}, access)), count};
+}
+
+/// Replaces each of the first `count` numbers of a table, and one more if there is room, by the sum
+/// of those before it. Returns the sum of all.
+std::size_t add_up(Value& table, std::size_t count);
+
 /// One device's launches, in order, and the tables that they use.
 struct Plan {
   explicit Plan(const Part& whole) : part(whole) {}
@@ -84,6 +113,8 @@ struct Plan {
   Part part;
   graph::Launches launches;
   SmallVector<std::shared_ptr<Value>, 2> tables;
+  /// Adds launches that depend on what those so far have found.
+  std::function<void()> then;
 };
 
 /// Runs the plans side by side.

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 #include "common/scratch.hpp"
 #include "common/tiling.hpp"
@@ -48,7 +49,7 @@ constexpr KernelFile move_single_pass{"osc_sort_by_digit",
                                        &embedded::radix_tile_cl, &embedded::radix_single_pass_cl},
                                       {names::from.keys, names::from.values, names::to.keys,
                                        names::to.values, "starts", "ends", "counter", "cells"},
-                                      {"shift"}};
+                                      {"shift", "flips"}};
 
 constexpr std::size_t digits = 256;
 // A share is counted in 32 bits, and a launch that looks back in 30.
@@ -73,6 +74,9 @@ struct Constants {
   std::size_t gpu_least_share = 4096;
   std::size_t cpu_streamed_bytes = 8 << 20;
   std::size_t cpu_least_share = 32768;
+  /// From these sizes on, a pass takes much longer than waiting to learn whether it is needed.
+  std::size_t gpu_least_to_skip = std::size_t{1} << 23;
+  std::size_t cpu_least_to_skip = std::size_t{1} << 15;
 };
 constexpr Constants fixed;
 
@@ -138,89 +142,157 @@ class RadixSort {
         device_(*plan.part.device),
         size_(plan.part.range.size()),
         passes_(job.key().size),
-        stages_(stored(job).keys == nullptr || overlap(stored(job), target(0))) {}
+        bytes_(passes_),
+        stages_(stored(job).keys == nullptr || overlap(stored(job), target(0))) {
+    std::iota(bytes_.begin(), bytes_.end(), 0);
+  }
 
+  /// Counts the first byte's digits, or with look-back those of all bytes.
+  void plan_first_count() { looks_back() ? count_with_look_back() : count_by_shares(); }
+
+  bool may_skip() const {
+    const bool is_gpu = device_.info().kind == DeviceKind::gpu;
+    return passes_ > 1 && size_ >= (is_gpu ? fixed.gpu_least_to_skip : fixed.cpu_least_to_skip);
+  }
+
+  /// Waits for that count, and leaves out the bytes in which all keys agree.
+  void skip_equal_bytes() {
+    const Range range = looks_back() ? Range{0, passes_ * digits}
+                                     : Range{shares() * digits, shares() * (digits + 2)};
+    // The records carry the doubts about a fused input.
+    table_->storage.trust(range);
+    const std::span found(
+        reinterpret_cast<const std::uint64_t*>(table_->on_host(range, Access::read)), range.size());
+    std::array<std::uint64_t, 2> bits{};
+    for (std::size_t k = 0; !looks_back() && k < found.size(); ++k) bits[k % 2] |= found[k];
+    const auto differs = [&](std::size_t byte) {
+      if (!looks_back()) return ((bits[0] & bits[1]) >> 8 * byte & 0xFF) != 0;
+      return std::ranges::any_of(found.subspan(byte * digits, digits),
+                                 [&](std::size_t start) { return start % size_ != 0; });
+    };
+    const auto equal = std::ranges::stable_partition(bytes_, differs);
+    // Records that are already in one of the two buffers must still end in the right one.
+    const Records input = stored(job_);
+    const std::size_t step =
+        stages_ || overlap(input, buffers_.to) || overlap(input, buffers_.other) ? 2 : 1;
+    const std::size_t skipped = std::min(equal.size(), passes_ - 1) / step * step;
+    bytes_.resize(passes_ - skipped);
+  }
+
+  /// A build that fails must do so before the first count has written to a container.
+  void build_passes() {
+    const std::size_t count = plan_.launches.size();
+    plan_passes();
+    while (plan_.launches.size() > count) plan_.launches.pop_back();
+  }
+
+  void plan_passes() { looks_back() ? move_with_look_back() : move_by_shares(); }
+
+ private:
   bool looks_back() const {
     return device_.wants_gpu_shapes() && device_.traits().inline_ptx &&
            device_.info().max_work_group_size >=
                std::max(fixed.least_group_limit, single_pass_tile().group);
   }
 
-  /// Counts all digits first, and then reads the records once a pass.
-  void plan_with_look_back() {
-    const Tile shape = single_pass_tile();
-    const std::size_t group = shape.group;
-    const std::size_t items = items_in(shape);
-    graph::KernelSpec spec = tile_spec(move_single_pass, items);
-    spec.defines.push_back({"OSC_GROUP", group});
-    spec.defines.push_back({"OSC_LOOKS", single_pass_looks(device_)});
-    const std::size_t tile = group * items;
-    const std::size_t portion = largest_portion / tile * tile;
-    const std::size_t portions = divide_up(size_, portion);
+  /// The table of a sort with look-back: rows of starts, then a counter for each launch, then
+  /// 32-bit cells.
+  struct Layout {
+    Layout(std::size_t size, std::size_t passes, std::size_t records)
+        : tile(records),
+          portion(largest_portion / tile * tile),
+          counters((divide_up(size, portion) + 1) * passes * digits),
+          cells(round_up(counters + divide_up(size, portion) * passes, digits)) {}
 
-    // Rows of starts, then a counter for each launch, then 32-bit cells.
-    const std::size_t counters = (portions + 1) * passes_ * digits;
-    const std::size_t cells = round_up(counters + portions * passes_, digits);
-    const auto cell = [&](std::size_t record) {
+    std::size_t cell(std::size_t record) const {
       return cells + divide_up(record, tile) * digits / 2;
-    };
-    plan_.tables.push_back(zeros(device_, detail::type_of<std::uint64_t>(), cell(size_)));
-    Value* table = plan_.tables.back().get();
-    const auto row = [](std::size_t k) { return Range{k * digits, (k + 1) * digits}; };
+    }
 
-    add_count(0, table, {0, passes_ * digits}, gpu_share());
+    std::size_t tile, portion, counters, cells;
+  };
+
+  Layout layout() const {
+    return {size_, passes_, single_pass_tile().group * items_in(single_pass_tile())};
+  }
+
+  void count_with_look_back() {
+    table_ =
+        plan_.tables
+            .emplace_back(zeros(device_, detail::type_of<std::uint64_t>(), layout().cell(size_)))
+            .get();
+    add_count(0, {0, passes_ * digits}, gpu_share());
+  }
+
+  /// Reads the records once a pass.
+  void move_with_look_back() {
+    const Tile shape = single_pass_tile();
+    graph::KernelSpec spec = tile_spec(move_single_pass, items_in(shape));
+    spec.defines.push_back({"OSC_GROUP", shape.group});
+    spec.defines.push_back({"OSC_LOOKS", single_pass_looks(device_)});
+    const Layout table = layout();
+    const auto row = [](std::size_t k) { return Range{k * digits, (k + 1) * digits}; };
     const std::size_t first = plan_.part.range.begin;
-    for (std::size_t pass = 0; pass < passes_; ++pass) {
-      for (std::size_t begin = 0, k = pass; begin < size_; begin += portion, k += passes_) {
-        const std::size_t end = std::min(begin + portion, size_);
+    for (std::size_t pass = 0; pass < bytes_.size(); ++pass) {
+      for (std::size_t begin = 0, k = bytes_[pass]; begin < size_;
+           begin += table.portion, k += passes_) {
+        const std::size_t end = std::min(begin + table.portion, size_);
         const Range range{first + begin, first + end};
         plan_.launches.emplace_back(Part{&device_, range}, spec);
         plan_.bind(names::from, source(pass), Access::read, range);
         plan_.bind(names::to, target(pass), Access::overwrite)
-            .buffer("starts", table, row(k), Access::read)
-            .buffer("ends", table, row(k + passes_), Access::update)
-            .buffer("counter", table, {counters + k, counters + k + 1}, Access::update)
-            .buffer("cells", table, {cell(begin), cell(end)}, Access::update)
-            .number("shift", 8 * pass)
-            .grid(divide_up(range.size(), tile), group);
+            .buffer("starts", table_, row(k), Access::read)
+            .buffer("ends", table_, row(k + passes_), Access::update)
+            .buffer("counter", table_, {table.counters + k, table.counters + k + 1}, Access::update)
+            .buffer("cells", table_, {table.cell(begin), table.cell(end)}, Access::update)
+            .number("shift", 8 * bytes_[pass])
+            .number("flips", pass % 2)
+            .grid(divide_up(range.size(), table.tile), shape.group);
       }
     }
   }
 
-  /// In each pass, counts every share's digits and then moves its records.
-  void plan_by_shares() {
-    const bool gpu = device_.wants_gpu_shapes();
+  std::size_t share() const {
     // Each share reads the counts of all, so there must be few next to its size.
     const auto balanced = static_cast<std::size_t>(8 * std::sqrt(static_cast<double>(size_)));
-    const std::size_t share = gpu ? std::max(gpu_share(), round_up(balanced, fixed.gpu_least_share))
-                                  : std::min(cpu_chunk(plan_.part, 1, fixed.cpu_least_share,
-                                                       cpu_shares_per_core(device_)),
-                                             largest_share);
-    const std::size_t shares = divide_up(size_, share);
-    const Range counts{0, shares * digits};
-    Value* table = plan_.table(counts.size());
+    return device_.wants_gpu_shapes()
+               ? std::max(gpu_share(), round_up(balanced, fixed.gpu_least_share))
+               : std::min(
+                     cpu_chunk(plan_.part, 1, fixed.cpu_least_share, cpu_shares_per_core(device_)),
+                     largest_share);
+  }
+  std::size_t shares() const { return divide_up(size_, share()); }
+  /// A row of counts for each share, and then for each the bits that are 1 and those that are 0 in
+  /// any key.
+  Range counts() const { return {0, shares() * (digits + 2)}; }
+
+  void count_by_shares() {
+    table_ = plan_.table(counts().size());
+    add_count(0, counts(), share());
+  }
+
+  /// In each pass, counts every share's digits and then moves its records.
+  void move_by_shares() {
+    const bool gpu = device_.wants_gpu_shapes();
     graph::KernelSpec spec =
         gpu ? tile_spec(move_gpu, items_in(portable_tile())) : job_.spec(move_cpu);
     if (!gpu) spec.pack = cpu_pack();
-
-    for (std::size_t pass = 0; pass < passes_; ++pass) {
-      add_count(pass, table, counts, share);
+    for (std::size_t pass = 0; pass < bytes_.size(); ++pass) {
+      if (pass > 0 || bytes_[pass] > 0) add_count(pass, counts(), share());
       const std::size_t group = add(spec, fixed.portable_group);
       plan_.bind(names::from, source(pass), Access::read);
       plan_.bind(names::to, target(pass), Access::overwrite)
-          .buffer("table", table, counts, Access::read)
-          .number("share", share)
-          .number("shift", 8 * pass)
+          .buffer("table", table_, counts(), Access::read)
+          .number("share", share())
+          .number("shift", 8 * bytes_[pass])
           .number("stream", size_ * passes_ >= fixed.cpu_streamed_bytes ? 1 : 0)
-          .grid(shares, group);
+          .grid(shares(), group);
     }
   }
 
- private:
   Records source(std::size_t pass) const {
-    return pass == 0 && !stages_ ? stored(job_) : buffers_.before(passes_ - pass);
+    return pass == 0 && !stages_ ? stored(job_) : buffers_.before(bytes_.size() - pass);
   }
-  Records target(std::size_t pass) const { return buffers_.before(passes_ - pass - 1); }
+  Records target(std::size_t pass) const { return buffers_.before(bytes_.size() - pass - 1); }
 
   Tile single_pass_tile() const {
     const bool pairs = job_.small_value() > 0;
@@ -265,7 +337,8 @@ class RadixSort {
     return add_grouped(plan_.launches, plan_.part, spec, std::bit_floor(std::min(gpu_group, most)));
   }
 
-  void add_count(std::size_t pass, Value* table, Range counts, std::size_t share) {
+  void add_count(std::size_t pass, Range counts, std::size_t share) {
+    const bool is_first = pass == 0 && bytes_[0] == 0;
     Pipeline moved(job_.call.shape);
     for (const graph::Operand& input : job_.call.inputs) {
       Value* records = moved.results.empty() ? source(pass).keys : source(pass).values;
@@ -275,13 +348,13 @@ class RadixSort {
 
     const KernelFile& file = device_.wants_gpu_shapes() ? count_gpu : count_cpu;
     const std::size_t group =
-        add(tile_spec(file, 0, pass == 0 ? &input_ : &moved), fixed.count_group);
-    const bool stages = pass == 0 && stages_;
+        add(tile_spec(file, 0, is_first ? &input_ : &moved), fixed.count_group);
+    const bool stages = is_first && stages_;
     plan_.bind(names::stage, stages ? source(0) : Records{}, Access::overwrite)
         .number("stages", stages ? 1 : 0)
-        .buffer("table", table, counts, Access::update)
+        .buffer("table", table_, counts, Access::update)
         .number("share", share)
-        .number("shift", 8 * pass)
+        .number("shift", 8 * bytes_[pass])
         .grid(divide_up(size_, share), group);
   }
 
@@ -292,6 +365,9 @@ class RadixSort {
   runtime::Device& device_;
   std::size_t size_;
   std::size_t passes_;
+  /// The byte that each pass sorts by.
+  std::vector<std::size_t> bytes_;
+  Value* table_ = nullptr;
   /// The first count stores the input for the first pass, which cannot read it where it is.
   bool stages_;
 };
@@ -300,11 +376,13 @@ class RadixSort {
 
 void plan_radix_sort(Plan& plan, const Job& job, const Pipeline& input, Buffers buffers) {
   RadixSort sort(plan, job, input, buffers);
-  if (sort.looks_back()) {
-    sort.plan_with_look_back();
-  } else {
-    sort.plan_by_shares();
-  }
+  sort.plan_first_count();
+  if (!sort.may_skip()) return sort.plan_passes();
+  sort.build_passes();
+  plan.then = [sort]() mutable {
+    sort.skip_equal_bytes();
+    sort.plan_passes();
+  };
 }
 
 }  // namespace ossicle::skeletons::sorting

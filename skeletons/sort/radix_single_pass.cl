@@ -36,7 +36,7 @@ typedef struct {
   volatile global uint* cells;
   global const ulong* starts;
   global ulong* ends;
-  uint shift;
+  uint shift, flip;
 } osc_pass;
 
 OSC_INLINE void osc_move_tile(osc_pass pass, local osc_tile* tile, local uint* counting,
@@ -44,7 +44,7 @@ OSC_INLINE void osc_move_tile(osc_pass pass, local osc_tile* tile, local uint* c
   const uint first = number * OSC_TILE;
   const uint digit = get_local_id(0);
   const bool has_digit = digit < OSC_DIGITS;
-  const uint flip = pass.shift % 16 == 0 ? 0 : OSC_RUNNING_COUNT;
+  const uint flip = pass.flip;
   volatile global uint* cell = pass.cells + number * OSC_DIGITS + digit;
 
   osc_held held;
@@ -77,8 +77,9 @@ osc_sort_by_digit(OSC_KERNEL_PARAMETERS) {
   osc_clear_tile(&tile);
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  const osc_pass pass = {OSC_RECORDS_AT(from),  OSC_RECORDS_AT(to),  OSC_AT(uint, cells),
-                         OSC_AT(ulong, starts), OSC_AT(ulong, ends), shift};
+  const osc_pass pass = {OSC_RECORDS_AT(from),         OSC_RECORDS_AT(to),  OSC_AT(uint, cells),
+                         OSC_AT(ulong, starts),        OSC_AT(ulong, ends), shift,
+                         flips ? OSC_RUNNING_COUNT : 0};
   const uint number = taken;
   const uint left = osc_count - number * OSC_TILE;
   if (left >= OSC_TILE) {

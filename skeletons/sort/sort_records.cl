@@ -30,6 +30,12 @@ OSC_INLINE void osc_move(osc_records to, ulong place, osc_records from, ulong i)
 #if OSC_RADIX
 #define OSC_DIGITS 256
 #define osc_digit(key, shift) ((uint)(osc_function(key) >> (shift)) % OSC_DIGITS)
+#endif
+
+// NVIDIA's cards compare denormal floats as they are, and then two steps give the same order.
+#if OSC_RADIX && OSC_FLOATS && OSC_PTX
+#define osc_before(a, b) (!(OSC_DESCENDING ? (a) <= (b) : (a) >= (b)) & ((a) == (a)))
+#elif OSC_RADIX
 #define osc_before(a, b) (osc_function(a) < osc_function(b))
 #elif OSC_DESCENDING
 #define osc_before(a, b) osc_function(b, a)

@@ -86,6 +86,10 @@ constexpr std::size_t cpu_least_streamed_row = 4096;
 // For many inputs: the fewest cells for a core.
 constexpr std::size_t cpu_least_share = 2048;
 
+Axes groups_for(const Axes& cells, const Axes& each) {
+  return {divide_up(cells[0], each[0]), divide_up(cells[1], each[1]), divide_up(cells[2], each[2])};
+}
+
 class Planner {
  public:
   Planner(graph::Launches& launches, const StencilPass& pass, const StencilLayout& layout,
@@ -97,9 +101,7 @@ class Planner {
         pipeline_(pipeline),
         source_{piece.part.device, range},
         shape_(pass.call.shape),
-        cells_{shape_.columns, shape_.rows, shape_.planes} {
-    cells_[static_cast<std::size_t>(shape_.rank) - 1] = piece.slabs.size();
-  }
+        cells_(cells_of(shape_, piece)) {}
 
   void blocks() {
     const bool is_aligned = shape_.rank == 1 || shape_.columns % layout_.block[0] == 0;
@@ -221,29 +223,17 @@ class Planner {
   }
 
   KernelSpec spec(const KernelFile& file, std::size_t pack) const {
-    const Window& window = pass_.window;
     const std::size_t slab = shape_.slab_size();
-    KernelSpec kernel{.file = &file,
-                      .call = &pass_.call,
-                      .load = &pipeline_,
-                      .pack = pack,
-                      .store = {&pass_.store,
-                                {piece_.slabs.begin * slab, piece_.slabs.end * slab},
-                                piece_.part.range},
-                      .fills = pass_.fills,
-                      .glue = pass_.glue};
-    kernel.defines.reserve(24);
-    kernel.defines = {{"OSC_RANK", static_cast<std::size_t>(shape_.rank)},
-                      {"OSC_BORDER", static_cast<std::size_t>(window.border)},
-                      {"OSC_CHECKED", window.checked ? 1U : 0U}};
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      kernel.defines.insert(kernel.defines.end(),
-                            {{halo_names[axis][0], window.halo.before[axis]},
-                             {halo_names[axis][1], window.halo.after[axis]},
-                             {reach_names[axis][0], window.reach.before[axis]},
-                             {reach_names[axis][1], window.reach.after[axis]}});
-    }
-    return kernel;
+    return {.file = &file,
+            .call = &pass_.call,
+            .load = &pipeline_,
+            .pack = pack,
+            .defines = defines_for(shape_, pass_.window),
+            .store = {&pass_.store,
+                      {piece_.slabs.begin * slab, piece_.slabs.end * slab},
+                      piece_.part.range},
+            .fills = pass_.fills,
+            .glue = pass_.glue};
   }
 
   KernelSpec direct_spec(const KernelFile& file, std::size_t pack) const {
@@ -252,26 +242,10 @@ class Planner {
     return kernel;
   }
 
-  Launch& bind_grid(Launch& launch) const {
-    return launch.number("columns", shape_.columns)
-        .number("rows", shape_.rows)
-        .number("planes", shape_.planes)
-        .number("first", piece_.reads.begin * shape_.slab_size())
-        .number("first_slab", piece_.slabs.begin)
-        .number("end_slab", piece_.slabs.end);
-  }
+  Launch& bind_grid(Launch& launch) const { return bind_piece(launch, shape_, piece_); }
 
-  Axes groups_for(const Axes& each) const {
-    return {divide_up(cells_[0], each[0]), divide_up(cells_[1], each[1]),
-            divide_up(cells_[2], each[2])};
-  }
-
-  /// Sets `across`, `down` and the grid, for groups that compute `each` cells.
   Launch& cover(Launch& launch, const Axes& each, std::size_t group) const {
-    const Axes groups = groups_for(each);
-    return launch.number("across", groups[0])
-        .number("down", groups[1])
-        .grid(groups[0] * groups[1] * groups[2], group);
+    return cover_piece(launch, cells_, each, group);
   }
 
   /// Also sets `wide`, `tall`, `deep` and `streams`.
@@ -290,7 +264,7 @@ class Planner {
     const std::size_t wanted = 2 * source_.device->info().compute_units;
     std::size_t& thickness = given[static_cast<std::size_t>(shape_.rank) - 1];
     while (shape_.rank > 1 && thickness > 1) {
-      const Axes groups = groups_for(given);
+      const Axes groups = groups_for(cells_, given);
       const std::size_t tiles = groups[0] * groups[1] * groups[2];
       if (tiles >= wanted ||
           cells_[0] * cells_[1] * cells_[2] * pass_.steps < 2 * tiles * cpu_least_cells)
@@ -310,6 +284,41 @@ class Planner {
 };
 
 }  // namespace
+
+SmallVector<graph::Define, 8> defines_for(const graph::Shape& shape, const Window& window) {
+  SmallVector<graph::Define, 8> defines;
+  defines.reserve(24);
+  defines = {{"OSC_RANK", static_cast<std::size_t>(shape.rank)},
+             {"OSC_BORDER", static_cast<std::size_t>(window.border)},
+             {"OSC_CHECKED", window.checked ? 1U : 0U}};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    defines.insert(defines.end(), {{halo_names[axis][0], window.halo.before[axis]},
+                                   {halo_names[axis][1], window.halo.after[axis]},
+                                   {reach_names[axis][0], window.reach.before[axis]},
+                                   {reach_names[axis][1], window.reach.after[axis]}});
+  }
+  return defines;
+}
+
+Axes cells_of(const graph::Shape& shape, const Piece& piece) {
+  Axes cells{shape.columns, shape.rows, shape.planes};
+  cells[static_cast<std::size_t>(shape.rank) - 1] = piece.slabs.size();
+  return cells;
+}
+
+Launch& bind_piece(Launch& launch, const graph::Shape& shape, const Piece& piece) {
+  return launch.number("columns", shape.columns)
+      .number("rows", shape.rows)
+      .number("planes", shape.planes)
+      .number("first", piece.reads.begin * shape.slab_size())
+      .number("first_slab", piece.slabs.begin)
+      .number("end_slab", piece.slabs.end);
+}
+
+Launch& cover_piece(Launch& launch, const Axes& cells, const Axes& each, std::size_t group) {
+  const Axes groups = groups_for(cells, each);
+  return launch.number("across", groups[0]).number("down", groups[1]).grid(volume(groups), group);
+}
 
 bool takes_folds(const StencilLayout& layout, const graph::Call& call,
                  const runtime::Device& device, bool is_stored, const graph::FoldDemands& demands) {
@@ -335,8 +344,8 @@ void add_stencil_launches(graph::Launches& launches, const StencilPass& pass,
     case StencilLayout::Kind::blocks:
       return planner.blocks();
     case StencilLayout::Kind::tiles:
-      return layout.rows_box && pipeline.stages.empty() ? planner.rows(*layout.rows_box)
-                                                        : planner.tiles();
+      return layout.rows_box && pipeline.only_reads() ? planner.rows(*layout.rows_box)
+                                                      : planner.tiles();
     case StencilLayout::Kind::strips:
       return planner.strips();
     case StencilLayout::Kind::cells:

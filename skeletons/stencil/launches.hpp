@@ -16,6 +16,15 @@ struct StencilPass {
   std::size_t steps;
 };
 
+/// What stencil_common.cl needs: its macros, and its numbers.
+SmallVector<graph::Define, 8> defines_for(const graph::Shape& shape, const Window& window);
+graph::Launch& bind_piece(graph::Launch& launch, const graph::Shape& shape, const Piece& piece);
+
+Axes cells_of(const graph::Shape& shape, const Piece& piece);
+/// Sets `across`, `down` and the grid, for groups that compute `each` of these cells.
+graph::Launch& cover_piece(graph::Launch& launch, const Axes& cells, const Axes& each,
+                           std::size_t group);
+
 /// Whether the kernel for this layout can feed such folds. If `is_stored`, it computes no input.
 bool takes_folds(const StencilLayout& layout, const graph::Call& call,
                  const runtime::Device& device, bool is_stored, const graph::FoldDemands& demands);

@@ -90,8 +90,6 @@ const Parameter cpu_steps_rows{DeviceKind::cpu,
 const Parameter cpu_most_steps{
     DeviceKind::cpu, "stencil.steps", "the most steps in one pass", 8, {4, 6, 8, 12, 16}};
 
-std::size_t volume(const Axes& axes) { return axes[0] * axes[1] * axes[2]; }
-
 std::size_t bytes_of(const std::vector<const Type*>& types) {
   std::size_t bytes = 0;
   for (const Type* type : types) bytes += type->size;
@@ -222,25 +220,13 @@ class Chooser {
     return bytes;
   }
 
-  Axes with_halo(Axes cells) const {
-    for (std::size_t axis = 0; axis < 3; ++axis) cells[axis] += window_.halo.both(axis);
-    return cells;
-  }
+  Axes with_halo(const Axes& cells) const { return with_margin(cells, window_.halo); }
 
   std::size_t left_after(Axes tile, std::size_t steps) const {
     for (std::size_t axis = 0; axis < 3; ++axis) {
       tile[axis] -= std::min(tile[axis], steps * window_.halo.both(axis));
     }
     return volume(tile);
-  }
-
-  /// Rows stay long, since memory is read along them.
-  static bool halve(Axes& cells) {
-    std::size_t& longest = cells[0] > 4 * std::max(cells[1], cells[2]) || cells[1] * cells[2] == 1
-                               ? cells[0]
-                               : cells[cells[1] > cells[2] ? 1 : 2];
-    longest /= 2;
-    return longest > 0;
   }
 
   static bool is_at_most(const Axes& cells, std::size_t most) {
@@ -290,6 +276,14 @@ class Chooser {
 };
 
 }  // namespace
+
+bool halve(Axes& cells) {
+  std::size_t& longest = cells[0] > 4 * std::max(cells[1], cells[2]) || cells[1] * cells[2] == 1
+                             ? cells[0]
+                             : cells[cells[1] > cells[2] ? 1 : 2];
+  longest /= 2;
+  return longest > 0;
+}
 
 StencilLayout stencil_layout(const graph::Call& call, const Window& window,
                              const runtime::Device& device, bool iterating) {

@@ -30,6 +30,10 @@ struct StencilLayout {
   bool needs_stored_inputs() const { return kind == Kind::cells || kind == Kind::items; }
 };
 
+/// Halves a tile, and returns whether any of it is left. Rows stay long, since memory is read along
+/// them.
+bool halve(Axes& cells);
+
 /// With `iterating`, a pass does several steps where that pays.
 StencilLayout stencil_layout(const graph::Call& call, const Window& window,
                              const runtime::Device& device, bool iterating);

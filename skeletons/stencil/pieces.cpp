@@ -1,5 +1,7 @@
 #include "stencil/pieces.hpp"
 
+#include "launch/conveyor.hpp"
+
 namespace ossicle::skeletons {
 namespace {
 
@@ -14,11 +16,11 @@ SmallVector<Piece> split_parts(const graph::Call& call, const Window& window, st
   const std::size_t before = steps * window.halo.before[axis];
   const std::size_t after = steps * window.halo.after[axis];
   const bool wraps = window.border == Border::wrap;
-  const bool one_memory =
-      call.ranks == nullptr && (call.partition.size() == 1 ||
-                                std::ranges::all_of(call.partition, [](const storage::Part& part) {
-                                  return part.device->shares_host_memory();
-                                }));
+  const bool one_memory = call.ranks == nullptr && graph::chunking() == graph::Chunking::none &&
+                          (call.partition.size() == 1 ||
+                           std::ranges::all_of(call.partition, [](const storage::Part& part) {
+                             return part.device->shares_host_memory();
+                           }));
 
   const auto reads_of = [&](Range slabs) -> Range {
     if (!wraps)
@@ -36,7 +38,8 @@ SmallVector<Piece> split_parts(const graph::Call& call, const Window& window, st
     // With a lopsided reach, the slabs that wait for a neighbour are not those that it waits for.
     const std::size_t thickness =
         round_up(std::max(before, after), axis == 0 ? aligned_elements : 1);
-    if (one_memory || thickness == 0 || own.size() <= 2 * thickness || call.runs_item_by_item()) {
+    if (one_memory || graph::is_streaming() || thickness == 0 || own.size() <= 2 * thickness ||
+        call.runs_item_by_item()) {
       pieces.push_back({part, own, reads_of(own), !one_memory && thickness > 0});
       continue;
     }

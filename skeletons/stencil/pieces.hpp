@@ -16,7 +16,8 @@ struct Piece {
 };
 
 /// Splits each part into its interior, which reads only the device's own slabs, and its two edges.
-/// Only the edges then need buffers with halos, and these are small. The interiors come first.
+/// Only the edges then need buffers with halos, and these are small. The interiors come first. A
+/// chunk that is streamed is one piece.
 SmallVector<Piece> split_parts(const graph::Call& call, const Window& window, std::size_t steps);
 
 }  // namespace ossicle::skeletons

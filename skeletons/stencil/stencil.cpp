@@ -4,10 +4,12 @@
 
 #include "common/equality.hpp"
 #include "ir/extras.hpp"
+#include "schedule/chunks.hpp"
 #include "schedule/execution.hpp"
 #include "schedule/spread.hpp"
 #include "schedule/submit.hpp"
-#include "stencil/stepper.hpp"
+#include "stencil/chains.hpp"
+#include "stencil/trip.hpp"
 #include "support/text.hpp"
 
 namespace ossicle::skeletons {
@@ -41,10 +43,11 @@ Call bind(const std::shared_ptr<const Function>& function, const Windows& window
   return call;
 }
 
-class StencilNode final : public graph::Node {
+class StencilNode final : public WindowNode {
  public:
   StencilNode(Call&& bound, const Windows& windows)
-      : Node(std::move(bound), {.has_store_hook = true}), stepper_(call, windows, false) {}
+      : WindowNode(std::move(bound), {.link = graph::Link::window, .has_store_hook = true}),
+        stepper_(call, windows, false) {}
 
   graph::Loads loads(std::size_t /*input*/) const override { return stepper_.loads(); }
   const char* refuses(std::size_t /*input*/, const graph::Producers& producers) const override {
@@ -54,12 +57,24 @@ class StencilNode final : public graph::Node {
     return stepper_.takes_folds(demands);
   }
 
+  graph::Splitting splitting() const override {
+    return {.unit = graph::Splitting::Unit::slab,
+            .needs_stored_inputs = window().border == Border::wrap};
+  }
+
+  const Window& window() const override { return stepper_.window(); }
+  std::span<const graph::Extra> constants() const override { return stepper_.fills(); }
+  bool takes_chain(std::span<Node* const> members) const override {
+    return can_chain_windows(call, members);
+  }
+
   void talk(const graph::Group& /*group*/) override {
     if (call.shape.size() > 0) stepper_.connect(0, 0);
   }
 
   void run(graph::Group& group) override {
     if (call.partition.empty()) return;
+    if (group.is_chain) return run_window_chain(call, group.load);
     stepper_.pass({call.inputs.data(), call.inputs.size()}, group.load, group.store, 1);
   }
 
@@ -92,9 +107,11 @@ class Fields {
   }
 
   void advance(Stepper& stepper, std::size_t steps) {
+    const std::size_t most =
+        std::max(stepper.most_steps(), most_steps_of_trip(call_, stepper, spares_.size()));
     try {
       for (std::size_t now = 0; steps > 0; steps -= now) {
-        now = std::min(steps, stepper.most_steps());
+        now = std::min(steps, most);
         pass(stepper, now);
       }
     } catch (const Error&) {
@@ -129,10 +146,12 @@ class Fields {
         overwritten_.push_back(output);
     }
     const std::span inputs(inputs_.data(), inputs_.size());
-    graph::Pipeline load = graph::Pipeline::loading(inputs);
-    // One kernel then serves all passes.
-    for (graph::Pipeline::Leaf& leaf : load.leaves) leaf.is_late = true;
-    stepper.pass(inputs, load, graph::Pipeline::storing({outputs.data(), outputs.size()}), steps);
+    const std::span<Value* const> results(outputs.data(), outputs.size());
+    if (steps > stepper.most_steps()) {
+      make_trip(call_, stepper, inputs, results, steps);
+    } else {
+      stepper.pass(inputs, loading_late(inputs), graph::Pipeline::storing(results), steps);
+    }
     for (std::size_t k = 0; k < spares_.size(); ++k) std::swap(inputs_[k].value, spares_[k]);
   }
 
@@ -194,9 +213,13 @@ void Neighbourhoods::advance(Arguments fields, Arguments arguments, std::int64_t
     skeletons::Stepper stepper(call, *windows_, true);
     const std::size_t last = before.empty() ? 0 : 1;
     const std::size_t first = static_cast<std::size_t>(steps) - last;
-    stepper.connect(fields.size(), divide_up(first, stepper.most_steps()) + last);
-    values.advance(stepper, first);
-    values.advance(stepper, last);
+    graph::Splitting how{.unit = graph::Splitting::Unit::slab, .share = 4};
+    for (const Argument& field : fields) how.scratch_bytes += call.shape.size() * field.type->size;
+    graph::Chunks(call, how).run([&] {
+      stepper.connect(fields.size(), divide_up(first, stepper.most_steps()) + last);
+      values.advance(stepper, first);
+      values.advance(stepper, last);
+    });
 
     SmallVector<std::shared_ptr<graph::Value>> previous;
     for (std::size_t k = 0; k < fields.size(); ++k) {

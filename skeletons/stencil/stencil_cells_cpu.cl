@@ -17,16 +17,6 @@ typedef struct {
 #define OSC_NEAR(dx, dy, dz) (row + from + dx + (dz * grid->y.size + dy) * grid->x.size)
 #define OSC_PREFETCH_READ(k, dx, dy, dz) OSC_PREFETCH(tile->in##k + OSC_NEAR(dx, dy, dz), OSC_AHEAD)
 
-// Compilers prefer half of AVX-512's width, but here each vector costs an address for every read.
-#if defined(__AVX512F__) && defined(__clang__)
-#define OSC_WIDE __attribute__((min_vector_width(512)))
-#define OSC_VECTOR_LOOP \
-  _Pragma("clang loop vectorize_width(OSC_PACK < 16 ? OSC_PACK : 16) interleave_count(1)")
-#else
-#define OSC_WIDE
-#define OSC_VECTOR_LOOP _Pragma("clang loop vectorize(enable) interleave_count(1)")
-#endif
-
 // Computes at most a pack of cells, from column `from` to `to`. Column 0 would be at `row` in the
 // inputs, and at `origin` in the pack.
 OSC_INLINE void osc_collect(OSC_PARAMETERS, const osc_grid* grid, const osc_tile* tile,
@@ -39,7 +29,7 @@ OSC_INLINE void osc_collect(OSC_PARAMETERS, const osc_grid* grid, const osc_tile
   const long end = has_packs ? clamp(last_pack + OSC_PACK, begin, to) : begin;
   if (begin < end) {
     const long first = min(begin, last_pack);
-    OSC_VECTOR_LOOP for (long k = 0; k < OSC_PACK; ++k) {
+    OSC_ONE_VECTOR(OSC_PACK) for (long k = 0; k < OSC_PACK; ++k) {
       const long x = first + k;
       OSC_COMPUTE(osc_in_rows)
     }
@@ -54,8 +44,7 @@ OSC_INLINE void osc_collect(OSC_PARAMETERS, const osc_grid* grid, const osc_tile
 #define OSC_STORED_CELL(k) , packs.out##k[OSC_PACK + own - start]
 
 // One work-item computes `share` of the `count` cells.
-kernel OSC_WIDE __attribute__((reqd_work_group_size(1, 1, 1))) void osc_stencil(
-    OSC_KERNEL_PARAMETERS) {
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_stencil(OSC_KERNEL_PARAMETERS) {
   OSC_BEGIN;
   const osc_grid grid = OSC_GRID(1);
   const osc_tile tile = {OSC_EACH_INPUT(OSC_INPUT_ADDRESS)};

@@ -13,7 +13,7 @@ OSC_INLINE void osc_load_tile(OSC_PARAMETERS, const osc_grid* grid, const osc_ti
       }
       const long first = line + osc_share(grid, 1, tile->x + begin);
       const bool outside = osc_is_outside(grid, 0, tile->y + y, tile->z + z);
-#pragma clang loop interleave_count(4)
+      OSC_VECTORS(4)
       for (long k = 0; k < end - begin; ++k) {
         const osc_inputs loaded = osc_load(first + k);
         const long cell = OSC_INDEX(begin, y, z) + k;

@@ -27,6 +27,23 @@ bool is_alike_on_all_ranks(const graph::Call& call) {
 
 }  // namespace
 
+const char* why_not_in_halos(const graph::Call& call, Border border,
+                             std::span<graph::Node* const> nodes) {
+  if (call.ranks != nullptr) return " has halos on other ranks in ";
+  const runtime::Device& first = call.first_device();
+  for (const storage::Part& part : call.partition) {
+    if (&part.device->hardware() != &first.hardware())
+      return " might round differently in the halos of ";
+    if (border == Border::wrap && part.device != &first) {
+      return " would have to wrap around several devices for ";
+    }
+  }
+  for (const graph::Node* node : nodes) {
+    if (!graph::is_alike_on(node->call, call.partition)) return " differs between the devices of ";
+  }
+  return nullptr;
+}
+
 Stepper::Stepper(const graph::Call& call, const Windows& windows, bool iterating)
     : call_(call),
       window_(windows.resolve(*call.function)),
@@ -67,18 +84,7 @@ graph::Loads Stepper::loads() const {
 }
 
 const char* Stepper::refuses(const graph::Producers& producers) const {
-  if (call_.ranks != nullptr) return " has halos on other ranks in ";
-  const runtime::Device& first = call_.first_device();
-  for (const storage::Part& part : call_.partition) {
-    if (&part.device->hardware() != &first.hardware())
-      return " might round differently in the halos of ";
-    if (window_.border == Border::wrap && part.device != &first) {
-      return " would have to wrap around several devices for ";
-    }
-  }
-  for (const graph::Node* node : producers.nodes) {
-    if (!graph::is_alike_on(node->call, call_.partition)) return " differs between the devices of ";
-  }
+  if (const char* reason = why_not_in_halos(call_, window_.border, producers.nodes)) return reason;
   return producers.nodes[0]->computed_before || producers.cost > most_fused_cost
              ? " is worth storing before "
              : nullptr;
@@ -129,6 +135,14 @@ void Stepper::pass(std::span<const Operand> inputs, const Pipeline& load, const 
   seams_.clear();
 }
 
+void Stepper::pass(const Piece& piece, std::span<const Operand> inputs, const Pipeline& load,
+                   const Pipeline& store, std::size_t steps) {
+  graph::Launches launches;
+  add(launches, {call_, window_, fills_, glue_, store, steps}, piece, inputs, load);
+  launches.run();
+  seams_.clear();
+}
+
 Range Stepper::elements(Range slabs) const {
   return {slabs.begin * call_.shape.slab_size(), slabs.end * call_.shape.slab_size()};
 }
@@ -160,7 +174,8 @@ void Stepper::add(graph::Launches& launches, const StencilPass& pass, const Piec
     seam.value = graph::Value::make(*input.type, all.end);
     std::size_t place = 0;
     for (const Range& range : {Range{read.begin, size}, Range{0, read.end - size}}) {
-      const bool aside = iterating_ && !halos_ && !range.overlaps(piece.part.range);
+      const bool aside =
+          iterating_ && !halos_ && !graph::is_streaming() && !range.overlaps(piece.part.range);
       seam.value->storage.receive(device, all, place, input.value->storage, range,
                                   aside ? runtime::Route::aside : runtime::Route::in_line);
       place += range.size();

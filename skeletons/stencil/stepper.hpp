@@ -5,6 +5,10 @@
 
 namespace ossicle::skeletons {
 
+/// Why a device cannot compute these calls for the cells of its halos, if it cannot.
+const char* why_not_in_halos(const graph::Call& call, Border border,
+                             std::span<graph::Node* const> nodes);
+
 /// Runs passes of a Stencil over the parts of a call.
 class Stepper {
  public:
@@ -14,6 +18,8 @@ class Stepper {
   std::size_t most_steps() const { return most_steps_; }
 
   /// These answer for a Node.
+  const Window& window() const { return window_; }
+  std::span<const graph::Extra> fills() const { return fills_; }
   graph::Loads loads() const;
   const char* refuses(const graph::Producers& producers) const;
   bool takes_folds(const graph::FoldDemands& demands) const;
@@ -24,6 +30,9 @@ class Stepper {
   /// Computes `steps` steps from inputs like the call's, which `load` yields. No sink may be one of
   /// them.
   void pass(std::span<const graph::Operand> inputs, const graph::Pipeline& load,
+            const graph::Pipeline& store, std::size_t steps);
+  /// The same for one piece.
+  void pass(const Piece& piece, std::span<const graph::Operand> inputs, const graph::Pipeline& load,
             const graph::Pipeline& store, std::size_t steps);
 
  private:

@@ -19,6 +19,13 @@ struct Margin {
   std::size_t both(std::size_t axis) const { return before[axis] + after[axis]; }
 };
 
+inline std::size_t volume(const Axes& axes) { return axes[0] * axes[1] * axes[2]; }
+
+inline Axes with_margin(Axes cells, const Margin& margin) {
+  for (std::size_t axis = 0; axis < 3; ++axis) cells[axis] += margin.both(axis);
+  return cells;
+}
+
 /// A Stencil's windows on the devices that it has met.
 struct Window {
   Border border = Border::clamp;
@@ -28,7 +35,7 @@ struct Window {
   /// Some offset may lie beyond the reach, so all are held to it.
   bool checked = false;
   /// See `rewriter::WindowReads`.
-  std::optional<std::size_t> reads;
+  std::optional<std::size_t> reads = std::nullopt;
 };
 
 /// What a Stencil was constructed with, beyond its function.

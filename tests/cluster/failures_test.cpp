@@ -12,8 +12,10 @@ class ClusterFailures : public OnCluster {
 
   bool is_last() const { return rank == ranks - 1; }
 
-  /// The same devices, but the last rank has 100 kB.
-  Context last_is_small() const { return same_devices({.max_memory = is_last() ? 100'000U : 0U}); }
+  /// The same devices, but the last rank has so many bytes.
+  Context last_has(std::size_t bytes) const {
+    return same_devices({.max_memory = is_last() ? bytes : 0});
+  }
 
   void expect_to_work_again() const {
     EXPECT_EQ(compose(spread(numbers(101))).value(), host::compose(numbers(101)));
@@ -21,11 +23,11 @@ class ClusterFailures : public OnCluster {
 };
 
 TEST_F(ClusterFailures, NoMemoryOnOneRankIsThrownOnAll) {
-  const Context::Scope use{last_is_small()};
+  std::optional<Context::Scope> use(std::in_place, last_has(3));
   const std::size_t size = 1'000'000;
   const Vector<int> x(std::vector(size, 1));
   const std::string where = is_last() ? "" : "on rank " + std::to_string(ranks - 1);
-  EXPECT_TRUE(throws<OutOfMemory>([&] { sum(x); }, {where, "out of memory"}));
+  EXPECT_TRUE(throws<OutOfMemory>([&] { sum(x); }, {where, "more memory"}));
   EXPECT_TRUE(throws<OutOfMemory>([&] { composing.inclusive(x); }));
   EXPECT_TRUE(throws<OutOfMemory>([&] { unique(x); }));
   EXPECT_TRUE(throws<OutOfMemory>([&] { Sort<int>()(x); }));
@@ -38,12 +40,13 @@ TEST_F(ClusterFailures, NoMemoryOnOneRankIsThrownOnAll) {
   EXPECT_TRUE(throws<OutOfMemory>([&] { mpi::gather(y); }));
   const Vector<int> deferred = affine(x, 2, 0);
   EXPECT_TRUE(throws<OutOfMemory>([&] { Context::current().finish(); }, {where}));
+  use.reset();
   expect_to_work_again();
 }
 
 TEST_F(ClusterFailures, NeighboursOutliveARankThatFailsBetweenSteps) {
-  // The last rank has room for its block, but not for the second copy.
-  const Context::Scope use{last_is_small()};
+  // The last rank has room for a row, but not for those around it.
+  const Context::Scope use{last_has(1000)};
   const Box box(2, {1, 1, 1, 1}, Border::clamp);
   Matrix<int> grid(150 * device_count() * ranks, 100, 1);
   EXPECT_TRUE(throws<OutOfMemory>([&] { box.stencil().iterate(grid, 40); }));
@@ -55,6 +58,22 @@ TEST_F(ClusterFailures, NeighboursOutliveARankThatFailsBetweenSteps) {
   mpi::write_raw(folder.path("saved"), Vector<int>(saved));
   mpi::read_raw(folder.path("saved"), grid);
   EXPECT_TRUE(holds(grid, saved));
+}
+
+TEST_F(ClusterFailures, ARankWithLittleMemoryStreamsWhileTheOthersDoNot) {
+  const Context::Scope use{last_has(200'000)};
+  const std::vector<int> data = numbers(300'001);
+  const Vector<int> x = spread(data);
+  std::vector<int> sorted = data;
+  std::ranges::sort(sorted);
+  EXPECT_EQ(compose(x).value(), host::compose(data));
+  EXPECT_TRUE(
+      holds(affine(composing.inclusive(x), 2, 1), host::affine(host::composing(data), 2, 1)));
+  const Vector<int> in_order = Sort<int>()(x);
+  EXPECT_TRUE(holds(in_order, sorted));
+  sorted.erase(std::ranges::unique(sorted).begin(), sorted.end());
+  EXPECT_TRUE(holds(unique(in_order), sorted));
+  EXPECT_TRUE(Box(2, {1, 1, 1, 1}, Border::clamp).iterates({100, 3001}, 7));
 }
 
 TEST_F(ClusterFailures, AFailedBuildOnOneRankIsThrownOnAll) {

@@ -20,7 +20,7 @@ function(ossicle_rank_test name ranks devices kind filter)
     ENVIRONMENT ${OSSICLE_RANK_ENVIRONMENT} OSSICLE_TEST_RANKS=1 OSSICLE_TEST_DEVICES=${devices}
                 OSSICLE_TREAT_AS=${kind})
   # By then PoCL has most of the kernels, which each rank would otherwise build.
-  set_tests_properties(${name} PROPERTIES LABELS cluster DEPENDS "other;checks;stencil;sort;folds;filter")
+  set_tests_properties(${name} PROPERTIES LABELS cluster DEPENDS "other;checks;stencil;sort;folds;filter;views;all_pairs")
 endfunction()
 
 # The skeletons' own tests, as far as they look at results only through `holds` and Scalars.

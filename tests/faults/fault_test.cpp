@@ -1,5 +1,7 @@
 // Each call that a step makes to the driver fails in turn.
 
+#include <ossicle/segments.hpp>
+
 #include "faults/faulty_driver.hpp"
 #include "support/stencils.hpp"
 #include "support/support.hpp"
@@ -37,13 +39,15 @@ class Faults : public OnEverySetup {
     outcomes_.clear();
   }
 
+  std::size_t max_memory = 0;
+
  private:
   /// Returns whether the driver has failed.
   bool attempt(const Step& step, Fault kind, std::size_t spared, bool lasts) {
     const std::string trace = "fault " + std::to_string(static_cast<int>(kind)) + " after " +
                               std::to_string(spared) + (lasts ? " calls, lasting" : " calls");
     SCOPED_TRACE(trace);
-    const Context fresh = same_devices();
+    const Context fresh = same_devices({.max_memory = max_memory});
     const Context::Scope use{fresh};
     bool failed = false;
     {
@@ -114,6 +118,22 @@ TEST_P(Faults, InASortAndAFilter) {
   expect_to_survive([&](const auto& /*x*/, auto& y) { below(out(y), y, 0); });
 }
 
+TEST_P(Faults, InWorkOnIrregularData) {
+  if (device_count() > 1) GTEST_SKIP() << "one device shows it";
+  const Sort<int> ascending;
+  expect_to_survive(
+      [&](const auto& x, auto& y) {
+        sum.segments(out(y), x, Segments{0, 7, 7, 301});
+      },
+      301);
+  expect_to_survive(
+      [&](const auto& x, auto& y) { ascending.set_union(out(y), ascending(x), ascending(y)); },
+      301);
+  // These wait for a count half-way.
+  expect_to_survive([&](const auto& /*x*/, auto& y) { ascending(out(y), y); }, 33'000);
+  expect_to_survive([&](const auto& /*x*/, auto& y) { ascending.top(out(y), y, 5); }, 17'000);
+}
+
 TEST_P(Faults, InTheStepsOfAStencil) {
   const Box box(1, {1, 2, 0, 0, 0, 0}, Border::wrap);
   expect_to_survive([&](const auto& /*x*/, auto& y) { box.stencil().iterate(y, 3); });
@@ -146,6 +166,22 @@ TEST_P(Faults, InLargeTransfers) {
         y = affine(Vector<int>(y.read().begin(), y.read().end()), 2, 1);
       },
       1'100'000);
+}
+
+TEST_P(Faults, InCallsThatAreStreamed) {
+  if (device_count() > 1) GTEST_SKIP() << "one device shows it";
+  const Sort<int> ascending;
+  const Filter<int> below{"bool func(int v, int limit) { return v < limit; }"};
+  const Box box(1, {1, 2, 0, 0, 0, 0}, Border::wrap);
+  max_memory = 3000;
+  const auto expect_in_chunks = [&](const Step& step) { expect_to_survive(step, 700); };
+  expect_in_chunks([&](const auto& x, auto& y) { y = affine(subtract(x, y), compose(x), 1); });
+  expect_in_chunks([&](const auto& x, auto& y) { subtract(out(y), y, x); });
+  expect_in_chunks([&](const auto& /*x*/, auto& y) { composing.inclusive(out(y), y); });
+  expect_in_chunks([&](const auto& /*x*/, auto& y) { below(out(y), y, 0); });
+  expect_in_chunks([&](const auto& /*x*/, auto& y) { box.stencil().iterate(y, 20); });
+  max_memory = 40'000;
+  expect_to_survive([&](const auto& /*x*/, auto& y) { ascending(out(y), y); }, 4500);
 }
 
 TEST_P(Faults, LeaveNoBufferBehind) {

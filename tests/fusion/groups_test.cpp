@@ -16,18 +16,6 @@ class Groups : public OnEverySetup {
     m.upload();
   }
 
-  struct Cost {
-    std::uint64_t launches;
-    /// Beyond what was allocated before.
-    std::uint64_t bytes;
-  };
-  Cost cost_of(const std::function<void()>& step) const {
-    start_counting();
-    const std::uint64_t before = context.stats().bytes_allocated;
-    step();
-    return {context.stats().launches, context.stats().peak_bytes_allocated - before};
-  }
-
   const Anchors& with = anchors();
   const std::vector<int> elements = numbers(size);
   const Vector<int> x{elements};
@@ -57,7 +45,6 @@ TEST_P(Groups, SiblingMapsShareAPass) {
 }
 
 TEST_P(Groups, SiblingHistogramsTakeReducesAndMapsAlong) {
-  const Cost fold = cost_of([&] { EXPECT_EQ(compose(x).value(), host::compose(elements)); });
   const Cost all = cost_of([&] {
     const Vector<std::uint64_t> few = with.low_bits(x, 8, 7);
     const Vector<std::uint64_t> more = with.low_bits(affine(x, 3, 0), 256, 255);
@@ -68,8 +55,9 @@ TEST_P(Groups, SiblingHistogramsTakeReducesAndMapsAlong) {
     EXPECT_EQ(total.value(), host::compose(elements));
     EXPECT_TRUE(holds(y, host::affine(elements, 5, 2)));
   });
-  // Each Histogram adds its tables up.
-  EXPECT_LE(all.launches, fold.launches + 2);
+  // After the one pass, each device folds its totals and then one folds theirs. Each Histogram adds
+  // its tables up.
+  EXPECT_LE(all.launches, 2 * device_count() + (device_count() > 1 ? 1 : 0) + 2);
 }
 
 TEST_P(Groups, MapsLeaveThroughTheKernelBeforeThem) {

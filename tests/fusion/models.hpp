@@ -59,6 +59,36 @@ inline std::vector<int> composed_rows(const std::vector<int>& x, std::size_t col
   });
 }
 
+/// Exclusive with a start value.
+inline std::vector<int> scanned_rows(const std::vector<int>& x, std::size_t columns,
+                                     std::optional<int> start = std::nullopt) {
+  std::vector<int> all;
+  for (const int* row = x.data(); row != x.data() + x.size(); row += columns) {
+    std::ranges::copy(composing({row, row + columns}, start), std::back_inserter(all));
+  }
+  return all;
+}
+
+inline std::vector<int> summed_rows(const std::vector<int>& x, std::size_t columns) {
+  return tabulate<int>(x.size() / columns, [&](std::size_t row) {
+    return sum({x.data() + row * columns, x.data() + (row + 1) * columns});
+  });
+}
+
+inline std::vector<int> per_row(const std::vector<int>& v, std::size_t columns) {
+  return tabulate<int>(v.size() * columns, [&](std::size_t i) { return v[i / columns]; });
+}
+
+inline std::vector<int> per_column(const std::vector<int>& v, std::size_t rows) {
+  return tabulate<int>(v.size() * rows, [&](std::size_t i) { return v[i % v.size()]; });
+}
+
+/// Of a matrix with this many columns.
+inline std::vector<int> transposed(const std::vector<int>& x, std::size_t columns) {
+  const std::size_t rows = x.size() / columns;
+  return tabulate<int>(x.size(), [&](std::size_t i) { return x[i % rows * columns + i / rows]; });
+}
+
 inline std::vector<int> differences(const std::vector<int>& a, const std::vector<int>& b,
                                     std::size_t depth) {
   const std::size_t columns = b.size() / depth;

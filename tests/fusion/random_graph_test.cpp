@@ -7,9 +7,10 @@
 #include <deque>
 
 #include <ossicle/accumulate.hpp>
-#include <ossicle/rearrange.hpp>
+#include <ossicle/views.hpp>
 
 #include "fusion/models.hpp"
+#include "segments/ragged.hpp"
 
 namespace ossicle::test {
 namespace {
@@ -39,13 +40,17 @@ class RandomGraph : CommonSkeletons {
     keep(sum(lines_[0].real), host::sum(lines_[0].model));
   }
 
+  /// Room for a table and a little more, so that most calls run in chunks.
+  std::size_t little_memory() const { return size_ * sizeof(int) * 3 / 2 + 6000; }
+
   /// Stops at the first difference from the model.
   void run(int steps) {
-    constexpr std::array kinds{&RandomGraph::map,     &RandomGraph::map,
-                               &RandomGraph::reduce,  &RandomGraph::anchor,
-                               &RandomGraph::select,  &RandomGraph::use_list,
-                               &RandomGraph::reorder, &RandomGraph::on_matrix,
-                               &RandomGraph::on_host, &RandomGraph::read};
+    constexpr std::array kinds{
+        &RandomGraph::map,      &RandomGraph::map,       &RandomGraph::reduce,
+        &RandomGraph::anchor,   &RandomGraph::select,    &RandomGraph::use_list,
+        &RandomGraph::reorder,  &RandomGraph::on_matrix, &RandomGraph::on_rows,
+        &RandomGraph::on_views, &RandomGraph::irregular, &RandomGraph::on_host,
+        &RandomGraph::read};
     for (int i = 0; i < steps && !testing::Test::HasFailure(); ++i) {
       const std::size_t kind = random_.below(kinds.size()), choice = random_.below(6);
       log_ += std::to_string(kind) + '.' + std::to_string(choice) + ' ';
@@ -190,6 +195,7 @@ class RandomGraph : CommonSkeletons {
       target.real = ossicle::gather(a.real, Vector<int>(order));
       model = tabulate<int>(size_, [&](std::size_t i) { return a.model[order[i]]; });
     } else {
+      const Context::Scope whole{roomy_};
       scatter(out(target.real), a.real, Vector<int>(order));
       model = target.model;
       for (std::size_t i = 0; i < size_; ++i) model[order[i]] = a.model[i];
@@ -212,10 +218,97 @@ class RandomGraph : CommonSkeletons {
     } else if (choice == 4) {
       keep(compose(a.real), host::compose(a.model));
     } else {
-      const Elements turned = tabulate<int>(
-          size_, [&](std::size_t i) { return a.model[i % side_ * side_ + i / side_]; });
+      const Elements turned = host::transposed(a.model, side_);
       pick(lists_) = {compose.columns(a.real), host::composed_rows(turned, side_)};
       target = {transpose(a.real), turned};
+    }
+  }
+
+  void on_rows(std::size_t choice, Line& /*target*/, const Line& /*a*/) {
+    Square& target = pick(squares_);
+    const Square& a = pick(squares_);
+    const Square& b = pick(squares_);
+    if (choice == 0) {
+      composing.inclusive_rows(out(target.real), a.real);
+      target.model = host::scanned_rows(a.model, side_);
+    } else if (choice == 1) {
+      target = {composing.exclusive_rows(a.real, 5), host::scanned_rows(a.model, side_, 5)};
+    } else {
+      const Line totals = choice < 4
+                              ? Line{sum.rows(b.real), host::summed_rows(b.model, side_)}
+                              : Line{compose.rows(a.real), host::composed_rows(a.model, side_)};
+      const Elements model = host::subtract(a.model, host::per_row(totals.model, side_));
+      if (choice % 2 == 0) {
+        subtract(out(target.real), a.real, per_row(totals.real));
+      } else {
+        target.real = subtract(a.real, per_row(totals.real));
+      }
+      target.model = model;
+      if (random_.below(3) == 0) check(totals);
+    }
+  }
+
+  void on_views(std::size_t choice, Line& target, const Line& line) {
+    Square& square = pick(squares_);
+    const Square& a = pick(squares_);
+    const Square& b = pick(squares_);
+    if (choice == 0) {
+      subtract(out(square.real), a.real, transposed(b.real));
+      square.model = host::subtract(a.model, host::transposed(b.model, side_));
+    } else if (choice == 1) {
+      const Elements first(line.model.data(), line.model.data() + side_);
+      square = {subtract(a.real, per_column(line.real.slice(0, side_))),
+                host::subtract(a.model, host::per_column(first, side_))};
+    } else if (choice == 2) {
+      subtract(out(target.real), target.real, strided(line.real, size_ - 1, size_, -1));
+      target.model = host::subtract(target.model, {line.model.rbegin(), line.model.rend()});
+    } else if (choice == 3) {
+      const std::size_t count = side_ - 1;
+      const Elements model = host::affine(a.model, 3, 1);
+      affine(out(block(square.real, 1, 0, count, count)), block(a.real, 0, 1, count, count), 3, 1);
+      for (std::size_t row = 0; row < count; ++row) {
+        std::copy_n(&model[row * side_ + 1], count, &square.model[(row + 1) * side_]);
+      }
+    } else if (choice == 4) {
+      const Elements pairs = host::differences(a.model, host::transposed(b.model, side_), side_);
+      pick(lists_) = {compose.rows(with_.differences(a.real, transposed(b.real))),
+                      host::composed_rows(pairs, side_)};
+    } else {
+      keep(sum(transposed(a.real)), host::sum(a.model));
+    }
+  }
+
+  void irregular(std::size_t choice, Line& target, const Line& a) {
+    static const Sort<int> ascending;
+    std::vector<Index> sizes;
+    for (std::size_t left = size_; left > 0; left -= sizes.back()) {
+      sizes.push_back(static_cast<Index>(random_.below(std::min(left, 2 * side_) + 1)));
+    }
+    const Ragged ragged(sizes);
+    const auto sorted = [](Elements x) {
+      std::ranges::sort(x);
+      return x;
+    };
+    Line& list = pick(lists_);
+    if (choice == 0) {
+      list = {sum.segments(a.real, ragged.segments),
+              ragged.each(a.model, [](const Elements& x) { return Elements{host::sum(x)}; })};
+    } else if (choice == 1) {
+      composing.inclusive_segments(out(target.real), a.real, ragged.segments);
+      target.model = ragged.each(a.model, [](const Elements& x) { return host::composing(x); });
+    } else if (choice == 2) {
+      target = {ascending.segments(a.real, ragged.segments), ragged.each(a.model, sorted)};
+    } else if (choice == 3) {
+      list = {ascending.top(a.real, side_), sorted(a.model)};
+      list.model.resize(side_);
+    } else if (choice == 4) {
+      const Context::Scope whole{roomy_};
+      Elements either;
+      std::ranges::set_union(sorted(list.model), sorted(a.model), std::back_inserter(either));
+      list = {ascending.set_union(ascending(list.real), ascending(a.real)), either};
+    } else {
+      list.real = std::get<1>(with_.has_bit.by_key(a.real, a.real, 1));
+      list.model = host::has_bit(a.model, 1);
     }
   }
 
@@ -247,6 +340,8 @@ class RandomGraph : CommonSkeletons {
 
   const Anchors& with_ = anchors();
   Random random_;
+  /// For the calls that cannot be split.
+  Context roomy_ = Context::current();
   std::size_t side_;
   std::size_t size_;
   /// Lines have `size_` elements, and lists any number.
@@ -261,7 +356,7 @@ class RandomGraph : CommonSkeletons {
 
 SUITE_ON_EVERY_SETUP(RandomGraphs);
 
-TEST_P(RandomGraphs, AgreeWithTheHostModelFusedOrNot) {
+TEST_P(RandomGraphs, AgreeWithTheHostModelFusedOrNotAndInChunks) {
   const char* requested = std::getenv("OSSICLE_TEST_SEEDS");
   const std::uint64_t first = GTEST_FLAG_GET(random_seed);
   const std::uint64_t end = first + (requested != nullptr ? std::stoull(requested) : 4);
@@ -271,6 +366,10 @@ TEST_P(RandomGraphs, AgreeWithTheHostModelFusedOrNot) {
       const Context::Scope use{same_devices({.fusion = fusion})};
       RandomGraph(seed).run(50);
     }
+    SCOPED_TRACE(testing::Message() << "seed " << seed << ", with little memory");
+    RandomGraph graph(seed);
+    const Context::Scope use{same_devices({.max_memory = graph.little_memory()})};
+    graph.run(50);
   }
 }
 

@@ -57,6 +57,20 @@ class Files(unittest.TestCase):
         assert_array_equal(np.load("x.npy"), self.x[self.x % 2 == 1])
         self.assertEqual(sorted(self.contents()), ["add.cl", "even.npy", "x.npy"])
 
+    def test_streams_a_file_and_shows_progress_on_a_terminal(self) -> None:
+        many = np.arange(500_000, dtype=np.int32) % 1000
+        np.save("many.npy", many)
+        small = os.environ | {"OSSICLE_MAX_MEMORY": "1M"}
+        self.assertEqual(self.result("reduce", ADD, "many.npy", env=small), many.sum())
+
+        screen, terminal = os.openpty()
+        self.addCleanup(os.close, screen)
+        self.addCleanup(os.close, terminal)
+        words = ["run", "map", TWICE, "many.npy", "-o", "many.npy"]
+        self.assertEqual(self.start(*words, env=small, stderr=terminal).returncode, 0)
+        self.assertRegex(os.read(screen, 4096).decode(), r'Map "twice": \d+%')
+        assert_array_equal(np.load("many.npy"), 2 * many)
+
     def waiting_for_a_pipe(self) -> subprocess.Popen[bytes]:
         """A run that has written its files x.npy and late.npy, but has not put them in place."""
         os.mkfifo("pipe")

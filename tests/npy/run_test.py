@@ -87,6 +87,20 @@ class Run(unittest.TestCase):
         self.check(["reduce", ADD, "grid.npy", "--columns"], self.grid.sum(0))
         self.check(["scan", ADD, "x.npy"], self.x.cumsum())
         self.check(["scan", ADD, "x.npy", "--exclusive", "5"], self.x.cumsum() - self.x + 5)
+        across = self.grid.cumsum(1)
+        self.check(["scan", ADD, "grid.npy", "--rows"], across)
+        self.check(["scan", ADD, "grid.npy", "--rows", "--exclusive", "5"], across - self.grid + 5)
+
+    def test_segments_and_sorted_lists(self) -> None:
+        offsets = np.array([0, 3, 3, len(self.x)])
+        np.save(self.folder / "offsets.npy", offsets)
+        sums = np.array([self.x[:3].sum(), 0, self.x[3:].sum()], self.x.dtype)
+        self.check(["reduce.segments", ADD, "x.npy", "offsets.npy", "--start", "0"], sums)
+        self.refused(["reduce.segments", ADD, "x.npy", "offsets.npy"], 1, "segment 1 is empty")
+        self.check(["top", "grid.npy", "--rows", "--first", "2"], np.sort(self.grid)[:, :2])
+        found = np.searchsorted(np.sort(self.x), self.grid)
+        self.check(["sort", "x.npy", "then", "lower_bound", "grid.npy"], found)
+        self.refused(["merge", "x.npy", "x.npy"], 1, "the first input is not sorted")
 
     def test_stencil(self) -> None:
         shift = ["stencil", "int f(int_window w) { return at(w, 1, -1); }", "grid.npy"]

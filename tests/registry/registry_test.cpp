@@ -57,13 +57,14 @@ std::map<std::string_view, Example> examples() {
   const Numbers places = each(size, [](auto i) { return i * 21 % 50; });
 
   Numbers row_sums(rows), column_sums(columns), product(rows * rows), turned(size), counts(4),
-      weights(4), kept, dropped, run_keys, run_sums, sums_in_runs, sums_before, scattered = x;
+      weights(4), kept, dropped, run_keys, run_sums, sums_in_runs, sums_in_rows, sums_before,
+      scattered = x;
   std::int64_t sum = 5;
   for (std::size_t i = 0; i < size; ++i) {
     const std::size_t row = i / columns, column = i % columns;
     sums_before.push_back(sum);
     sum += x[i];
-    row_sums[row] += x[i];
+    sums_in_rows.push_back(row_sums[row] += x[i]);
     column_sums[column] += x[i];
     for (std::size_t k = 0; k < rows; ++k) product[row * rows + k] += x[i] * y[column * rows + k];
     turned[column * rows + row] = x[i];
@@ -81,6 +82,32 @@ std::map<std::string_view, Example> examples() {
   std::ranges::stable_sort(order, std::greater(), [&](auto i) { return x[i]; });
   const auto picked = [](const Numbers& from, const Numbers& at) {
     return each(at.size(), [&](auto i) { return from[at[i]]; });
+  };
+  const Numbers ascending = picked(x, {order.rbegin(), order.rend()}),
+                first{order.begin(), order.begin() + 5};
+  const Numbers offsets = each(rows + 1, [](auto i) { return i * columns; });
+  Numbers sorted_rows = x, row_tops, places_kept, joined_x, joined_keys;
+  for (auto row = sorted_rows.begin(); row != sorted_rows.end(); row += columns) {
+    std::sort(row, row + columns);
+    row_tops.insert(row_tops.end(), row, row + 2);
+  }
+  for (std::int64_t i = 0; i < std::ssize(x); ++i) {
+    if (x[i] > extra) places_kept.push_back(i);
+    for (std::int64_t j = 0; j < std::ssize(keys); ++j) {
+      if (ascending[i] != keys[j]) continue;
+      joined_x.push_back(i);
+      joined_keys.push_back(j);
+    }
+  }
+  const auto merged = [&](const auto& algorithm) {
+    Numbers all;
+    algorithm(ascending, keys, std::back_inserter(all));
+    return Example{"", {ascending, keys}, {all}};
+  };
+  const Numbers both = merged(std::ranges::merge).expected[0];
+  const auto searched = [&](const auto& algorithm) {
+    return Example{
+        "", {keys, x}, {each(size, [&](auto i) { return algorithm(keys, x[i]) - keys.begin(); })}};
   };
   const auto count = [](std::size_t n) { return registry::Setting(n); };
 
@@ -100,6 +127,7 @@ std::map<std::string_view, Example> examples() {
       {"reduce.columns", {add, {x}, {column_sums}}},
       {"reduce.by_key", {add, {keys, x}, {run_keys, run_sums}}},
       {"scan", {add, {x}, {sums_before}, {{"start", number(5)}}}},
+      {"scan.rows", {add, {x}, {sums_in_rows}}},
       {"scan.by_key", {add, {keys, x}, {sums_in_runs}}},
       {"stencil",
        {shift,
@@ -129,6 +157,33 @@ std::map<std::string_view, Example> examples() {
       {"unique", {"", {keys}, {run_keys}}},
       {"sort", {"bool f(long a, long b) { return a > b; }", {x}, {picked(x, order)}}},
       {"sort.by_key", {"", {x, y}, {picked(x, order), picked(y, order)}, {{"descending", {}}}}},
+      {"sort.rows", {"", {x}, {sorted_rows}}},
+      {"sort.segments", {"", {x, offsets}, {sorted_rows}}},
+      {"top", {"", {x}, {picked(x, first)}, {{"descending", {}}, {"first", count(5)}}}},
+      {"top.by_key",
+       {"",
+        {x, y},
+        {picked(x, first), picked(y, first)},
+        {{"descending", {}}, {"first", count(5)}}}},
+      {"top.rows", {"", {x}, {row_tops}, {{"first", count(2)}}}},
+      {"lower_bound", searched(std::ranges::lower_bound)},
+      {"upper_bound", searched(std::ranges::upper_bound)},
+      {"merge", merged(std::ranges::merge)},
+      {"merge.by_key", {"", {ascending, ascending, keys, keys}, {both, both}}},
+      {"set_union", merged(std::ranges::set_union)},
+      {"set_intersection", merged(std::ranges::set_intersection)},
+      {"set_difference", merged(std::ranges::set_difference)},
+      {"set_symmetric_difference", merged(std::ranges::set_symmetric_difference)},
+      {"join", {"", {ascending, keys}, {joined_x, joined_keys}}},
+      {"filter.by_key", {above, {x, y}, {kept, picked(y, places_kept)}}},
+      {"filter.find", {above, {x}, {{places_kept[0]}}}},
+      {"reduce.segments", {add, {x, offsets}, {row_sums}}},
+      {"reduce.by_index",
+       {add, {each(size, [&](auto i) { return x[i] & 3; }), y}, {weights}, {{"bins", count(4)}}}},
+      {"scan.segments", {add, {x, offsets}, {sums_in_rows}}},
+      {"segments.offsets", {"", {Numbers(rows, columns)}, {offsets}}},
+      {"segments.owners", {"", {offsets}, {each(size, [](auto i) { return i / columns; })}}},
+      {"segments.places", {"", {offsets}, {each(size, [](auto i) { return i % columns; })}}},
       {"histogram", {bin, {x}, {counts}, {{"bins", count(4)}}}},
       {"histogram.weighted", {bin, {x, y}, {weights}, {{"bins", count(4)}}}},
       {"accumulate",
@@ -142,11 +197,11 @@ std::map<std::string_view, Example> examples() {
 }
 
 Array array_for(const registry::Input& input, const Numbers& numbers) {
-  detail::Shape shape{.columns = size};
+  detail::Shape shape{.columns = numbers.size()};
   if (input.least_rank == 2) shape = {2, 1, rows, columns};
   if (input.extents == registry::Input::Extents::transposed) std::swap(shape.rows, shape.columns);
   Array array(type_of<std::int64_t>(), shape);
-  std::memcpy(array.write(), numbers.data(), size * sizeof numbers[0]);
+  std::memcpy(array.write(), numbers.data(), numbers.size() * sizeof numbers[0]);
   return array;
 }
 

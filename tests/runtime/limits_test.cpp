@@ -44,7 +44,7 @@ TEST_P(DeviceLimits, OutOfMemoryGivesBothSizesAndLosesNothing) {
   Vector<int> target = on_devices(data);
   const Vector<int> other = on_devices(data);
   try {
-    position(out(target), indices(megabyte * device_count()), 1);
+    gather(out(target), indices(5), Vector<int>(megabyte), 4);
     FAIL() << "nothing was thrown";
   } catch (const OutOfMemory& error) {
     EXPECT_GE(error.requested(), megabyte * sizeof(int));
@@ -77,18 +77,18 @@ TEST_P(DeviceLimits, ThePoolGivesBackWhatItHolds) {
 TEST_P(DeviceLimits, ADeferredFailureThrowsOnReadingOrAtFinish) {
   const Context small = same_devices({.max_memory = megabyte});
   const Context::Scope use{small};
-  const auto too_many = indices(megabyte * device_count());
+  const Vector<int> too_many(megabyte);
   {
-    const Vector<int> result = position(too_many, 1);
+    const Vector<int> result = gather(indices(5), too_many, 4);
     EXPECT_TRUE(throws<OutOfMemory>([&] { result.read(); }));
     EXPECT_TRUE(throws<OutOfMemory>([&] { result.get(0); }));
     EXPECT_TRUE(throws<OutOfMemory>([&] { gather(indices(1), result, 0).read(); }));
   }
   {
-    const Vector<int> result = position(too_many, 1);
+    const Vector<int> result = gather(indices(5), too_many, 4);
     EXPECT_TRUE(throws<OutOfMemory>([&] { small.finish(); }));
   }
-  position(too_many, 1);
+  gather(indices(5), too_many, 4);
   small.finish();
   EXPECT_TRUE(holds(position(indices(3), 2), {0, 2, 4}));
 }

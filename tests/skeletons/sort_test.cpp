@@ -98,10 +98,12 @@ TEST_P(SortTest, NeedsOneSpareCopyAndOneExchange) {
     context.finish();
     const Stats stats = context.stats();
     EXPECT_TRUE(std::ranges::equal(x.read(), expected.read())) << radix;
-    EXPECT_LT(bytes_moved(stats), device_count() > 1 ? bytes : 1);
+    // The host asks in which of their bytes the keys differ.
+    const std::size_t summary = radix ? bytes / 200 : 0;
+    EXPECT_LE(bytes_moved(stats), device_count() > 1 ? bytes - 1 : summary);
     if (!one_kind) continue;
     EXPECT_LT(stats.peak_bytes_allocated, bytes / 100 * 215);
-    EXPECT_LT(stats.bytes_downloaded + stats.bytes_uploaded, 1000U);
+    EXPECT_LT(stats.bytes_downloaded + stats.bytes_uploaded, 1000 + summary);
   }
 }
 
@@ -125,16 +127,15 @@ TEST_P(SortTest, TakesInFusedInputs) {
   run(by_rule, Rule::less);
 }
 
-TEST_P(SortTest, LacksMemoryBeforeItChangesAnything) {
+TEST_P(SortTest, NeedsNoRoomForASecondCopy) {
   const std::size_t limit = 1 << 20;
   const Context small = first_device(1, {.max_memory = limit});
   const Context::Scope use{small};
   const std::vector<int> keys = sort_keys(limit / sizeof(int) * 2 / 3, 9999);
   Vector<int> x(keys);
   affine(out(x), x, 1, 0);
-  EXPECT_TRUE(throws<OutOfMemory>([&] { ascending(out(x), x); }));
-  EXPECT_TRUE(throws<OutOfMemory>([&] { by_rule(out(x), x, Rule::less); }));
-  EXPECT_TRUE(holds(x, keys));
+  EXPECT_TRUE(holds(by_rule(x, Rule::less), sorted(keys)));
+  EXPECT_TRUE(holds(ascending(out(x), x), sorted(keys)));
 }
 
 class SortCalls : public OnFirstSetup, protected Sorts {};

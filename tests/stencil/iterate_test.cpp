@@ -183,7 +183,7 @@ TEST_F(StencilLoops, KeepTheGridIfMemoryRunsOut) {
   const Box box(2, nine_cells, Border::clamp);
   const std::vector<int> cells = numbers(512UL * 512);
   Matrix<int> grid(512, 512, cells);
-  const Context::Scope scope(first_device(1, {.treat_as = DeviceKind::gpu, .max_memory = 3 << 19}));
+  const Context::Scope scope(first_device(1, {.treat_as = DeviceKind::gpu, .max_memory = 6000}));
   EXPECT_TRUE(throws<OutOfMemory>([&] { box.stencil().iterate(grid, 5); }));
   EXPECT_TRUE(holds(grid, cells));
 }

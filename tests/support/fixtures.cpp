@@ -84,6 +84,13 @@ void OnFirstSetup::start_counting() const {
   context.reset_stats();
 }
 
+OnFirstSetup::Cost OnFirstSetup::cost_of(const std::function<void()>& step) const {
+  start_counting();
+  const std::uint64_t before = context.stats().bytes_allocated;
+  step();
+  return {context.stats().launches, context.stats().peak_bytes_allocated - before};
+}
+
 std::uint64_t new_programs(const Stats& stats) { return stats.builds + stats.binaries_loaded; }
 
 std::uint64_t bytes_moved(const Stats& stats) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <iosfwd>
 #include <optional>
 #include <string>
@@ -44,6 +45,13 @@ class OnFirstSetup : public testing::Test, protected CommonSkeletons {
   std::vector<Distribution> distributions() const;
   /// Finishes all work and zeroes the counters.
   void start_counting() const;
+
+  struct Cost {
+    std::uint64_t launches;
+    /// Beyond what was allocated before.
+    std::uint64_t bytes;
+  };
+  Cost cost_of(const std::function<void()>& step) const;
 
  private:
   DeviceSetup setup_;

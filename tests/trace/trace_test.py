@@ -93,6 +93,13 @@ class Trace(unittest.TestCase):
             self.assertLess(kernel.begin, kernel.end)
             self.assertLess(kernel.begin, download.end)
 
+    def test_shows_streaming_and_so_does_the_log(self) -> None:
+        spans = of("transfer", self.trace("moves", OSSICLE_MAX_MEMORY="8M"))
+        self.assertEqual(total_bytes(spans, "upload: streaming"), self.stats["uploaded"])
+        self.assertGreater(total_bytes(spans, "download: streaming"), 4 * 2_400_000)
+        self.start("moves", OSSICLE_MAX_MEMORY="8M", OSSICLE_LOG="1")
+        self.assertRegex(self.errors, r'Map "twice" is streamed in \d+ chunks')
+
     def test_gives_the_reason_for_each_copy(self) -> None:
         spans = of("transfer", self.trace("moves", OSSICLE_FUSION="off"))
         size = 4 * 2_400_000

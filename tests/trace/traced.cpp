@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -95,6 +96,9 @@ void children() {
 /// The driver has written its own files by the time that the limit is set.
 void disk_full() {
   many();
+  // The first launch after a pause writes out all that has ended.
+  std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  Map<int(int)>{twice_source}(Vector<int>(4, 0)).read();
   std::signal(SIGXFSZ, SIG_IGN);
   const rlim_t most = std::filesystem::file_size(std::getenv("OSSICLE_TRACE")) + 100'000;
   const rlimit limit{most, most};

@@ -36,6 +36,8 @@ check_cxx_compiler_flag(-march=native OSSICLE_HAS_MARCH_NATIVE)
 list(FILTER sources INCLUDE REGEX "/host\\.cpp$")
 set_source_files_properties(${sources} PROPERTIES
   COMPILE_OPTIONS "-O3;$<$<BOOL:${OSSICLE_HAS_MARCH_NATIVE}>:-march=native>")
+# Only with this option does glibc offer its vector functions.
+set_property(SOURCE peers/maths/host.cpp APPEND PROPERTY COMPILE_OPTIONS -ffast-math)
 
 # kernels/NAME.cl becomes a string literal in kernels/NAME.cl.inc.
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cl)

@@ -19,16 +19,19 @@ void require_size(Bytes result, std::size_t bytes);
 Check equals(float expected);
 Check equals(Affine expected);
 
-/// Compares each of `size` floats with `expected(index)`.
+/// Compares each of `size` floats with `expected(index)`. It may be off by `tolerance`, and by a
+/// `share` of what is expected.
 template <class Expected>
-Check each_is(std::size_t size, const Expected& expected, float tolerance = 0) {
+Check each_is(std::size_t size, const Expected& expected, float tolerance = 0, float share = 0) {
   return [=](Bytes result) {
     require_size(result, size * sizeof(float));
     const auto* found = reinterpret_cast<const float*>(result.data());
     std::size_t first_wrong = size;
 #pragma omp parallel for reduction(min : first_wrong)
     for (std::size_t i = 0; i < size; ++i) {
-      if (!(std::abs(found[i] - expected(i)) <= tolerance) && i < first_wrong) first_wrong = i;
+      const float wanted = expected(i);
+      const bool is_near = std::abs(found[i] - wanted) <= tolerance + share * std::abs(wanted);
+      if (!is_near && i < first_wrong) first_wrong = i;
     }
     if (first_wrong < size) wrong_element(first_wrong, found[first_wrong], expected(first_wrong));
   };

@@ -3,6 +3,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 
 #include "inspected.hpp"
+#include "progress.hpp"
 #include "run_step.hpp"
 #include "shared_options.hpp"
 #include "support/text.hpp"
@@ -121,6 +122,7 @@ int run(const Arguments& arguments) {
                           ", but --output names ", count_of(outputs, "file")));
   }
 
+  const Progress progress;
   for (std::size_t k = 0; !steps.empty(); ++k) {
     within(label(k), [&] { steps.front().call(); });
     steps.pop_front();  // frees its inputs

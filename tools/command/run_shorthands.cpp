@@ -23,9 +23,13 @@ const std::vector<Shorthand>& shorthands() {
       {"reduce", "rows", "reduce.rows", "", "", "one total for each row"},
       {"reduce", "columns", "reduce.columns", "", "", "one total for each column"},
       {"scan", "exclusive", "scan", "start", "START", "leave each element out of its own total"},
+      {"scan", "rows", "scan.rows", "", "", "begin anew with each row"},
       {"stencil", "iterate", "stencil.iterate", "steps", "STEPS", "apply it this often"},
       {"filter", "", "filter.partition"},
       {"sort", "values", "sort.by_key", "", "FILE", "move these with the keys, as a second result"},
+      {"sort", "rows", "sort.rows", "", "", "sort each row"},
+      {"top", "values", "top.by_key", "", "FILE", "move these with the keys, as a second result"},
+      {"top", "rows", "top.rows", "", "", "the first of each row"},
       {"histogram", "weights", "histogram.weighted", "", "FILE",
        "add these up instead of counting"},
       {"all_pairs", "reduce", "all_pairs.fold", "reduce"},
@@ -40,8 +44,14 @@ const std::vector<Shorthand>& shorthands() {
 std::vector<Option> shorthand_options() {
   std::vector<Option> all;
   for (const Shorthand& each : shorthands()) {
-    if (!each.help.empty())
-      all.push_back({each.option, each.value, text(each.name, ": ", each.help)});
+    if (each.help.empty()) continue;
+    const std::string help = text(each.name, ": ", each.help);
+    if (const auto known = std::ranges::find(all, each.option, &Option::names);
+        known != all.end()) {
+      known->help += "; " + help;
+    } else {
+      all.push_back({each.option, each.value, help});
+    }
   }
   return all;
 }
@@ -57,7 +67,7 @@ Meaning meaning_of(const std::string& name, const Arguments& words, std::size_t 
       meaning.other_form = text(", or have `--", each.option, '`');
     }
     if (each.option.empty() ? outputs < 2 : !words.has(each.option)) continue;
-    if (used != nullptr && used->stands_for != each.stands_for) {
+    if (used != nullptr && used->stands_for != name && used->stands_for != each.stands_for) {
       throw UsageError(text("choose one of --", used->option, " and --", each.option));
     }
     used = &each;

@@ -174,7 +174,8 @@ Data Step::data(Operand& operand, const Type* type, std::optional<int> rank) {
   const Type& element = interned(type != nullptr ? *type : detail::number_type(*file.number()));
   if (!rank) rank = file.rank_as(element);
   try {
-    detail::Array array = file.read_array(element, *rank, {chain_->options.has("convert")});
+    detail::Array array = file.read_array(
+        element, *rank, {.convert = chain_->options.has("convert"), .mapped = true});
     const auto axes = file.shape().begin();
     return keep(Data{std::make_shared<detail::Array>(std::move(array)),
                      *rank,

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <span>
 #include <type_traits>
 
@@ -27,6 +29,23 @@ class ShapeOf {
   const Array* array_ = nullptr;
 };
 
+struct Argument;
+
+/// A view as an argument. The call sees a container, which lives only as long as this does.
+class Viewed {
+ public:
+  virtual ~Viewed() = default;
+
+  /// For an input, before it is used: takes an extent that it lacks from this shape, if any.
+  virtual void fit(const Shape* other) = 0;
+  /// 0 if it lacks a number of rows, and 1 for columns.
+  virtual std::optional<std::size_t> open_axis() const = 0;
+  /// If its columns lie in memory as a Matrix's rows do: the view that has them as its rows.
+  virtual std::optional<Argument> untransposed() const = 0;
+  /// For an output, after the call: puts the result in its place.
+  virtual void deliver() = 0;
+};
+
 /// One argument of a call, without its C++ type. It refers to the caller's objects.
 struct Argument {
   enum class Kind : std::uint8_t { value, scalar, container, out, indices, local, image, sampler };
@@ -45,6 +64,7 @@ struct Argument {
   bool written = false;  ///< image
   /// From `arg`; its data is null for an argument by position.
   std::string_view name = {};
+  std::shared_ptr<Viewed> view = nullptr;  ///< container, out
 };
 
 using Arguments = std::span<const Argument>;
@@ -91,6 +111,14 @@ concept AnyContainer = std::is_base_of_v<Container<typename A::value_type, A::ra
 template <class A>
 concept AnyIndices = std::is_same_v<A, Indices<A::rank>>;
 
+/// See <ossicle/views.hpp>.
+template <class A>
+concept AnyView = A::is_view;
+
+/// What has elements in memory, of its own or of another's.
+template <class A>
+concept ContainerOrView = AnyContainer<std::remove_cvref_t<A>> || AnyView<std::remove_cvref_t<A>>;
+
 /// `long` and `long long` are one type on the devices, as are `char` and `signed char`.
 template <class A, class B>
 constexpr bool same_on_device() {
@@ -101,9 +129,9 @@ constexpr bool same_on_device() {
   }
 }
 
-/// A container or `indices(...)` with elements of type T.
+/// A container, a view or `indices(...)` with elements of type T.
 template <class A, class T>
-concept InputOf = (AnyContainer<std::remove_cvref_t<A>> || AnyIndices<std::remove_cvref_t<A>>) &&
+concept InputOf = (ContainerOrView<A> || AnyIndices<std::remove_cvref_t<A>>) &&
                   same_on_device<typename std::remove_cvref_t<A>::value_type, T>();
 
 template <class T, int Rank>

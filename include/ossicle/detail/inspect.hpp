@@ -10,7 +10,7 @@
 #include <ossicle/context.hpp>
 #include <ossicle/skeleton.hpp>
 
-// Reads a source without a C++ signature, for the `ossicle` command.
+// Reads a source without a C++ signature, for the `ossicle` command and for Python.
 namespace ossicle::detail {
 
 /// A function that a skeleton, a Program or a Snippet can call, as its source declares it.
@@ -74,6 +74,10 @@ OSSICLE_API SourceInfo inspect(const Source& source, const InspectedFor& target 
 
 /// The same for a Snippet's source, in 32 bits: the entry, and `write_back` if there is one.
 OSSICLE_API SourceInfo inspect_snippet(const Source& source, const InspectedFor& target = {});
+
+/// Lets a source's text use `cfloat` or `cdouble`, with the operators and functions that C has for
+/// complex numbers. Throws SourceError.
+OSSICLE_API Source with_complex(const Source& source, Number part);
 
 /// The structs that a source defines. Given to `Source::uses`, they stand in for OSSICLE_STRUCTs.
 struct Structs {

@@ -12,8 +12,8 @@
 #include <variant>
 #include <vector>
 
-#include <ossicle/detail/argument.hpp>
 #include <ossicle/detail/inspect.hpp>
+#include <ossicle/detail/into.hpp>
 #include <ossicle/detail/signature.hpp>
 #include <ossicle/error.hpp>
 
@@ -234,8 +234,16 @@ inline constexpr Form fold_form{
 bool fits(const FunctionInfo& function, const Form& form);
 
 Option associative_option();
+Option bins_option();
 Option start_option();
 Option tuple_option();
+
+inline constexpr Input offsets_input{"offsets", Input::Elements::integers, Input::Extents::own, 1,
+                                     1};
+
+/// For the call of an operation whose second input is `offsets_input`: takes that out of the
+/// arguments. A value in its place is a Segmentation, which spares the check.
+Segmentation take_segments(std::vector<Argument>& arguments);
 
 /// Null for no value, as the skeletons take it.
 inline const void* pointer_to(const std::vector<std::byte>& value) {

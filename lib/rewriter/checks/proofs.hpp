@@ -31,6 +31,14 @@ class Proofs {
   std::uint32_t hints_for(const clang::Expr& pointer, const clang::Expr* index,
                           std::uint64_t bytes);
 
+  /// The entry's parameter whose row an index is, provided that rows stay `Premise::margin` below
+  /// the largest `int`.
+  const clang::VarDecl* row_of(const clang::Expr& index) const {
+    const std::optional<Sum> sum = sum_of(index);
+    return sum && sum->offset == 0 && position_axis(sum->atom) == Axis::rows ? sum->atom.variable
+                                                                             : nullptr;
+  }
+
   const std::vector<Premise>& premises() const { return premises_; }
 
  private:

@@ -1,9 +1,6 @@
 // What each hand-fused program folds, on any device. One of the programs' names is defined.
 // `join` is associative, with NOTHING as its identity, and `total_of` is one element's Total.
 
-#define IN(type) __global const type* restrict
-#define OUT(type) __global type* restrict
-
 #if defined(STATISTICS)
 
 // The sum, the sum of squares, the lowest and the highest.

@@ -1,23 +1,6 @@
 // The hand-fused programs for CPUs; it follows programs.cl. A work-group is one work-item, which
 // loops over a chunk with explicit vectors and stores its Total in `parts`.
 
-// Without AVX-512, Clang warns at each call that passes a float16.
-#ifdef __clang__
-#pragma clang diagnostic ignored "-Wpsabi"
-#endif
-
-#define KERNEL __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void
-#define LOAD(pointer) (*(__global const float16*)(pointer))
-
-// One instruction each, where fmin and fmax also look for NaN.
-#define LOWER(a, b) ((a) < (b) ? (a) : (b))
-#define HIGHER(a, b) ((a) > (b) ? (a) : (b))
-
-typedef union {
-  float16 all;
-  float each[16];
-} Lanes;
-
 // Chunks start at multiples of 16, so vectors are aligned.
 size_t chunk_start(size_t chunk, size_t n) {
   return chunk == get_global_size(0) ? n : n * chunk / get_global_size(0) / 16 * 16;
@@ -85,18 +68,6 @@ KERNEL fold(IN(float) x, uint n, OUT(Total) parts) {
 }
 
 #elif defined(JACOBI)
-
-typedef struct __attribute__((packed, aligned(4))) {
-  float16 value;
-} Unaligned;
-#define UNALIGNED(pointer) (((__global const Unaligned*)(pointer))->value)
-
-// A non-temporal store saves reading the line that it is about to overwrite.
-#if STREAMING && defined(__clang__)
-#define STORE(value, pointer) __builtin_nontemporal_store(value, (__global float16*)(pointer))
-#else
-#define STORE(value, pointer) (*(__global float16*)(pointer) = (value))
-#endif
 
 // Stores one cell, and returns its change.
 Total relax_cell(IN(float) from, OUT(float) to, size_t y, size_t x) {

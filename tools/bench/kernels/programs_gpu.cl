@@ -1,7 +1,5 @@
 // The hand-fused programs for GPUs; it follows programs.cl. `parts` gets a Total from each group.
 
-#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
-#define QUADS(pointer) ((__global const float4*)(pointer))
 #define PADDED(i) ((i) + (i) / 16)
 #define ROOM (PADDED(GROUP) + GROUP / 16)
 

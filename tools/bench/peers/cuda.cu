@@ -21,36 +21,6 @@ namespace {
 
 using namespace nvidia;
 
-/// Keeps Thrust's temporary blocks, so that a warm call allocates nothing.
-class Scratch {
- public:
-  using value_type = char;
-
-  char* allocate(std::ptrdiff_t size) {
-    const auto bytes = static_cast<std::size_t>(size);
-    for (Block& block : blocks_) {
-      if (block.taken || block.memory.bytes() < bytes) continue;
-      block.taken = true;
-      return block.memory.begin();
-    }
-    blocks_.push_back({Array<char>(std::max<std::size_t>(bytes, 1)), true});
-    return blocks_.back().memory.begin();
-  }
-
-  void deallocate(char* memory, std::size_t /*size*/) {
-    for (Block& block : blocks_) {
-      if (block.memory.begin() == memory) block.taken = false;
-    }
-  }
-
- private:
-  struct Block {
-    Array<char> memory;
-    bool taken;
-  };
-  std::vector<Block> blocks_;
-};
-
 /// Thrust takes its fastest path only if it knows that a function ignores its arguments' addresses.
 template <class Function>
 auto by_value(Function function) {

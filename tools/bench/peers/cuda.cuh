@@ -2,9 +2,11 @@
 
 #include <cuda_runtime.h>
 
+#include <algorithm>
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "data.hpp"
 
@@ -61,6 +63,48 @@ Array<T> array_of(Input<T>& input) {
     wait();
     return array;
   });
+}
+
+/// Keeps Thrust's temporary blocks, so that a warm call allocates nothing.
+class Scratch {
+ public:
+  using value_type = char;
+
+  char* allocate(std::ptrdiff_t size) {
+    const auto bytes = static_cast<std::size_t>(size);
+    for (Block& block : blocks_) {
+      if (block.taken || block.memory.bytes() < bytes) continue;
+      block.taken = true;
+      return block.memory.begin();
+    }
+    blocks_.push_back({Array<char>(std::max<std::size_t>(bytes, 1)), true});
+    return blocks_.back().memory.begin();
+  }
+
+  void deallocate(char* memory, std::size_t /*size*/) {
+    for (Block& block : blocks_) {
+      if (block.memory.begin() == memory) block.taken = false;
+    }
+  }
+
+ private:
+  struct Block {
+    Array<char> memory;
+    bool taken;
+  };
+  std::vector<Block> blocks_;
+};
+
+/// `call(scratch, bytes)` is one of CUB's, which without scratch says how much it needs. Returns it
+/// as a function without arguments.
+template <class Call>
+auto with_scratch(const Call& call) {
+  std::size_t needed = 0;
+  require(call(nullptr, needed));
+  return [call, scratch = Array<char>(needed + 1)] {
+    std::size_t bytes = scratch.bytes();
+    require(call(scratch.begin(), bytes));
+  };
 }
 
 /// The result must fit `Data::scratch`.

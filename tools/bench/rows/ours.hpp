@@ -38,6 +38,17 @@ Trial vector_trial(const Compute& compute) {
           [=] { return std::as_bytes(result->read()); }};
 }
 
+/// Times `compute()`, which returns a new container, and the wait for it.
+template <class Compute>
+Trial container_trial(const Compute& compute) {
+  const auto result = std::make_shared<decltype(compute())>();
+  return {[=] {
+            *result = compute();
+            finish();
+          },
+          [=] { return std::as_bytes(result->read()); }};
+}
+
 /// Times `compute()`, which returns a Scalar, and the reading of its value.
 template <class Compute>
 Trial scalar_trial(const Compute& compute) {

@@ -9,9 +9,8 @@
 #include <numeric>
 
 #include "grids.hpp"
-#include "rows/ours.hpp"
 #include "rows/rows.hpp"
-#include "rows/unfused.hpp"
+#include "rows/whole.hpp"
 #include "uniform.hpp"
 
 namespace bench {
@@ -21,9 +20,6 @@ using ossicle::Matrix;
 using ossicle::Scalar;
 using ossicle::Vector;
 using programs::Plate;
-using SharedInput = std::shared_ptr<Input<float>>;
-
-constexpr const char* hand_fused = "hand-fused OpenCL";
 
 // Of a sum of positive floats that is added up in blocks.
 constexpr double relative_error = 1e-5;
@@ -96,14 +92,6 @@ const Programs& plain() {
   return all;
 }
 
-/// Enters Ossicle with and without fusion, each with a Trial from `ours`, and the hand-fused peer.
-Contest entered(Contest contest, const std::function<Trial()>& ours,
-                const std::function<Trial()>& by_hand) {
-  contest.ours = ours();
-  contest.peers = {{hand_fused, by_hand}, unfused(ours)};
-  return contest;
-}
-
 /// For a program that reads a Vector once and gives a few numbers on the host.
 template <class Result>
 Contest fold_of(const SharedInput& x, const Check& check, const Peers& peers,
@@ -117,15 +105,6 @@ Contest fold_of(const SharedInput& x, const Check& check, const Peers& peers,
   };
   return entered({.elements = x->host().size(), .bytes = x->host().size_bytes(), .check = check},
                  ours, [=, device = peers.opencl] { return by_hand(device, *x); });
-}
-
-template <class Element>
-SharedInput tabulate(std::size_t size, const Element& element) {
-  const SharedInput input = std::make_shared<Input<float>>(size);
-  float* elements = input->data();
-#pragma omp parallel for
-  for (std::size_t i = 0; i < size; ++i) elements[i] = element(i);
-  return input;
 }
 
 template <class Term>

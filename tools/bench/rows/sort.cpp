@@ -2,6 +2,7 @@
 
 #include "peers/opencl.hpp"
 #include "peers/sort/peers.hpp"
+#include "reference.hpp"
 #include "rows/ours.hpp"
 #include "rows/rows.hpp"
 
@@ -14,11 +15,6 @@ using sorting::Shared;
 
 // The standard library takes more than a second for this many.
 constexpr std::size_t most_on_a_cpu = std::size_t{1} << 24;
-
-std::uint64_t scrambled(std::uint64_t bits) {
-  for (int round = 0; round < 3; ++round) bits = (bits ^ bits >> 29) * 0xbf58476d1ce4e5b9 + 1;
-  return bits;
-}
 
 Shared random_records(Data& data, const Peers& peers) {
   std::size_t size = data.size();

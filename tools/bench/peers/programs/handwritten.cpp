@@ -3,7 +3,6 @@
 #include <utility>
 #include <vector>
 
-#include "peers/opencl.hpp"
 #include "peers/programs/programs.hpp"
 
 namespace bench::programs {
@@ -29,28 +28,12 @@ constexpr const char* gpu_solver =
 #include "kernels/small_cg_gpu.cl.inc"
     ;
 
-constexpr std::size_t gpu_group = 256;
 // Up to here, one more launch would cost more than it saves a single group.
 constexpr std::size_t gpu_parts_in_one_group = 8192;
-// Below this a CPU task is not worth waking a thread for.
-constexpr std::size_t cpu_task = 1 << 15;
 // Their totals are joined one after the other.
 constexpr std::size_t most_cpu_tasks = 4096;
-// From here on, a CPU's output would only push its inputs out of the cache.
-constexpr std::size_t streaming_size = 1 << 22;
 // The widest Total in programs.cl.
 constexpr std::size_t total_bytes = 4 * sizeof(float);
-
-std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
-cl_uint narrow(std::size_t size) { return static_cast<cl_uint>(size); }
-
-std::string define(const char* name, std::size_t value = 1) {
-  return "#define " + std::string(name) + ' ' + std::to_string(value) + '\n';
-}
-
-bool has_gpu_shapes(const SharedDevice& device) {
-  return device->info().treated_as == ossicle::DeviceKind::gpu;
-}
 
 /// A program's first kernel, each of whose groups leaves a Total in a further, last argument.
 struct Pass {
@@ -65,7 +48,7 @@ Trial folding(const SharedDevice& device, Pass pass, std::size_t floats) {
   const bool gpu = has_gpu_shapes(device);
   const std::size_t group = gpu ? gpu_group : 1;
   const std::string source =
-      pass.defines + define("GROUP", group) + totals + (gpu ? gpu_kernels : cpu_kernels);
+      pass.defines + preamble(device) + totals + (gpu ? gpu_kernels : cpu_kernels);
 
   Buffer parts = device->allocate(pass.groups * total_bytes);
   pass.arguments.emplace_back(parts);
@@ -122,8 +105,7 @@ Tiling gpu_tiling(Plate plate) {
 
 Tiling cpu_tiling(Plate plate) {
   const std::size_t height = std::max<std::size_t>(2 * cpu_task / plate.columns, 64);
-  return {define("HEIGHT", height) + define("STREAMING", plate.cells() >= streaming_size ? 1 : 0),
-          divide_up(plate.rows, height)};
+  return {define("HEIGHT", height) + streaming_for(plate.cells()), divide_up(plate.rows, height)};
 }
 
 }  // namespace

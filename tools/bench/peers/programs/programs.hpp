@@ -1,14 +1,11 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 
-#include "peers/peer.hpp"
+#include "peers/fused.hpp"
 
 // Whole programs in OpenCL, fused by hand. Each result is floats.
 namespace bench::programs {
-
-using SharedDevice = std::shared_ptr<opencl::Device>;
 
 /// The sum, the sum of squares, the lowest and the highest.
 Trial statistics(const SharedDevice& device, Input<float>& x);
@@ -20,15 +17,8 @@ Trial drawdown(const SharedDevice& device, Input<float>& x);
 /// rate of 5% and a volatility of 20%.
 Trial option_prices(const SharedDevice& device, Input<float>& spots);
 
-/// A grid with zeros around it, whose cells are the first of `Data::x`.
-struct Plate {
-  std::size_t rows;
-  std::size_t columns;
-
-  std::size_t cells() const { return rows * columns; }
-};
-
-/// The mean of each cell's four neighbours, followed by the largest change of a cell.
+/// The mean of each cell's four neighbours, followed by the largest change of a cell. The cells are
+/// the first of `Data::x`, with zeros around them.
 Trial jacobi(const SharedDevice& device, Data& data, Plate plate);
 
 /// The kernels of `small_cg` are laid out for this side.

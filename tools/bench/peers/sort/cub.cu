@@ -17,14 +17,10 @@ struct Less {
   __device__ bool operator()(std::uint32_t a, std::uint32_t b) const { return a < b; }
 };
 
-/// `sort(scratch, bytes)` is one of CUB's calls, which without scratch says how much it needs.
 template <class Sort>
 Trial trial(const Shared& records, const std::vector<Numbers>& results, const Sort& sort) {
-  std::size_t needed = 0;
-  require(sort(nullptr, needed));
-  return {[sort, scratch = nvidia::Array<char>(needed)] {
-            std::size_t bytes = scratch.bytes();
-            require(sort(scratch.begin(), bytes));
+  return {[run = nvidia::with_scratch(sort)] {
+            run();
             nvidia::wait();
           },
           [records, results] {

@@ -32,7 +32,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_fold_lines(OSC_KE
   // Rows that are shorter than a pack go four at a time, so that fewer steps wait for each other.
   for (; columns < OSC_PACK && row + 4 <= rows; row += 4) {
     const ulong i = begin + row * width;
-#pragma clang loop vectorize(enable) interleave(disable)
+    OSC_ONE_VECTOR(OSC_PACK)
     for (ulong column = 0; column < columns; ++column) {
       osc_element four = osc_load(i + column);
       OSC_UNROLL for (uint k = 1; k < 4; ++k) {

@@ -1,0 +1,30 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS core/*.cpp)
+nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
+target_link_libraries(_core PRIVATE Ossicle::ossicle Threads::Threads)
+target_compile_definitions(_core PRIVATE OSSICLE_VERSION="${PROJECT_VERSION}")
+ossicle_warnings(_core)
+
+if(SKBUILD)
+  # A wheel cannot hold links, so the library has one name only.
+  get_target_property(soversion ossicle SOVERSION)
+  set_target_properties(ossicle PROPERTIES VERSION ${soversion})
+  set_target_properties(_core PROPERTIES INSTALL_RPATH $ORIGIN)
+  install(TARGETS _core ossicle LIBRARY DESTINATION ossicle NAMELINK_SKIP)
+  file(GLOB nanobind_licence ${nanobind_ROOT}/../../nanobind-*/licenses/LICENSE)
+  set(CMAKE_INSTALL_DATAROOTDIR ossicle/share)
+  include(${PROJECT_SOURCE_DIR}/cmake/Notices.cmake)
+else()
+  # With this folder on PYTHONPATH, the package works without being installed.
+  set(package ${CMAKE_CURRENT_BINARY_DIR}/ossicle)
+  set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+  file(MAKE_DIRECTORY ${package})
+  file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/ossicle ossicle/*.py*)
+  foreach(file ${files})
+    file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/ossicle/${file} ${package}/${file} SYMBOLIC)
+  endforeach()
+endif()

@@ -1,0 +1,3 @@
+typedef struct {
+  ulong column, row, plane;
+} osc_spot;
