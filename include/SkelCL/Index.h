@@ -44,6 +44,11 @@ class IndexPoint {
   const Index& rowID() const { return y(); }
   const Index& columnID() const { return x(); }
   const indexPoint_type& get() const { return point_; }
+  template <class Row, class Column>
+    requires std::convertible_to<Index, Row> && std::convertible_to<Index, Column>
+  operator std::pair<Row, Column>() const {
+    return {static_cast<Row>(y()), static_cast<Column>(x())};
+  }
 
   bool operator==(const IndexPoint&) const = default;
 

@@ -38,6 +38,11 @@ class Matrix : public detail::Container<Matrix<T>, ossicle::Matrix<T>> {
   template <std::same_as<std::vector<T>> Items>
   Matrix(const Items& items, std::size_t columns, const Initial& initial = {})
       : Matrix(items, whole_rows(items.size(), columns), initial) {}
+  /// `Matrix<int>({1, 2, 3, 4}, 2)`. Two numbers in braces are a size.
+  template <std::size_t Count>
+    requires(Count != 2)
+  Matrix(const T (&items)[Count], std::size_t columns, const Initial& initial = {})
+      : Matrix(items, items + Count, columns, initial) {}
 
   template <detail::Iterator I>
   Matrix(I first, I last, size_type extents, const Initial& initial = {})

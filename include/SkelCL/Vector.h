@@ -66,7 +66,7 @@ class Vector : public detail::Container<Vector<T>, detail::NativeVector<T>> {
     edit([&](auto& all) { all.clear(); });
   }
 
-  void assign(size_type count, T value) {
+  void assign(size_type count, T value = T()) {
     edit([&](auto& all) { all.assign(count, value); });
   }
   template <detail::Iterator I>

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Compiles each header of include/SkelCL alone, before `using namespace skelcl` and OpenCL's header,
+# Compiles each header of SkelCL and pvsutil alone, before its namespace and OpenCL's header,
 # and then all of them beside OpenCL's C++ bindings.
 #
 #   headers.sh COMPILER INCLUDE_FOLDER [FLAG...]
@@ -22,12 +22,18 @@ base=SkelCL/detail/Container.h
 echo "#include <$base>" >"$work/base.h"
 compile "$@" -x c++-header "$work/base.h" -o "$work/base.h.gch"
 
+for mode in -UNDEBUG -DNDEBUG; do
+  compile "$@" "$mode" -fsyntax-only "$(dirname "$0")/implied.cpp"
+done
+
 cd "$include"
 printf '#define CL_HPP_%s_OPENCL_VERSION 120\n' TARGET MINIMUM >"$work/all.cpp"
 printf '#include <CL/opencl.hpp>\nusing namespace cl;\n' >>"$work/all.cpp"
-for header in SkelCL/*.h SkelCL/detail/Device*.h SkelCL/detail/Util.h; do
+for header in SkelCL/*.h SkelCL/detail/Device*.h SkelCL/detail/Padding.h SkelCL/detail/Util.h pvsutil/*.h; do
   echo "#include <$header>" >>"$work/all.cpp"
-  printf '#include <%s>\nusing namespace skelcl;\n#include <CL/cl.h>\n' "$header" >"$work/one.cpp"
+  namespace=$(echo "${header%%/*}" | tr '[:upper:]' '[:lower:]')
+  printf '#include <%s>\nusing namespace %s;\n#include <CL/cl.h>\n' "$header" "$namespace" \
+    >"$work/one.cpp"
   if compile "$@" -MM "$work/one.cpp" | grep -qF "$base"; then
     compile "$@" -fsyntax-only -include "$work/base.h" "$work/one.cpp"
   else

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <iterator>
 #include <limits>
 #include <memory>
 #include <type_traits>
@@ -10,6 +11,7 @@
 
 #include <SkelCL/Distributions.h>
 #include <SkelCL/detail/Elements.h>
+#include <SkelCL/detail/Implied.h>
 #include <SkelCL/detail/MatrixSize.h>
 
 namespace skelcl::detail {
@@ -74,6 +76,8 @@ class Container : public Distributed<C> {
   using const_pointer = const T*;
   using iterator = IteratorOr<typename std::vector<T>::iterator, T*>;
   using const_iterator = IteratorOr<typename std::vector<T>::const_iterator, const T*>;
+  using reverse_iterator = std::reverse_iterator<iterator>;
+  using const_reverse_iterator = std::reverse_iterator<const_iterator>;
 
   T* data() { return elements_.current().data(); }
   const T* data() const { return std::as_const(elements_.current()).data(); }
@@ -83,6 +87,10 @@ class Container : public Distributed<C> {
   const_iterator end() const { return const_iterator(data() + count()); }
   const_iterator cbegin() const { return begin(); }
   const_iterator cend() const { return end(); }
+  reverse_iterator rbegin() { return reverse_iterator(end()); }
+  reverse_iterator rend() { return reverse_iterator(begin()); }
+  const_reverse_iterator rbegin() const { return const_reverse_iterator(end()); }
+  const_reverse_iterator rend() const { return const_reverse_iterator(begin()); }
 
   T& front() { return data()[checked("element", 0, count())]; }
   const T& front() const { return data()[checked("element", 0, count())]; }

@@ -12,6 +12,8 @@
 
 #include <ossicle/context.hpp>
 
+#include <SkelCL/detail/Context.h>
+
 namespace skelcl {
 namespace detail {
 
@@ -24,8 +26,14 @@ class Device {
 
   id_type id() const { return id_; }
   std::string name() const { return info_.name; }
+  std::string vendorName() const { return info_.vendor; }
+  std::size_t maxWorkGroupSize() const { return info_.max_work_group_size; }
+  unsigned maxComputeUnits() const { return static_cast<unsigned>(info_.compute_units); }
   bool supportsDouble() const { return info_.supports("cl_khr_fp64"); }
   const ossicle::DeviceInfo& info() const { return info_; }
+
+  /// Waits for all devices, since a deferred call has none yet.
+  void wait() const { context().finish(); }
 
   /// DEFAULT stands for the devices that Ossicle would choose.
   bool isType(Type type) const {

@@ -3,12 +3,10 @@
 #include <cstddef>
 #include <initializer_list>
 #include <memory>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include <ossicle/context.hpp>
 #include <ossicle/error.hpp>
 
 #include <SkelCL/detail/Device.h>
@@ -51,13 +49,7 @@ class DeviceList {
   std::shared_ptr<const std::vector<value_type>> devices_;
 };
 
-// What `init` chose. Neither is ever destroyed, so that globals can use them after `main`.
+// What `init` chose. It is never destroyed, so that globals can use it after `main`.
 OSSICLE_API inline DeviceList& globalDeviceList = *new DeviceList;
-OSSICLE_API inline auto& global_context = *new std::optional<ossicle::Context>;
-
-inline const ossicle::Context& context() {
-  if (global_context) return *global_context;
-  throw ossicle::Error("skelcl::init() has not been called, or not since skelcl::terminate()");
-}
 
 }  // namespace skelcl::detail

@@ -11,6 +11,7 @@
 #include <ossicle/distribution.hpp>
 
 #include <SkelCL/detail/DeviceList.h>
+#include <SkelCL/detail/Padding.h>
 
 namespace skelcl {
 
@@ -20,8 +21,6 @@ template <class T>
 class Matrix;
 
 namespace detail {
-
-enum class Padding : std::uint8_t { NEUTRAL, NEAREST };
 
 /// The part of a distribution that does not depend on the container's type.
 class Layout {
