@@ -133,9 +133,10 @@ class OSSICLE_API Export : public Handles {
   /// Ends the loan. Later use of the memory follows what is in the queue now, and `done`.
   void release(cl_event done = nullptr);
 
- private:
+ protected:
   Export(const detail::Argument& argument, std::size_t device);
 
+ private:
   std::shared_ptr<graph::Value> value_;
   cl_mem memory_ = nullptr;
   std::size_t offset_ = 0;

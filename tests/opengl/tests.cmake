@@ -1,0 +1,13 @@
+find_package(OpenGL COMPONENTS OpenGL EGL)
+if(NOT TARGET OpenGL::EGL OR NOT TARGET OpenGL::OpenGL)
+  message(WARNING "The test opengl is left out: it needs EGL and OpenGL")
+  return()
+endif()
+include(${PROJECT_SOURCE_DIR}/samples/lattice_boltzmann/solver.cmake)
+add_executable(ossicle-test-opengl opengl/read_back.cpp opengl/sharing_driver.cpp)
+target_compile_definitions(ossicle-test-opengl PRIVATE GL_GLEXT_PROTOTYPES CL_TARGET_OPENCL_VERSION=120)
+target_link_libraries(ossicle-test-opengl PRIVATE
+  ossicle-flow OpenGL::EGL OpenGL::OpenGL OpenCL::OpenCL GTest::gtest_main ${CMAKE_DL_LIBS})
+ossicle_warnings(ossicle-test-opengl)
+ossicle_test(opengl COMMAND ossicle-test-opengl --gtest_brief=1 --gtest_filter=-StandIn/*)
+ossicle_test(opengl_sharing COMMAND ossicle-test-opengl --gtest_brief=1 --gtest_filter=StandIn/*)
