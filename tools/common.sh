@@ -8,7 +8,8 @@ jobs=$(getconf _NPROCESSORS_ONLN)
 
 # What the samples and the optional components need.
 # shellcheck disable=SC2034
-sample_packages=(libgraphicsmagick1-dev libtiff-dev libnanovdb-dev libopenmpi-dev openmpi-bin)
+sample_packages=(libgraphicsmagick1-dev libtiff-dev libhdf5-dev libglfw3-dev libopengl-dev
+  libnanovdb-dev libopenmpi-dev openmpi-bin)
 
 is_installed() {
   [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]

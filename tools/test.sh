@@ -5,9 +5,10 @@ set -euo pipefail
 # shellcheck source=tools/common.sh
 source "$(dirname "$0")/common.sh"
 
-install_dependencies "${sample_packages[@]}" dpkg-dev file git libclblast-dev libgtest-dev make \
-  oclgrind pkg-config python3-dev python3-numpy
-install_python_packages "$build/python-venv" -r "$root/python/requirements.txt"
+install_dependencies "${sample_packages[@]}" dpkg-dev file git libclblast-dev libegl-dev libegl-mesa0 \
+  libgl1-mesa-dri libgtest-dev make oclgrind pkg-config python3-dev python3-numpy xauth xdotool xvfb
+install_python_packages "$build/python-venv" -r "$root/python/requirements.txt" \
+  -r "$root/samples/tests/requirements.txt"
 configure -DOSSICLE_BUILD_TESTS=ON -DOSSICLE_BUILD_SAMPLES=ON -DOSSICLE_BUILD_BENCH=ON \
   -DOSSICLE_BUILD_COMMAND=ON -DOSSICLE_BUILD_PYTHON=ON \
   -DPython_EXECUTABLE="$build/python-venv/bin/python" "$@"

@@ -37,10 +37,6 @@ double farthest(const Range& range) {
 
 }  // namespace
 
-double Geometry::angle(std::size_t projection, std::size_t projections) const {
-  return overall_angle * static_cast<double>(projection) / static_cast<double>(projections);
-}
-
 double Geometry::weight(std::size_t projections) const {
   return std::numbers::pi / static_cast<double>(projections) * sine(tilt);
 }

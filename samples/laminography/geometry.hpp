@@ -13,9 +13,7 @@ struct Geometry {
   /// Where the origin projects to.
   double axis_column = 0, axis_row = 0;
   double tilt = 90, roll = 0;
-  double overall_angle = 360;
 
-  double angle(std::size_t projection, std::size_t projections) const;
   /// What the sum over the projections is multiplied by.
   double weight(std::size_t projections) const;
 };

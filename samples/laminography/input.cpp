@@ -1,25 +1,22 @@
-#include "tiff_input.hpp"
+#include "input.hpp"
 
 #include <algorithm>
 #include <stdexcept>
 #include <thread>
 
-#include "common/files.hpp"
-
 namespace laminography {
 namespace {
 
-ossicle::Matrix<float> read_pages(const std::vector<Page>& pages, Mender& mender, std::size_t first,
+ossicle::Matrix<float> read_batch(const Pictures& pictures, Mender& mender, std::size_t first,
                                   std::size_t count, Rows rows) {
-  const std::size_t columns = pages[0].columns;
+  const std::size_t columns = pictures[0].columns;
   ossicle::Matrix<float> batch(count * rows.count, columns, ossicle::unfilled);
   float* const pixels = batch.write().data();
   const auto read_one = [&](std::size_t i) {
-    const Page& page = pages[first + i];
-    const auto read = [&](Rows part, float* to) { read_page(page, part, to); };
-    if (mender.read(first + i, rows, pixels + i * rows.count * columns, read)) return;
+    const Picture& picture = pictures[first + i];
+    if (mender.read(first + i, rows, pixels + i * rows.count * columns, picture.read)) return;
     throw std::runtime_error(
-        "cannot use " + page.path + ": no pixel of " + page.name() +
+        "cannot use " + picture.path + ": no pixel of " + picture.name +
         (mender.fields().flat.empty() ? " is a finite number" : " is brighter than the dark"));
   };
   const std::size_t threads =
@@ -36,25 +33,21 @@ ossicle::Matrix<float> read_pages(const std::vector<Page>& pages, Mender& mender
 
 }  // namespace
 
-TiffInput::TiffInput(const Files& files) {
-  for (const std::string& path : files) {
-    samples::outputs().protect(path);
-    list_pages(path, *pages_);
-  }
+Input::Input(Pictures pictures) : pictures_(std::make_shared<Pictures>(std::move(pictures))) {
   correct_with({});
 }
 
-const Fields& TiffInput::correct_with(Fields fields) {
+const Fields& Input::correct_with(Fields fields) {
   mender_ =
-      std::make_shared<Mender>(pages_->size(), first().rows, first().columns, std::move(fields));
+      std::make_shared<Mender>(pictures_->size(), first().rows, first().columns, std::move(fields));
   return mender_->fields();
 }
 
-Projections TiffInput::pictures() const {
-  return {pages_->size(), first().rows, first().columns,
-          [pages = pages_, mender = mender_](std::size_t first, std::size_t count, Rows rows) {
+Projections Input::pictures() const {
+  return {pictures_->size(), first().rows, first().columns,
+          [all = pictures_, mender = mender_](std::size_t first, std::size_t count, Rows rows) {
             return std::async(std::launch::async,
-                              [=] { return read_pages(*pages, *mender, first, count, rows); });
+                              [=] { return read_batch(*all, *mender, first, count, rows); });
           }};
 }
 

@@ -1,22 +1,20 @@
 #pragma once
 
 #include <memory>
-#include <vector>
 
 #include "mending.hpp"
+#include "picture.hpp"
 #include "projections.hpp"
-#include "series.hpp"
-#include "tiff_pages.hpp"
 
 namespace laminography {
 
-/// All pages of some TIFF files. No output of the program can replace these.
-class TiffInput {
+/// Reads pictures of one size on several threads, and mends them.
+class Input {
  public:
-  /// Checks the pages, and reads no pixels yet.
-  explicit TiffInput(const Files& files);
+  /// There is at least one. It reads no pixels yet.
+  explicit Input(Pictures pictures);
 
-  const Page& first() const { return pages_->front(); }
+  const Picture& first() const { return pictures_->front(); }
 
   /// Mends the pictures for correction with these, and returns the fields to correct them with.
   const Fields& correct_with(Fields fields);
@@ -25,7 +23,7 @@ class TiffInput {
   std::size_t mended() const { return mender_->mended(); }
 
  private:
-  std::shared_ptr<std::vector<Page>> pages_ = std::make_shared<std::vector<Page>>();
+  std::shared_ptr<const Pictures> pictures_;
   std::shared_ptr<Mender> mender_;
 };
 

@@ -46,23 +46,24 @@ std::vector<Ball> balls() {
 
 }  // namespace
 
-Projections phantom(const Geometry& geometry, const PhantomSize& size) {
-  const std::size_t count = size.projections, columns = size.detector[0], rows = size.detector[1];
+Projections phantom(const Geometry& geometry, const std::vector<double>& angles, std::size_t rows,
+                    std::size_t columns) {
   const double scale = static_cast<double>(std::min(rows, columns)) / 2;
   const auto compute = [=, all = balls()](std::size_t first, std::size_t wanted, Rows part) {
     Matrix<float4> discs(wanted, all.size());
     for (std::size_t n = 0; n < wanted; ++n) {
       for (std::size_t i = 0; i < all.size(); ++i) {
         const Ball& ball = all[i];
-        const auto [column, row] = project(geometry, geometry.angle(first + n, count),
-                                           scale * ball.x, scale * ball.y, scale * ball.z);
+        const auto [column, row] =
+            project(geometry, angles[first + n], scale * ball.x, scale * ball.y, scale * ball.z);
         discs(n, i) = {static_cast<float>(column), static_cast<float>(row),
                        static_cast<float>(scale * ball.radius), ball.density};
       }
     }
     return chords(indices(wanted * part.count, columns), discs, part.first, part.count);
   };
-  return {count, rows, columns, [compute](std::size_t first, std::size_t wanted, Rows part) {
+  return {angles.size(), rows, columns,
+          [compute](std::size_t first, std::size_t wanted, Rows part) {
             return std::async(std::launch::deferred, compute, first, wanted, part);
           }};
 }

@@ -1,21 +1,14 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
+#include <vector>
 
 #include "projections.hpp"
 
 namespace laminography {
 
-struct PhantomSize {
-  /// Columns and rows.
-  std::array<std::size_t, 2> detector{128, 128};
-  std::size_t projections = 200;
-
-  bool operator==(const PhantomSize&) const = default;
-};
-
 /// The exact projections of a flat arrangement of balls that fits the detector.
-Projections phantom(const Geometry& geometry, const PhantomSize& size);
+Projections phantom(const Geometry& geometry, const std::vector<double>& angles, std::size_t rows,
+                    std::size_t columns);
 
 }  // namespace laminography

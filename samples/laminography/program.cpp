@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <numeric>
 #include <optional>
-#include <stdexcept>
 
 #include <ossicle/context.hpp>
 
@@ -14,7 +12,7 @@
 #include "options.hpp"
 #include "phantom.hpp"
 #include "preview.hpp"
-#include "tiff_input.hpp"
+#include "scan.hpp"
 #include "tiff_output.hpp"
 
 namespace laminography {
@@ -22,58 +20,10 @@ namespace {
 
 using namespace ossicle;
 
-/// The projections' files, with the count of the pixels that were mended in flats and darks.
-struct Scan {
-  TiffInput input;
-  std::size_t mended_in_fields = 0;
-
-  std::vector<float> read_field(const Files& files) {
-    const Page& projection = input.first();
-    if (files.empty()) return std::vector<float>(projection.rows * projection.columns);
-    const TiffInput field(files);
-    if (field.first().size() != projection.size()) {
-      throw std::runtime_error(files[0] + " is " + field.first().size() +
-                               " pixels, but the projections are " + projection.size());
-    }
-    const Matrix<float> mean = average(field.pictures());
-    mended_in_fields += field.mended();
-    return {mean.begin(), mean.end()};
-  }
-};
-
-void expect_brighter_flat(const Fields& fields) {
-  const auto mean = [](const std::vector<float>& field) {
-    return std::accumulate(field.begin(), field.end(), 0.0) / static_cast<double>(field.size());
-  };
-  const double flat = mean(fields.flat), dark = mean(fields.dark);
-  if (flat > dark) return;
-  throw std::runtime_error("the flat, with a mean of " + samples::values::show(flat) +
-                           ", is no brighter than the dark, with " + samples::values::show(dark) +
-                           ". Are --flat and --dark swapped?");
-}
-
-// Also puts the flat and dark field into the options' method.
-Scan open_scan(Options& options) {
-  const Files flats = options.flat.empty() ? Files() : find_series(options.flat, Spacing::any);
-  const Files darks = options.dark.empty() ? Files() : find_series(options.dark, Spacing::any);
-  Files others = flats;
-  others.insert(others.end(), darks.begin(), darks.end());
-  Scan scan{TiffInput(find_series(options.input, options.uneven ? Spacing::any : Spacing::even,
-                                  others, options.output))};
-  if (flats.empty()) return scan;
-
-  Fields given{scan.read_field(flats), scan.read_field(darks)};
-  expect_brighter_flat(given);
-  const auto& [flat, dark] = scan.input.correct_with(std::move(given));
-  const Page& page = scan.input.first();
-  options.method.flat = Matrix<float>(page.rows, page.columns, flat.begin(), flat.end());
-  options.method.dark = Matrix<float>(page.rows, page.columns, dark.begin(), dark.end());
-  return scan;
-}
-
-Projections scan_phantom(const Options& options) {
+Projections scan_phantom(const Options& options, const Angles& angles) {
   const auto [columns, rows] = options.phantom_size.detector;
-  Projections projections = phantom(options.grid(rows, columns).geometry, options.phantom_size);
+  Projections projections =
+      phantom(options.grid(rows, columns).geometry, angles.degrees, rows, columns);
   if (options.saved_phantom.empty()) return projections;
   plan_tiff(options.saved_phantom);
   TiffOutput file(options.saved_phantom, projections.count, rows, columns);
@@ -110,7 +60,13 @@ void program(int argc, char** argv) {
   plan_tiff(options.output);
   samples::plan_png(options.preview);
   const auto scan = options.input.empty() ? std::nullopt : std::optional(open_scan(options));
-  const Projections projections = scan ? scan->input.pictures() : scan_phantom(options);
+  const Angles angles =
+      scan ? options.angles(scan->input.pictures().count, scan->angles) : options.phantom_angles();
+  const Projections projections = scan ? scan->input.pictures() : scan_phantom(options, angles);
+  if (scan) {
+    options.method.flat = scan->flat;
+    options.method.dark = scan->dark;
+  }
   const Grid grid = options.grid(projections.rows, projections.columns);
   const std::size_t planes = grid.planes.count, plane_size = grid.x.count * grid.y.count;
   const std::size_t thickness = planes_at_once(grid), slabs = (planes + thickness - 1) / thickness;
@@ -124,7 +80,7 @@ void program(int argc, char** argv) {
                              slabs * projections.count, "updates",
                              static_cast<double>(planes * plane_size) / static_cast<double>(slabs));
   for (std::size_t first = 0; first < planes; first += thickness) {
-    const Volume<float> slab = reconstruct(projections, options.method,
+    const Volume<float> slab = reconstruct(projections, angles, options.method,
                                            grid.slab(first, std::min(thickness, planes - first)),
                                            [&](std::size_t count) { progress.advance(count); });
     if (first + thickness >= planes) {

@@ -10,6 +10,7 @@
 #include <ossicle/ossicle.hpp>
 
 #include "embedded/backproject_cl.hpp"
+#include "rings.hpp"
 
 namespace laminography {
 namespace {
@@ -23,6 +24,11 @@ const Zip<float(float, IndexPoint)> absorption{R"(
     const float black = get(dark, row, p.x);
     const float value = -log((intensity - black) / (get(flat, row, p.x) - black));
     return isfinite(value) ? value : 0;
+  })"};
+
+const Zip<float(float, IndexPoint)> weigh_projections{R"(
+  float func(float value, IndexPoint p, float_vector_t weights, int rows) {
+    return value * get(weights, (int)p.y / rows);
   })"};
 
 const Zip<float(float, float)> mul{"float func(float a, float b) { return a * b; }"};
@@ -69,17 +75,61 @@ std::size_t batch_size(std::size_t pixels_each) {
   return std::clamp<std::size_t>(bytes / (pixels_each * sizeof(float)), 1, 32);
 }
 
+/// Some rows of all projections as line integrals, a batch at a time. The next is read meanwhile.
+class Batches {
+ public:
+  Batches(const Projections& projections, const Method& method, Rows rows)
+      : projections_(projections), method_(method), rows_(rows), next_(read_from(0)) {}
+
+  /// `use` gets the number of the first projection, and the batch.
+  template <class Use>
+  void for_each(const Use& use) {
+    for (std::size_t first = 0; first < projections_.count; first += size_) {
+      Matrix<float> batch = next_.get();
+      if (first + size_ < projections_.count) next_ = read_from(first + size_);
+      if (!method_.flat.empty()) {
+        batch = absorption(batch, indices(batch.rows(), batch.columns()),
+                           method_.flat.row_range(rows_.first, rows_.count),
+                           method_.dark.row_range(rows_.first, rows_.count));
+      }
+      use(first, std::move(batch));
+    }
+  }
+
+ private:
+  std::future<Matrix<float>> read_from(std::size_t first) const {
+    return projections_.read(first, std::min(size_, projections_.count - first), rows_);
+  }
+
+  const Projections& projections_;
+  const Method& method_;
+  Rows rows_;
+  std::size_t size_ = batch_size(rows_.count * projections_.columns);
+  std::future<Matrix<float>> next_;
+};
+
+Matrix<float> find_rings(const Projections& projections, const Method& method, Rows rows) {
+  if (method.rings == 0) return {};
+  Matrix<float> mean(rows.count, projections.columns);
+  Batches(projections, method, rows).for_each([&](std::size_t n, const Matrix<float>& batch) {
+    for (std::size_t row = 0; row < batch.rows(); row += rows.count) {
+      blend(out(mean), mean, batch.row_range(row, rows.count), 1 / static_cast<float>(++n));
+    }
+    wait_for_devices();
+  });
+  return ring_offsets(mean, method.rings);
+}
+
 }  // namespace
 
-Volume<float> reconstruct(const Projections& projections, const Method& method, Grid grid,
+Volume<float> reconstruct(const Projections& projections, const Angles& angles,
+                          const Method& method, Grid grid,
                           const std::function<void(std::size_t)>& advance) {
   const Rows rows = rows_seen(grid, projections.rows);
   grid.geometry.axis_row -= static_cast<double>(rows.first);
-  const std::size_t total = projections.count, most = batch_size(rows.count * projections.columns);
-  const auto read_from = [&](std::size_t first) {
-    return projections.read(first, std::min(most, total - first), rows);
-  };
-  std::future<Matrix<float>> next = read_from(0);
+  const Matrix<float> rings = find_rings(projections, method, rows);
+  Batches batches(projections, method, rows);
+  const bool is_even = std::ranges::all_of(angles.weights, [](double w) { return w == 1; });
 
   const bool texture = uses_textures(method.interpolation);
   const auto backproject = backprojection(method, grid, texture);
@@ -98,29 +148,27 @@ Volume<float> reconstruct(const Projections& projections, const Method& method, 
     }
   };
 
-  for (std::size_t first = 0; first < total; first += most) {
-    Matrix<float> batch = next.get();
-    if (first + most < total) next = read_from(first + most);
-    if (!method.flat.empty()) {
-      batch = absorption(batch, indices(batch.rows(), batch.columns()),
-                         method.flat.row_range(rows.first, rows.count),
-                         method.dark.row_range(rows.first, rows.count));
+  batches.for_each([&](std::size_t first, Matrix<float> batch) {
+    const std::size_t count = batch.rows() / rows.count;
+    if (!rings.empty()) batch = without_rings(batch, rings);
+    if (!is_even) {
+      const Vector<float> own(&angles.weights[first], &angles.weights[first] + count);
+      batch = weigh_projections(batch, indices(batch.rows(), batch.columns()), own, rows.count);
     }
     if (!filter.empty()) batch = product(batch, filter);
 
-    const std::size_t count = batch.rows() / rows.count;
     for (std::size_t i = 0; i < count; ++i) {
       const auto frame = batch.row_range(i * rows.count, rows.count);
-      const double angle = grid.geometry.angle(first + i, total);
+      const double angle = angles.degrees[first + i];
       if (i + 1 == count) wait_for_devices();  // here a burst is ready to follow at once
       texture ? add(Image2D(frame), angle) : add(frame, angle);
     }
     advance(count);
-  }
+  });
 
   Vector<float> weights(grid.planes.count);
   for (std::size_t plane = 0; plane < weights.size(); ++plane) {
-    weights[plane] = static_cast<float>(grid.geometry_of(plane).weight(total));
+    weights[plane] = static_cast<float>(grid.geometry_of(plane).weight(projections.count));
   }
   weigh(out(volume), volume, voxels, weights);
   Context::current().finish();

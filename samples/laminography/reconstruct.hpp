@@ -7,6 +7,7 @@
 
 #include <ossicle/volume.hpp>
 
+#include "angles.hpp"
 #include "filter.hpp"
 #include "geometry.hpp"
 #include "projections.hpp"
@@ -20,6 +21,8 @@ enum class Interpolation : std::uint8_t { automatic, texture, exact };
 struct Method {
   /// Both empty if the projections need no correction.
   ossicle::Matrix<float> flat, dark;
+  /// The width of the widest ring to remove, in pixels.
+  std::size_t rings = 0;
   Filter filter;
   Outside outside = Outside::zero;
   Interpolation interpolation = Interpolation::automatic;
@@ -33,7 +36,8 @@ ossicle::Matrix<float> average(const Projections& pictures);
 std::size_t planes_at_once(const Grid& grid);
 
 /// Calls `advance` with the number of projections that each step has added.
-ossicle::Volume<float> reconstruct(const Projections& projections, const Method& method, Grid grid,
+ossicle::Volume<float> reconstruct(const Projections& projections, const Angles& angles,
+                                   const Method& method, Grid grid,
                                    const std::function<void(std::size_t)>& advance);
 
 }  // namespace laminography

@@ -4,56 +4,22 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstring>
 #include <filesystem>
-#include <string_view>
 
-#include "tiff_file.hpp"
+#include "common/files.hpp"
+#include "tiff_description.hpp"
+#include "tiff_pixels.hpp"
 
 namespace laminography {
 namespace {
 
-using Convert = void (*)(const std::byte* from, std::size_t count, float* to);
-
-template <class T, bool Inverted = false>
-void convert(const std::byte* from, std::size_t count, float* to) {
-  for (std::size_t i = 0; i < count; ++i) {
-    T sample;
-    std::memcpy(&sample, from + i * sizeof(T), sizeof(T));
-    if constexpr (Inverted) sample = static_cast<T>(~sample);
-    to[i] = static_cast<float>(sample);
-  }
-}
-
-// The tag's number is 0, so it must be told from a missing one.
-bool zero_is_white(const TiffFile& file) {
-  std::uint16_t meaning = 0;
-  return TIFFGetField(file, TIFFTAG_PHOTOMETRIC, &meaning) && meaning == PHOTOMETRIC_MINISWHITE;
-}
-
-bool is_unsigned(const TiffFile& file) {
-  const auto format = file.field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT);
-  return format == SAMPLEFORMAT_UINT || format == SAMPLEFORMAT_VOID;
-}
-
-template <class Unsigned>
-Convert integer_converter(const TiffFile& file) {
-  if (!is_unsigned(file)) return convert<std::make_signed_t<Unsigned>>;
-  return zero_is_white(file) ? convert<Unsigned, true> : convert<Unsigned>;
-}
-
-Convert converter(const TiffFile& file) {
-  const auto format = file.field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT);
-  const auto bits = file.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
-  if (format == SAMPLEFORMAT_IEEEFP) {
-    return bits == 32 ? convert<float> : bits == 64 ? convert<double> : nullptr;
-  }
-  if (format != SAMPLEFORMAT_INT && !is_unsigned(file)) return nullptr;
-  if (bits == 8) return integer_converter<std::uint8_t>(file);
-  if (bits == 16) return integer_converter<std::uint16_t>(file);
-  if (bits == 32) return integer_converter<std::uint32_t>(file);
-  return nullptr;
-}
+struct Page {
+  std::string path, name;
+  /// Of its directory.
+  std::uint64_t offset;
+  /// In a stack that is packed into one page: the bytes from the first picture to this one.
+  std::uint64_t shift = 0;
+};
 
 /// How a page is stored, by its Orientation.
 struct Layout {
@@ -66,6 +32,9 @@ struct Layout {
     from_right = corner == ORIENTATION_TOPRIGHT || corner == ORIENTATION_BOTRIGHT;
     from_bottom = corner == ORIENTATION_BOTRIGHT || corner == ORIENTATION_BOTLEFT;
   }
+
+  std::size_t upright_rows() const { return transposed ? columns : rows; }
+  std::size_t upright_columns() const { return transposed ? rows : columns; }
 
   std::size_t rows, columns;
   bool transposed, from_right, from_bottom;
@@ -93,79 +62,44 @@ bool lies_within(const TiffFile& file, std::uint64_t size) {
   return end_of_directory(file) <= size;
 }
 
-std::string_view description_of(const TiffFile& file) {
-  const char* text = nullptr;
-  return TIFFGetField(file, TIFFTAG_IMAGEDESCRIPTION, &text) ? text : "";
-}
-
-/// The number after `key`, or 0. A zero byte must follow the text.
-std::size_t number_after(std::string_view text, std::string_view key) {
-  const std::size_t at = text.find(key);
-  return at == std::string_view::npos ? 0
-                                      : std::strtoull(text.data() + at + key.size(), nullptr, 10);
-}
-
-// ImageJ, OME and tifffile say only in words that their pages have more than one axis.
-void expect_one_series(const TiffFile& file) {
-  if (TIFFLastDirectory(file)) return;  // a page that was split off may have kept the words
-  const std::string_view words = description_of(file);
-  const std::size_t channels =
-      std::max(number_after(words, "\nchannels="), number_after(words, " SizeC=\""));
-  std::size_t axes = 0;
-  for (const char* key :
-       {"\nchannels=", "\nslices=", "\nframes=", " SizeC=\"", " SizeZ=\"", " SizeT=\""}) {
-    axes += number_after(words, key) > 1 ? 1 : 0;
-  }
-  if (constexpr std::string_view key = "{\"shape\": ["; words.starts_with(key)) {
-    std::size_t long_axes = 0;
-    for (std::size_t at = key.size() - 1; at < words.find(']'); at = words.find(',', at + 1)) {
-      long_axes += std::strtoull(words.data() + at + 1, nullptr, 10) > 1 ? 1 : 0;
-    }
-    axes = long_axes - std::min<std::size_t>(long_axes, 2);
-  }
-  // tifffile labels a plain stack as channels, so many of them alone are no fault.
-  file.check(axes < 2 && (channels < 2 || channels > 4),
-             (channels > 1 ? "its pages alternate between " + std::to_string(channels) + " channels"
-                           : "its pages have more than one axis") +
-                 "; save one series as a stack of its own");
-}
-
-// ImageJ beyond 4 GiB, and tifffile on request, write a stack as one page and say so only in words.
-bool hides_a_stack(const TiffFile& file, std::uint64_t file_size) {
-  if (file.field<std::uint32_t>(TIFFTAG_IMAGEDEPTH) > 1) return true;
-  // A page that was split off a stack may have kept the words.
-  if (file_size / 2 < TIFFScanlineSize64(file) * file.field<std::uint32_t>(TIFFTAG_IMAGELENGTH))
-    return false;
-  const std::string_view words = TIFFLastDirectory(file) ? description_of(file) : "";
-  return number_after(words, "\nimages=") > 1 ||
-         words.find("\"truncated\": true") != std::string_view::npos;
-}
-
-void check_page(const TiffFile& file, const Page& page, const Page& first,
+void check_page(const TiffFile& file, const Picture& page, const Picture& first,
                 std::uint64_t file_size) {
-  file.check(lies_within(file, file_size), "the file is cut off in " + page.name());
+  file.check(lies_within(file, file_size), "the file is cut off in " + page.name);
   file.check(file.field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL) == 1 &&
                  file.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC) <= PHOTOMETRIC_MINISBLACK,
-             page.name() + " is not greyscale");
+             page.name + " is not greyscale");
+  file.check(file.field<std::uint32_t>(TIFFTAG_IMAGEDEPTH) < 2,
+             page.name + " is a volume; save one picture a page or file");
   file.check(converter(file) != nullptr,
-             page.name() + " holds neither integers of 8, 16 or 32 bits nor floats of 32 or 64");
+             page.name + " holds neither integers of up to 32 bits nor floats of 16, 32 or 64");
   file.check(is_unsigned(file) || !zero_is_white(file),
-             page.name() +
+             page.name +
                  " is marked MinIsWhite, but its numbers have no largest value to stand "
                  "for black; save it as MinIsBlack");
-  file.check(page.size() == first.size(), page.name() + " is " + page.size() + " pixels, but " +
-                                              first.name() + " of " + first.path + " is " +
+  file.check(page.size() == first.size(), page.name + " is " + page.size() + " pixels, but " +
+                                              first.name + " of " + first.path + " is " +
                                               first.size());
 }
 
+bool decode(const TiffFile& file, std::uint32_t block, std::uint64_t shift, std::byte* to,
+            tmsize_t bytes) {
+  if (shift == 0)
+    return (TIFFIsTiled(file) ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(file, block, to,
+                                                                            bytes) == bytes;
+  std::vector<std::byte> stored(static_cast<std::size_t>(bytes));
+  const auto place = static_cast<off_t>(TIFFGetStrileOffset(file, block) + shift);
+  return pread(TIFFFileno(file), stored.data(), stored.size(), place) == bytes &&
+         TIFFReadFromUserBuffer(file, block, stored.data(), bytes, to, bytes);
+}
+
 // Decodes only the tiles or strips that hold the rows. A strip is a tile as wide as the page.
-void read_stored(const TiffFile& file, const Layout& page, Rows rows, float* to,
-                 const std::string& damaged) {
+void read_stored(const TiffFile& file, const Layout& page, std::uint64_t shift, Rows rows,
+                 float* to, const std::string& damaged) {
   const bool tiled = TIFFIsTiled(file) != 0;
   const std::size_t width = tiled ? file.field<std::uint32_t>(TIFFTAG_TILEWIDTH) : page.columns;
   const std::size_t height =
       file.field<std::uint32_t>(tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP);
-  const std::size_t pitch = width * file.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE) / 8;
+  const std::size_t pitch = (width * file.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE) + 7) / 8;
   const Convert to_floats = converter(file);
   file.check(to_floats && width > 0 && height > 0, damaged);
 
@@ -176,8 +110,7 @@ void read_stored(const TiffFile& file, const Layout& page, Rows rows, float* to,
     const auto bytes = static_cast<tmsize_t>(std::min(height, page.rows - top) * pitch);
     for (std::size_t left = 0; left < page.columns; left += width) {
       const auto index = static_cast<std::uint32_t>(top / height * across + left / width);
-      const auto decode = tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
-      file.check(decode(file, index, block.data(), bytes) == bytes, damaged);
+      file.check(decode(file, index, shift, block.data(), bytes), damaged);
       for (std::size_t row = std::max(top, rows.first); row < bottom; ++row) {
         to_floats(&block[(row - top) * pitch], std::min(width, page.columns - left),
                   to + (row - rows.first) * page.columns + left);
@@ -186,51 +119,81 @@ void read_stored(const TiffFile& file, const Layout& page, Rows rows, float* to,
   }
 }
 
-}  // namespace
+void read_page(const Page& page, Rows rows, float* to) {
+  const TiffFile file(page.path, "rmh", "cannot read " + page.path);
+  const std::string damaged = page.name + " is cut off or damaged";
+  file.check(TIFFSetSubDirectory(file, page.offset), damaged);
+  const Layout stored(file);
+  if (!stored.transposed && !stored.from_right && !stored.from_bottom) {
+    return read_stored(file, stored, page.shift, rows, to, damaged);
+  }
+  Rows needed = stored.transposed ? Rows{0, stored.rows} : rows;
+  if (stored.from_bottom) needed.first = stored.rows - needed.first - needed.count;
+  std::vector<float> values(needed.count * stored.columns);
+  read_stored(file, stored, page.shift, needed, values.data(), damaged);
+  for (std::size_t row = rows.first; row < rows.first + rows.count; ++row) {
+    const std::size_t y = stored.from_bottom ? stored.upright_rows() - 1 - row : row;
+    for (std::size_t column = 0; column < stored.upright_columns(); ++column) {
+      const std::size_t x = stored.from_right ? stored.upright_columns() - 1 - column : column;
+      *to++ = values[stored.transposed ? x * stored.columns + y
+                                       : (y - needed.first) * stored.columns + x];
+    }
+  }
+}
 
-void list_pages(const std::string& path, std::vector<Page>& pages) {
+Picture picture_of(const TiffFile& file, const Page& page) {
+  const Layout stored(file);
+  return {page.path, page.name, stored.upright_rows(), stored.upright_columns(),
+          [page](Rows rows, float* to) { read_page(page, rows, to); }};
+}
+
+/// The pictures that follow the first in its page.
+void list_packed(const TiffFile& file, Page page, std::size_t count, std::uint64_t file_size,
+                 Pictures& pictures) {
+  file.check(
+      !TIFFIsTiled(file) && file.field<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_NONE,
+      "a stack is packed into one page, which is tiled or compressed; save one picture a page");
+  const std::uint64_t bytes = TIFFScanlineSize64(file) * Layout(file).rows;
+  const std::uint64_t whole = (file_size - TIFFGetStrileOffset(file, 0)) / bytes;
+  file.check(count <= whole, "the file is cut off in picture " + std::to_string(whole + 1) +
+                                 " of " + std::to_string(count));
+  for (std::size_t n = 1; n < count; ++n) {
+    page.name = "picture " + std::to_string(n + 1);
+    page.shift = n * bytes;
+    pictures.push_back(picture_of(file, page));
+  }
+}
+
+void list_pages(const std::string& path, Pictures& pictures) {
   const TiffFile file(path, "rm", "cannot read " + path);
-  const std::size_t before = pages.size();
+  const std::size_t before = pictures.size(), packed = pictures_in_first_page(file);
   const std::uint64_t file_size = std::filesystem::file_size(path);
-  file.check(!hides_a_stack(file, file_size),
-             "a stack is packed into one page; save one picture a page or file");
-  expect_one_series(file);
+  if (packed > 1 || !TIFFLastDirectory(file)) expect_one_series(file);
   for (std::size_t number = 1;; ++number) {
     const bool thumbnail =
         (file.field<std::uint32_t>(TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) != 0;
     if (!thumbnail) {
-      const Layout stored(file);
-      pages.push_back({path, number, TIFFCurrentDirOffset(file), stored.rows, stored.columns});
-      if (stored.transposed) std::swap(pages.back().rows, pages.back().columns);
-      check_page(file, pages.back(), pages.front(), file_size);
+      const Page page{path, "page " + std::to_string(number), TIFFCurrentDirOffset(file)};
+      pictures.push_back(picture_of(file, page));
+      check_page(file, pictures.back(), pictures.front(), file_size);
+      if (packed > 1) list_packed(file, page, packed, file_size, pictures);
     }
     if (TIFFLastDirectory(file)) break;
     file.check(TIFFReadDirectory(file),
                "the file is cut off or damaged after page " + std::to_string(number));
   }
-  file.check(pages.size() > before, "it holds only thumbnails");
+  file.check(pictures.size() > before, "it holds only thumbnails");
 }
 
-void read_page(const Page& page, Rows rows, float* to) {
-  const TiffFile file(page.path, "rmh", "cannot read " + page.path);
-  const std::string damaged = page.name() + " is cut off or damaged";
-  file.check(TIFFSetSubDirectory(file, page.offset), damaged);
-  const Layout stored(file);
-  if (!stored.transposed && !stored.from_right && !stored.from_bottom) {
-    return read_stored(file, stored, rows, to, damaged);
+}  // namespace
+
+Pictures tiff_pages(const Files& files) {
+  Pictures pictures;
+  for (const std::string& path : files) {
+    samples::outputs().protect(path);
+    list_pages(path, pictures);
   }
-  Rows needed = stored.transposed ? Rows{0, stored.rows} : rows;
-  if (stored.from_bottom) needed.first = stored.rows - needed.first - needed.count;
-  std::vector<float> values(needed.count * stored.columns);
-  read_stored(file, stored, needed, values.data(), damaged);
-  for (std::size_t row = rows.first; row < rows.first + rows.count; ++row) {
-    const std::size_t y = stored.from_bottom ? page.rows - 1 - row : row;
-    for (std::size_t column = 0; column < page.columns; ++column) {
-      const std::size_t x = stored.from_right ? page.columns - 1 - column : column;
-      *to++ = values[stored.transposed ? x * stored.columns + y
-                                       : (y - needed.first) * stored.columns + x];
-    }
-  }
+  return pictures;
 }
 
 }  // namespace laminography

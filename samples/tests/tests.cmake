@@ -9,6 +9,18 @@ function(sample_test sample case status pattern)
   set_tests_properties(Samples.${sample}.${case} PROPERTIES LABELS samples TIMEOUT 120)
 endfunction()
 
+# sample_pytest(SAMPLE CASE FILE [VARIABLE=VALUE...]) needs the packages in requirements.txt. The
+# script finds the sample in the variable SAMPLE.
+function(sample_pytest sample case file)
+  if(NOT OSSICLE_BUILD_PYTHON)
+    return()
+  endif()
+  ossicle_test(Samples.${sample}.${case}
+    COMMAND ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${file}
+    ENVIRONMENT SAMPLE=$<TARGET_FILE:${sample}> ${ARGN})
+  set_tests_properties(Samples.${sample}.${case} PROPERTIES LABELS samples)
+endfunction()
+
 file(GLOB cases CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/cases/*.cmake)
 foreach(file ${cases})
   include(${file})

@@ -15,6 +15,8 @@ ossicle_warnings(ossicle-laminography-tests)
 ossicle_test(Samples.laminography COMMAND ossicle-laminography-tests --gtest_brief=1)
 set_tests_properties(Samples.laminography PROPERTIES LABELS samples)
 
+sample_pytest(laminography Beamline laminography/beamline_test.py)
+
 sample_test(laminography NeedsProjections 2 "give either --input or --phantom")
 sample_test(laminography RefusesOtherFiles 1 "cannot read grey.png: .* not a TIFF file"
   --input grey.png --output ${CMAKE_CURRENT_BINARY_DIR}/refused.tif)

@@ -197,14 +197,14 @@ TEST_F(Files, AnUnfitPageIsNamed) {
   EXPECT_TRUE(refuses("--input scan", "scan/10.tif: page 1 is 21 x 36 pixels"));
   write("in.tif", stack, {.format = SAMPLEFORMAT_UINT, .bits = 8, .channels = 3});
   EXPECT_TRUE(refuses("--input in.tif", "in.tif: page 1 is not greyscale"));
-  write("in.tif", stack, {.bits = 16});
+  write("in.tif", stack, {.format = SAMPLEFORMAT_INT, .bits = 64});
   EXPECT_TRUE(refuses("--input in.tif", "in.tif: page 1 holds neither integers"));
   for (const char* words :
-       {"ImageJ=1.53\nimages=900\n", R"({"shape": [9, 37, 21], "truncated": true})"}) {
+       {"ImageJ=1.53\nimages=900\n", R"({"shape": [90, 37, 21], "truncated": true})"}) {
     write("in.tif", stack.page(0), {.description = words});
     run("--input in.tif");
     std::filesystem::resize_file("in.tif", 30000);
-    EXPECT_TRUE(refuses("--input in.tif", "in.tif: a stack is packed into one page"));
+    EXPECT_TRUE(refuses("--input in.tif", "in.tif: the file is cut off in picture 10 of "));
   }
   EXPECT_TRUE(refuses("--input none.tif", "cannot read none.tif: No such file"));
   EXPECT_TRUE(refuses("--input none*.tif", "no file matches none*.tif"));
@@ -290,6 +290,10 @@ TEST_F(Files, MistakesOnTheCommandLineAreExplained) {
            {"--axis 1e30,0", "--axis must lie within a million"},
            {"--tilt 0", "--tilt must lie between 0 and 180"},
            {"--overall-angle 0", "must not be 0"},
+           {"--overall-angle 180 --angle-range 0,180", "give only one of"},
+           {"--angle-range 5,5", "all angles are 5"},
+           {"--angles 0,60,120 --projections 4", "has 3 angles, but there are 4 projections"},
+           {"--rings 33", "at most 32"},
            {"--filter shepp", "one of ram-lak, hamming, butterworth, none, not 'shepp'"},
            {"--cutoff 0.3", "are for --filter butterworth"},
            {"--burst 129", "at most 128"},

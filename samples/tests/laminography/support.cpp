@@ -138,6 +138,11 @@ Stack Program::read(const std::string& path) {
 }
 
 Stack Program::run(const std::string& arguments) {
+  const bool has_fields = holds(arguments, "--flat") || holds(arguments, "--dark");
+  return run_as_given((has_fields ? "" : "--line-integrals ") + arguments);
+}
+
+Stack Program::run_as_given(const std::string& arguments) {
   std::istringstream line("laminography " + arguments);
   std::vector<std::string> words(std::istream_iterator<std::string>(line), {});
   std::vector<char*> pointers(words.size());

@@ -61,6 +61,8 @@ class Program : public testing::Test {
   static Stack read(const std::string& path);
 
   /// Runs the program with the words of `arguments`, and reads its volume.tif.
+  Stack run_as_given(const std::string& arguments);
+  /// The same, but without flats it vouches that the tests' whole numbers are no raw counts.
   Stack run(const std::string& arguments);
   /// Whether the program fails with a message that holds `part`.
   testing::AssertionResult refuses(const std::string& arguments, const std::string& part);

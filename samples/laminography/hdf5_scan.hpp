@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "angles.hpp"
+#include "picture.hpp"
+
+namespace laminography {
+
+/// What a scan's files hold.
+struct Recording {
+  Pictures projections, flats, darks;
+  std::optional<AngleList> angles;
+};
+
+/// A file in the layout of Data Exchange or NXtomo. `entry` names one of several scans in it.
+Recording read_hdf5_scan(const std::string& path, const std::string& entry);
+
+}  // namespace laminography
