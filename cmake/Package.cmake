@@ -1,4 +1,5 @@
-# `cpack` makes the Debian packages ossicle and ossicle-mpi, one for each install component.
+# `cpack` makes the Debian packages ossicle, ossicle-mpi and ossicle-samples, one for each install
+# component.
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME ossicle)
@@ -26,6 +27,13 @@ set(CPACK_DEBIAN_OSSICLE_DESCRIPTION
 fuses chains of calls, and runs them on one device or many. This package has
 the library, its headers, and the files for CMake and pkg-config.")
 
+function(ossicle_refer_to_notices component)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/${component}/copyright
+       CONTENT "The notices for this package are in ../ossicle/copyright.\n")
+  install(FILES ${PROJECT_BINARY_DIR}/${component}/copyright
+          DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/${component} COMPONENT ${component})
+endfunction()
+
 if(OSSICLE_MPI)
   # The library only works with the MPI that it was built with.
   find_file(mpi_header mpi.h HINTS ${MPI_CXX_INCLUDE_DIRS} NO_CACHE)
@@ -36,10 +44,20 @@ if(OSSICLE_MPI)
   set(CPACK_DEBIAN_OSSICLE-MPI_DESCRIPTION
     "This package runs Ossicle's skeletons on the ranks of an MPI communicator.")
   set(CPACK_DEBIAN_OSSICLE_PACKAGE_SUGGESTS ossicle-mpi)
-  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/lib/cluster/copyright
-       CONTENT "The notices for this package are in ../ossicle/copyright.\n")
-  install(FILES ${PROJECT_BINARY_DIR}/lib/cluster/copyright
-          DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/ossicle-mpi COMPONENT ossicle-mpi)
+  list(APPEND CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${PROJECT_BINARY_DIR}/lib/cluster)
+  ossicle_refer_to_notices(ossicle-mpi)
+endif()
+
+if(OSSICLE_BUILD_SAMPLES)
+  set(CPACK_DEBIAN_OSSICLE-SAMPLES_PACKAGE_NAME ossicle-samples)
+  set(CPACK_DEBIAN_OSSICLE-SAMPLES_PACKAGE_SECTION science)
+  set(CPACK_DEBIAN_OSSICLE-SAMPLES_PACKAGE_DEPENDS "ossicle (= ${PROJECT_VERSION})")
+  if(OSSICLE_MPI)
+    string(APPEND CPACK_DEBIAN_OSSICLE-SAMPLES_PACKAGE_DEPENDS ", ossicle-mpi")
+  endif()
+  set(CPACK_DEBIAN_OSSICLE-SAMPLES_DESCRIPTION
+    "This package has programs for X-ray scans, fluid flow, images, graphs and text.")
+  ossicle_refer_to_notices(ossicle-samples)
 endif()
 
 include(CPack)

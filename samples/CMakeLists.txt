@@ -23,6 +23,18 @@ foreach(list ${lists})
   add_subdirectory(${name} ${name}.dir)
 endforeach()
 
+# Those that do real jobs are installed as ossicle-NAME, and find the library from their own place.
+file(RELATIVE_PATH library_from_programs ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+foreach(name breadth_first canny gaussian_blur image_stats kmeans laminography lattice_boltzmann
+             pagerank word_count)
+  if(TARGET ${name})
+    set_target_properties(${name} PROPERTIES
+      OUTPUT_NAME ossicle-${name} INSTALL_RPATH $ORIGIN/${library_from_programs})
+    file(CREATE_LINK ossicle-${name} ${CMAKE_CURRENT_BINARY_DIR}/${name} SYMBOLIC)
+    install(TARGETS ${name} COMPONENT ossicle-samples)
+  endif()
+endforeach()
+
 if(OSSICLE_BUILD_TESTS)
   include(tests/tests.cmake)
 endif()

@@ -30,6 +30,7 @@ Image read_image(const std::string& path) {
     throw std::runtime_error(path + ": " + error.what());
   }
   Image image{{picture.rows, picture.columns, ossicle::unfilled}, picture.white};
+  image.alpha = std::move(picture.alpha);
   const std::uint16_t* next = picture.rgb.data();
   for (ossicle::ushort3& pixel : image.pixels.write()) {
     pixel = {next[0], next[1], next[2]};

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
+#include <vector>
 
 #include <ossicle/matrix.hpp>
 #include <ossicle/vector_types.hpp>
@@ -8,12 +10,14 @@
 namespace samples {
 
 struct Image {
-  /// Red, green and blue, turned upright if the file says how. Alpha is left out.
+  /// Red, green and blue, turned upright if the file says how.
   ossicle::Matrix<ossicle::ushort3> pixels;
   /// The value of white, such as 255 or 65535.
   int white = 255;
   /// Whether red, green and blue differ anywhere.
   bool colour = false;
+  /// For each pixel, from 0 for clear to 255. Empty if the file has no alpha.
+  std::vector<std::uint8_t> alpha = {};
 };
 
 /// Reads a PNG, JPEG, TIFF or Netpbm file. Throws if it is cut off, damaged or something else.

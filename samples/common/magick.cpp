@@ -120,11 +120,17 @@ Picture decode(std::string file) {
   image =
       session.owned(AutoOrientImage(image.get(), image->orientation, &session.problem), damaged);
 
-  Picture picture{image->rows, image->columns, (1 << depth) - 1, {}};
+  Picture picture{image->rows, image->columns, (1 << depth) - 1, {}, {}};
   picture.rgb.resize(3 * picture.rows * picture.columns);
   session.check(DispatchImage(image.get(), 0, 0, image->columns, image->rows, "RGB", ShortPixel,
                               picture.rgb.data(), &session.problem) == MagickPass,
                 damaged);
+  if (image->matte != 0) {
+    picture.alpha.resize(picture.rows * picture.columns);
+    session.check(DispatchImage(image.get(), 0, 0, image->columns, image->rows, "A", CharPixel,
+                                picture.alpha.data(), &session.problem) == MagickPass,
+                  damaged);
+  }
   for (std::uint16_t& value : picture.rgb)
     value = (value * std::uint64_t(picture.white) + 32767) / 65535;
   if (declared > 0) picture.white = declared;

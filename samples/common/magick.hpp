@@ -13,6 +13,8 @@ struct Picture {
   std::size_t rows = 0, columns = 0;
   int white = 255;
   std::vector<std::uint16_t> rgb;
+  /// From 0 for clear to 255; empty if the file has no alpha.
+  std::vector<std::uint8_t> alpha;
 };
 
 Picture decode(std::string file);

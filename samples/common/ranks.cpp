@@ -12,11 +12,6 @@ namespace {
 void (*own_sample)(int argc, char** argv) = nullptr;
 int own_rank = 0;
 
-/// Starting MPI takes a while, so a sample that runs alone does without.
-bool was_launched() {
-  return std::getenv("PMIX_RANK") != nullptr || std::getenv("PMI_RANK") != nullptr;
-}
-
 void on_all_ranks([[maybe_unused]] int argc, [[maybe_unused]] char** argv) {
 #ifdef SAMPLES_HAVE_MPI
   const ossicle::mpi::Context cluster{MPI_COMM_WORLD};
@@ -33,6 +28,11 @@ void on_all_ranks([[maybe_unused]] int argc, [[maybe_unused]] char** argv) {
 
 }  // namespace
 
+bool was_launched() {
+  return std::getenv("PMIX_RANK") != nullptr || std::getenv("PMI_RANK") != nullptr;
+}
+
+// Starting MPI takes a while, so a sample that runs alone does without.
 int run_on_ranks(void (*sample)(int argc, char** argv), int argc, char** argv) {
   own_sample = sample;
   return run(was_launched() ? on_all_ranks : sample, argc, argv);

@@ -15,6 +15,8 @@ namespace samples {
 int run_on_ranks(void (*sample)(int argc, char** argv), int argc, char** argv);
 
 bool is_first_rank();
+/// Whether it was started by `mpirun` or `srun`.
+bool was_launched();
 
 /// All elements, for the one rank that writes files. Every rank must call it.
 template <class C>
@@ -25,6 +27,15 @@ auto on_first_rank(const C& container) {
   C whole = container;
 #endif
   return is_first_rank() ? std::optional(std::move(whole)) : std::nullopt;
+}
+
+/// The first rank's elements, spread over all. Every rank must call it.
+template <class C>
+C from_first_rank(C whole) {
+#ifdef SAMPLES_HAVE_MPI
+  if (was_launched()) return ossicle::mpi::scatter(whole);
+#endif
+  return whole;
 }
 
 }  // namespace samples

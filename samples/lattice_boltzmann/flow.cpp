@@ -4,9 +4,9 @@ namespace flow {
 namespace {
 
 template <class Real>
-ossicle::Source function(const Lattice& lattice, const char* name) {
+ossicle::Source function(const Lattice& lattice, const Physics& physics, const char* name) {
   constexpr bool doubles = std::is_same_v<Real, double>;
-  ossicle::Source source = source_for(lattice, doubles);
+  ossicle::Source source = source_for(lattice, doubles, physics.profiled);
   return source.uses<Summary>().entry(name);
 }
 
@@ -19,14 +19,16 @@ ossicle::Border border_for(const Physics& physics) {
 template <class Real, int Rank>
 Flow<Real, Rank>::Flow(const Lattice& lattice, const Physics& physics,
                        const Grid<Material, Rank>& materials, const Grid<float4, Rank>& start)
-    : settle_(function<Real>(lattice, "settle")),
-      advance_(function<Real>(lattice, "advance"), {.border = border_for(physics)}),
-      display_(function<Real>(lattice, "display")),
-      summarise_(function<Real>(lattice, "summarise")),
-      join_(function<Real>(lattice, "join")),
+    : midway_(function<Real>(lattice, physics, "midway"), {.reach = 1}),
+      settle_(function<Real>(lattice, physics, "settle")),
+      advance_(function<Real>(lattice, physics, "advance"), {.border = border_for(physics)}),
+      display_(function<Real>(lattice, physics, "display")),
+      push_(function<Real>(lattice, physics, "push"), {.border = border_for(physics)}),
+      summarise_(function<Real>(lattice, physics, "summarise")),
+      join_(function<Real>(lattice, physics, "join")),
       physics_(physics),
       populations_(advance_.field_count()) {
-  const ossicle::Stencil<Links(Material)> link{function<Real>(lattice, "link"),
+  const ossicle::Stencil<Links(Material)> link{function<Real>(lattice, physics, "link"),
                                                {.border = border_for(physics)}};
   links_ = link(materials);
   restart(start);
@@ -34,8 +36,12 @@ Flow<Real, Rank>::Flow(const Lattice& lattice, const Physics& physics,
 
 template <class Real, int Rank>
 void Flow<Real, Rank>::restart(const Grid<float4, Rank>& start) {
-  for (std::size_t i = 0; i < populations_.size(); ++i)
-    settle_(ossicle::out(populations_[i]), start, links_, i, physics_.speed);
+  for (std::size_t i = 0; i < populations_.size(); ++i) {
+    const Grid<float4, Rank> between =
+        physics_.profiled ? midway_(start, links_, i) : Grid<float4, Rank>();
+    settle_(ossicle::out(populations_[i]), physics_.profiled ? between : start, links_, i,
+            physics_.speed);
+  }
 }
 
 template <class Real, int Rank>
@@ -51,6 +57,11 @@ Grid<float4, Rank> Flow<Real, Rank>::moments() const {
 template <class Real, int Rank>
 Summary Flow<Real, Rank>::summary() const {
   return join_(summarise_(moments())).value();
+}
+
+template <class Real, int Rank>
+float4 Flow<Real, Rank>::force() const {
+  return add_(push_(populations_, links_)).value();
 }
 
 template class Flow<float, 2>;

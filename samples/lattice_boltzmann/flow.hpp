@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include <ossicle/fields.hpp>
@@ -28,6 +29,8 @@ struct Physics {
   double speed;
   /// Opposite sides are joined. Otherwise the cells at a side go on beyond it.
   bool periodic = false;
+  /// Each cell of an inflow keeps the speed that it starts with.
+  bool profiled = false;
 
   double relaxation_time() const { return 3 * viscosity + 0.5; }
 };
@@ -63,19 +66,26 @@ class Flow {
   /// The same for a renderer, without passing through the host.
   Texture<Rank> texture() const { return Texture<Rank>(moments()); }
   Summary summary() const;
+  /// On all cells of the material `obstacle`, along x, y and z.
+  float4 force() const;
 
   /// One container a direction, less the direction's weight. A solid has what it adds to those that
   /// it turns round.
   const std::vector<Grid<Real, Rank>>& populations() const { return populations_; }
+  /// Goes on from those of an earlier run of the same flow.
+  void resume(std::vector<Grid<Real, Rank>> populations) { populations_ = std::move(populations); }
 
  private:
   using Populations = ossicle::Fields<Real>;
   /// A cell's material, and which of its neighbours are solid.
   using Links = std::uint32_t;
 
+  ossicle::Stencil<float4(float4, Links)> midway_;
   ossicle::Zip<Real(float4, Links)> settle_;
   ossicle::Stencil<Populations(Populations, Links)> advance_;
   ossicle::Stencil<float4(Populations, Links)> display_;
+  ossicle::Stencil<float4(Populations, Links)> push_;
+  ossicle::Reduce<float4(float4)> add_{"float4 func(float4 a, float4 b) { return a + b; }"};
   ossicle::Map<Summary(float4)> summarise_;
   ossicle::Reduce<Summary(Summary)> join_;
   Physics physics_;

@@ -23,7 +23,7 @@ ossicle::Source with_materials(ossicle::Source source) {
   return source;
 }
 
-ossicle::Source source_for(const Lattice& lattice, bool doubles) {
+ossicle::Source source_for(const Lattice& lattice, bool doubles, bool profiled) {
   ossicle::Source source = with_materials(ossicle::embedded::lattice_boltzmann_cl);
   std::string velocities, weights;
   int count = 0;
@@ -37,7 +37,7 @@ ossicle::Source source_for(const Lattice& lattice, bool doubles) {
   }
   const std::string real = doubles ? "double" : "float";
   source.define("real", real).define("real_window", real + "_window");
-  source.define("RANK", lattice.rank).define("Q", count);
+  source.define("RANK", lattice.rank).define("Q", count).define("PROFILED", profiled ? 1 : 0);
   source.define("VELOCITIES", velocities).define("WEIGHTS", weights);
   // The first ripples in a fluid at rest are tiny, and some processors are slow on those.
   return source.options("-cl-denorms-are-zero");

@@ -33,7 +33,7 @@ enum class Material : std::uint8_t { unused, fluid, wall, moving, outflow, obsta
 /// Defines FLUID, WALL and so on.
 ossicle::Source with_materials(ossicle::Source source);
 
-/// lattice_boltzmann.cl for a lattice, in `float` or `double`.
-ossicle::Source source_for(const Lattice& lattice, bool doubles);
+/// lattice_boltzmann.cl for a lattice, in `float` or `double`. See `Physics` for `profiled`.
+ossicle::Source source_for(const Lattice& lattice, bool doubles, bool profiled);
 
 }  // namespace flow

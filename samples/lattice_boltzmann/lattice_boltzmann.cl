@@ -1,5 +1,5 @@
 // The lattice Boltzmann method with one relaxation time, for any lattice. The host defines `real`,
-// `real_window`, RANK, Q, VELOCITIES, WEIGHTS and the materials.
+// `real_window`, RANK, Q, VELOCITIES, WEIGHTS, PROFILED and the materials.
 //
 // A population is stored as its excess over the fluid at rest, f - w, which rounds far less.
 
@@ -56,11 +56,21 @@ uint link(uchar_window materials) {
   return links;
 }
 
+// An inflow's state where direction i leaves it: half-way to the cell beside it.
+float4 midway(float4_window states, uint links, int i) {
+#if RANK == 2
+  const float4 beside = at(states, 0, c[i][1]);
+#else
+  const float4 beside = at(states, 0, c[i][1], c[i][2]);
+#endif
+  return links >> 28 == MOVING ? (HERE(states) + beside) / 2 : HERE(states);
+}
+
 // One population of a cell that starts with the density `state.x` and the velocity `state.yzw`. A
 // solid holds what a population gains as it comes back from there: 6 w c.u, twice the odd part.
 real settle(float4 state, uint links, int i, real speed) {
   const Moments fluid = {state.x - 1, {state.y, state.z, state.w}};
-  const Moments solid = {0, {links >> 28 == MOVING ? speed : 0, 0, 0}};
+  const Moments solid = {0, {links >> 28 != MOVING ? 0 : PROFILED ? state.y : speed, 0, 0}};
   return IS_SOLID(links >> 28) ? equilibrium(i, &solid, 0, 2) : equilibrium(i, &fluid, 1, 1);
 }
 
@@ -83,6 +93,9 @@ Populations advance(real_window f[Q], uint links, real omega, real speed) {
   m.u[0] += moving * speed;
   const real kept = fluid * (1 - omega);
   FOR(i, Q) p.f[i] = kept * p.f[i] + equilibrium(i, &m, 1 - kept - solid, 1 - kept + solid);
+#if PROFILED
+  FOR(i, Q) p.f[i] = links >> 28 == MOVING ? HERE(f[i]) : p.f[i];
+#endif
   return p;
 }
 
@@ -94,6 +107,18 @@ float4 display(real_window f[Q], uint links) {
   const float x = m.u[0], y = m.u[1], last = RANK == 2 ? sqrt(x * x + y * y) : m.u[2];
   const int material = links >> 28;
   return material == FLUID ? (float4)(1 + m.excess, x, y, last) : (float4)(0, 0, 0, -material);
+}
+
+// The momentum that a cell of an obstacle takes in a step: twice that of each population that it
+// turns round. The fluid at rest, which is left out of those, presses evenly from all sides.
+float4 push(real_window f[Q], uint links) {
+  real force[3] = {0, 0, 0};
+  FOR(i, Q) {
+    const real arriving =
+        links >> 28 == OBSTACLE && !(links >> i & 1) ? NEAR(f[i], OPPOSITE(i)) : 0;
+    FOR(k, RANK) force[k] += 2 * c[i][k] * arriving;
+  }
+  return (float4)(force[0], force[1], force[2], 0);
 }
 
 Summary summarise(float4 cell) {

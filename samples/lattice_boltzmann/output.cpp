@@ -24,12 +24,11 @@ Material material_of(const float4& cell) {
 }
 
 uchar3 glow(double share) {
-  constexpr double colours[][3] = {
-      {0, 0, 20}, {70, 20, 120}, {190, 50, 90}, {250, 150, 30}, {255, 255, 220}};
   const double place = 4 * std::clamp(share, 0.0, 1.0);
   const int below = std::min(static_cast<int>(place), 3);
   const auto mix = [&](int k) {
-    return static_cast<uchar>(std::lerp(colours[below][k], colours[below + 1][k], place - below));
+    return static_cast<uchar>(
+        std::lerp(glow_colours[below][k], glow_colours[below + 1][k], place - below));
   };
   return {mix(0), mix(1), mix(2)};
 }
@@ -89,6 +88,8 @@ void write_picture(const std::string& path, const Snapshot& snapshot, double fas
   }
   samples::write_png(path, ossicle::Matrix<uchar3>(rows * zoom, columns * zoom, std::move(pixels)));
 }
+
+void plan_vtk(const std::string& path) { samples::outputs().plan(path, {"a VTK file", {".vtk"}}); }
 
 void write_vtk(const std::string& path, const Snapshot& snapshot) {
   samples::outputs().write(path, [&](const auto& sink) { encode_vtk(snapshot, sink); });

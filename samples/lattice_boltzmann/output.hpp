@@ -24,9 +24,14 @@ struct Snapshot {
   }
 };
 
+/// Red, green and blue for even steps of the speed.
+inline constexpr float glow_colours[5][3] = {
+    {0, 0, 20}, {70, 20, 120}, {190, 50, 90}, {250, 150, 30}, {255, 255, 220}};
+
 /// The speed in the middle plane, from black at rest to white at `fastest`.
 void write_picture(const std::string& path, const Snapshot& snapshot, double fastest);
 
+void plan_vtk(const std::string& path);
 /// Density, velocity and material in VTK's binary format for structured points.
 void write_vtk(const std::string& path, const Snapshot& snapshot);
 

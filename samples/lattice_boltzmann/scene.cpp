@@ -1,5 +1,9 @@
 #include "scene.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
 #include "embedded/scene_cl.hpp"
 
 namespace flow {
@@ -21,30 +25,74 @@ auto cells_of(const Scene& scene) {
   }
 }
 
+/// A channel has no front or back.
+std::size_t walls_along_z(const Scene& scene) {
+  return scene.rank == 3 && (scene.kind == Scene::cavity || scene.kind == Scene::obstacle) ? 2 : 0;
+}
+
+/// Of the scene's own obstacle.
+double diameter(const Scene& scene) {
+  if (scene.mask || (scene.kind != Scene::obstacle && scene.kind != Scene::cylinder)) return 0;
+  return static_cast<double>(scene.size) / (scene.kind == Scene::obstacle ? 5 : 4.1);
+}
+
+template <int Rank>
+Grid<std::uint8_t, Rank> mask_with_walls(const Scene& scene) {
+  const auto [x, y, z] = scene.extents();
+  const auto [columns, rows, planes] = scene.mask->extents;
+  std::vector<std::uint8_t> cells(x * y * z);
+  for (std::size_t line = 0; line < rows * planes; ++line) {
+    const std::size_t plane = line / rows + walls_along_z(scene) / 2;
+    std::copy_n(&scene.mask->solid[line * columns], columns,
+                &cells[(plane * y + line % rows + 1) * x + 1]);
+  }
+  return grid_of<Rank>(scene, std::move(cells));
+}
+
 }  // namespace
 
 std::array<std::size_t, 3> Scene::extents() const {
   const std::size_t walls = kind == vortex ? 0 : 2;
-  const std::size_t along = kind == obstacle || kind == channel ? 4 * size : size;
-  return {along + walls, size + walls, rank == 2 ? 1 : kind == channel ? size : size + walls};
+  const std::size_t along = kind == cylinder                      ? (220 * size + 20) / 41
+                            : kind == obstacle || kind == channel ? 4 * size
+                                                                  : size;
+  const auto [x, y, z] = mask ? mask->extents : std::array{along, size, rank == 2 ? 1 : size};
+  return {x + walls, y + walls, z + walls_along_z(*this)};
 }
 
-double Scene::length() const { return static_cast<double>(size) / (kind == obstacle ? 5 : 1); }
+double Scene::length() const {
+  const double height = mask ? static_cast<double>(mask->height) : diameter(*this);
+  return chosen_length.value_or(height > 0 ? height : static_cast<double>(size));
+}
 
-Physics Scene::physics() const { return {speed * length() / reynolds, speed, kind == vortex}; }
+double Scene::frontal_area() const {
+  const double across = diameter(*this);
+  if (!mask && across == 0) return 0;
+  if (rank == 2) return length();
+  if (mask) return static_cast<double>(mask->frontal_area);
+  return across * (kind == cylinder ? static_cast<double>(size) : std::numbers::pi / 4 * across);
+}
+
+Physics Scene::physics() const {
+  return {speed * length() / reynolds, speed, kind == vortex, parabola};
+}
 
 template <int Rank>
 Grid<Material, Rank> Scene::materials() const {
   const ossicle::Map<Material(IndexPoint)> material{function("material")};
   const auto [x, y, z] = extents();
   const ossicle::ulong3 cells{x, y, z};
-  return material(cells_of<Rank>(*this), int{kind}, cells, length());
+  Grid<Material, Rank> plain = material(cells_of<Rank>(*this), int{kind}, cells, diameter(*this));
+  if (!mask) return plain;
+  const ossicle::Zip<Material(Material, std::uint8_t)> add_obstacles{function("add_obstacles")};
+  return add_obstacles(plain, mask_with_walls<Rank>(*this));
 }
 
 template <int Rank>
 Grid<float4, Rank> Scene::start() const {
   const ossicle::Map<float4(IndexPoint)> state{function("start")};
-  return state(cells_of<Rank>(*this), int{kind}, length(), speed);
+  return state(cells_of<Rank>(*this), int{kind}, length(), speed,
+               static_cast<float>(parabola ? size : 0));
 }
 
 template Grid<Material, 2> Scene::materials<2>() const;

@@ -13,6 +13,12 @@ wake=(--scene obstacle --size 30 --reynolds 20 --steps 50 --frames 2)
 cmp alone.vtk ranks.vtk
 cmp alone-0002.png ranks-0002.png
 
+# Ranks go on from one process's checkpoint, and the other way round.
+"$flow" "${wake[@]}" --steps 15 --checkpoint state
+"$@" "$flow" "${wake[@]}" --steps 30 --resume state --checkpoint state --checkpoint-every 20
+"$flow" "${wake[@]}" --resume state --output resumed.vtk
+cmp alone.vtk resumed.vtk
+
 # Only the first rank meets this failure.
 if "$@" "$flow" "${wake[@]}" --output no/such/folder.vtk 2>errors; then exit 1; fi
 grep -q no/such/folder errors

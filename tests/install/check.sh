@@ -21,6 +21,12 @@ if ldd "$library" | grep -E '^\s*(libclang|libLLVM|libmpi)'; then
   fail "the library needs Clang, LLVM or MPI at run time"
 fi
 
+if [ "${1:-}" = samples ]; then
+  ldd "$prefix/bin/ossicle-pagerank" | grep -qF "$prefix" || fail "a sample loads another libossicle"
+  "$prefix/bin/ossicle-image_stats" "$root/samples/tests/images/grey.png" | grep -q mean ||
+    fail "an installed sample does not run"
+fi
+
 configure consumer -DCMAKE_PREFIX_PATH="$prefix"
 "$cmake" --build "$project/build"
 check_program "$project/build/consumer" "$results"

@@ -23,6 +23,9 @@ fi
 case " $* " in
 *" mpi "*) has "$work"/ossicle-mpi_*.deb Depends 'ossicle (= ' 'mpi[a-z]*-dev' ;;
 esac
+case " $* " in
+*" samples "*) has "$work"/ossicle-samples_*.deb Depends 'ossicle (= ' graphicsmagick ;;
+esac
 
 dpkg-deb --extract "$core" "$work/root"
 for name in LLVM Boost OpenCL-CLHPP OpenCL-Headers xxHash; do

@@ -12,9 +12,13 @@ foreach(name mpi vdb)
   endif()
 endforeach()
 
-ossicle_install_test(install check.sh)
+if(OSSICLE_BUILD_SAMPLES)
+  set(samples samples)
+endif()
+
+ossicle_install_test(install check.sh ${samples})
 ossicle_install_test(install_components components.sh ${components})
-ossicle_install_test(install_deb deb.sh ${components})
+ossicle_install_test(install_deb deb.sh ${components} ${samples})
 ossicle_install_test(install_fetch fetch.sh -DOSSICLE_LLVM_CONFIG=${OSSICLE_LLVM_CONFIG})
 set_tests_properties(install_fetch PROPERTIES PROCESSORS 2 COST 200)
 

@@ -18,6 +18,9 @@ set_tests_properties(Samples.image_stats.heat.OnRanks PROPERTIES FIXTURES_REQUIR
 rank_test(heat FailsOnOneRank 1 "no/such/folder" --side 9 --steps 1 --output no/such/folder.png)
 rank_test(conjugate_gradient OnRanks 0 "centre: 0.0736[67]" --side 127)
 
+if(NOT TARGET lattice_boltzmann)
+  return()
+endif()
 add_test(NAME Samples.lattice_boltzmann.OnRanks
   COMMAND ${CMAKE_CURRENT_LIST_DIR}/../lattice_boltzmann_ranks.sh $<TARGET_FILE:lattice_boltzmann>
           ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3)

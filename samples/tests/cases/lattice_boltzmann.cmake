@@ -1,3 +1,6 @@
+if(NOT TARGET lattice_boltzmann)
+  return()
+endif()
 set(OSSICLE_GHIA_TABLE "" CACHE FILEPATH
   "Ghia, Ghia and Shin's cavity velocities; see docs/lattice-boltzmann.md")
 
@@ -27,6 +30,8 @@ flow_test(NamesABadLine 1 "line 3: velocity is '', which is not a number"
   --reference ../texts/cavity_cut.csv)
 flow_test(RefusesAnotherTable 1 "no line names the columns" --reference ../texts/export.csv)
 flow_test(RefusesASpeedNearSound 2 "--speed must be above 0 and at most 0.3" --speed 0.5)
+
+sample_pytest(lattice_boltzmann Cases lattice_boltzmann_test.py)
 
 add_test(NAME Samples.lattice_boltzmann.Files
   COMMAND ${CMAKE_CURRENT_LIST_DIR}/../lattice_boltzmann.sh $<TARGET_FILE:lattice_boltzmann>
