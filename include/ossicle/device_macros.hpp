@@ -24,8 +24,7 @@ OSSICLE_API void add_device_macro(const std::string& name, MacroRule rule);
 /// are constructed from now on. `rule(device)` returns whether the macro is defined on that device,
 /// or its value: a number, text, or optional text.
 ///
-///   define_device_macro("TILE", [](const DeviceInfo& d) { return d.local_memory > 32768 ? 32 : 8;
-///   });
+///   define_device_macro("UNITS", [](const DeviceInfo& d) { return d.compute_units; });
 template <class Rule>
 void define_device_macro(const std::string& name, Rule rule) {
   detail::add_device_macro(

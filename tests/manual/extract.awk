@@ -94,7 +94,7 @@ function end_page() {
   close(out "/" page ".steps")
 }
 
-BEGIN { calls_command = "(^|\n)([$] )?([A-Z_]+=[^ ]* +)*ossicle " }
+BEGIN { calls_command = "(^|\n)([$] )?([A-Z_]+=[^ ]* +)*ossicle[ -]" }
 
 FNR == 1 {
   end_page()

@@ -6,7 +6,7 @@ function(ossicle_manual_settings folder)
             -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/samples -Wl,--as-needed)
   set(features "")
   if(OSSICLE_BUILD_SAMPLES)
-    string(APPEND features " flow")
+    string(APPEND features " flow $<$<TARGET_EXISTS:laminography>:laminography>")
     list(PREPEND libraries ossicle-flow)
   endif()
   if(TARGET Ossicle::vdb)
@@ -35,7 +35,7 @@ function(ossicle_manual_settings folder)
   file(GENERATE OUTPUT ${folder}/flags CONTENT "\"${flags}\"\n")
   file(GENERATE OUTPUT ${folder}/settings.sh CONTENT "compiler='${CMAKE_CXX_COMPILER}'
 features='${features}'
-PATH='${PROJECT_BINARY_DIR}/tools/command':$PATH
+PATH='${PROJECT_BINARY_DIR}/tools/command:${PROJECT_BINARY_DIR}/samples':$PATH
 mpirun=('${MPIEXEC_EXECUTABLE}' ${MPIEXEC_NUMPROC_FLAG} 2)
 ")
 endfunction()
