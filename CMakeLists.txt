@@ -26,6 +26,7 @@ include(cmake/Embed.cmake)
 include(cmake/EmbedSources.cmake)
 include(cmake/Glob.cmake)
 include(cmake/Layers.cmake)
+include(cmake/Unite.cmake)
 include(cmake/Warnings.cmake)
 
 add_library(ossicle SHARED)

@@ -12,6 +12,7 @@ function(ossicle_layer name)
   target_link_libraries(${target} PRIVATE Boost::headers)
   target_compile_options(${target} PRIVATE -fno-semantic-interposition)
   ossicle_warnings(${target})
+  ossicle_unite(${target})
   # GCC cannot see that a small_vector's own buffer is only copied up to its capacity, and forgets
   # pragmas that say so in a precompiled header.
   target_compile_options(${target} PRIVATE

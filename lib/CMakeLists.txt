@@ -8,6 +8,12 @@ file(GLOB sources CONFIGURE_DEPENDS
 ossicle_layer(graph ${sources})
 add_subdirectory(rewriter)
 
+# The first declares __dso_handle, which GCC does itself, and differently, in a file with statics.
+# The fuzzers link the objects of the others.
+set_source_files_properties(runtime/process.cpp runtime/cache_entry.cpp rewriter/encoding.cpp
+  support/boost_json.cpp support/digest.cpp support/text.cpp tuning/format.cpp
+  DIRECTORY . rewriter PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 target_include_directories(ossicle_support SYSTEM PRIVATE ${OSSICLE_XXHASH_INCLUDE})
 target_include_directories(ossicle_runtime SYSTEM PRIVATE ${OSSICLE_CLHPP_INCLUDE})
 target_link_libraries(ossicle_runtime PRIVATE OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS})

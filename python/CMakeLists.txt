@@ -8,6 +8,7 @@ nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
 target_link_libraries(_core PRIVATE Ossicle::ossicle Threads::Threads)
 target_compile_definitions(_core PRIVATE OSSICLE_VERSION="${PROJECT_VERSION}")
 ossicle_warnings(_core)
+ossicle_unite(_core)
 
 if(SKBUILD)
   # A wheel cannot hold links, so the library has one name only.

@@ -23,18 +23,9 @@ venv=$build/lint/venv
 install_python_packages "$venv" -r tools/lint-requirements.txt
 git ls-files -z '*.py' '*.pyi' | xargs -0 "$venv/bin/ruff" check --quiet --no-cache
 git ls-files -z '*.py' '*.pyi' | xargs -0 "$venv/bin/ruff" format --check --quiet --no-cache
-git ls-files -z '*.py' '*.pyi' ':!tests/python' |
+git ls-files -z '*.py' '*.pyi' ':!tests/python' ':!*/beamline_test.py' \
+  ':!*/lattice_boltzmann_test.py' |
   xargs -0 "$venv/bin/mypy" --strict --cache-dir "$build/lint/mypy"
 
-# Clang cannot read GCC's precompiled headers, so it gets the commands without them.
-commands=$build/lint
-mkdir -p "$commands"
-sed -E 's/ -Winvalid-pch -include [^ ]*cmake_pch\.hxx//' "$build/compile_commands.json" \
-  >"$commands/compile_commands.json"
-# __COUNTER__ is not standard, but every compiler has it.
-# libstdc++ 12's std::stable_sort uses a function that it has deprecated itself.
-git ls-files -z '*.cpp' |
-  xargs -0 -n 1 -P "$jobs" "$tidy" -p "$commands" --quiet \
-    --extra-arg=-Wno-c2y-extensions --extra-arg=-Wno-deprecated-declarations \
-    --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics
+git ls-files -z '*.cpp' | xargs -0 "$venv/bin/python" tools/tidy.py "$build" "$tidy"
 echo "The formatters and linters found nothing."

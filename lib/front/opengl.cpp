@@ -22,7 +22,7 @@ struct Loan : interop::Export {
   using Export::owner;
 };
 
-bool is_borrowed(const Array& elements) {
+bool is_hosts_memory(const Array& elements) {
   const Lock lock;
   const graph::Value& value = *detail::ArrayAccess::value(detail::ArrayAccess::whole(elements));
   return value.loan && !value.is_shared();
@@ -48,7 +48,7 @@ bool write_shared(const Array& elements, const gl::Target& target) {
 Route write(const Array& elements, const gl::Target& target) {
   if (target.bytes == 0) return Route::copied;
   // Borrowed memory cannot be lent on, and may have gaps between its rows.
-  if (is_borrowed(elements)) return write(Array(elements), target);
+  if (is_hosts_memory(elements)) return write(Array(elements), target);
   if (write_shared(elements, target)) return Route::shared;
   gl::upload(target, elements.read());
   return Route::copied;

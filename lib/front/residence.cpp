@@ -64,7 +64,7 @@ void expose(Value& value, std::byte* data) {
   value.storage.expose();
 }
 
-void require_own_memory(const Array& array) {
+void require_movable(const Array& array) {
   refuse_slice(array);
   const Value* value = ArrayAccess::value(array);
   if (value != nullptr && (value->loan || value->share)) {
@@ -195,7 +195,7 @@ void Array::forget_pointers() {
 }
 
 void Array::adopt(std::size_t size, ForeignMemory memory) {
-  require_own_memory(*this);
+  require_movable(*this);
   Shape shape = this->shape();
   if (size != shape.size()) {
     const std::size_t slab = shape.slab_size();
@@ -214,7 +214,7 @@ void Array::adopt(std::size_t size, ForeignMemory memory) {
 }
 
 void Array::keep_in(ForeignMemory memory) {
-  require_own_memory(*this);
+  require_movable(*this);
   const Lock lock;
   const Range all{0, shape().size()};
   if (all.empty()) return ArrayAccess::replace(*this, nullptr, this->shape());

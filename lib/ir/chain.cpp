@@ -6,7 +6,7 @@ namespace ossicle::graph {
 namespace {
 
 using Port = Pipeline::Port;
-using Kind = Chain::Step::Kind;
+using StepKind = Chain::Step::Kind;
 
 constexpr std::size_t kinds = 3;
 
@@ -20,10 +20,10 @@ class Cutter {
         along_rows_(std::ranges::count(all.stages, Link::window, link_of) == 0) {
     find_levels();
     for (std::size_t k = 0; k < kinds * (chain_.last_level + 1); ++k) {
-      const auto kind = static_cast<Kind>(k % kinds);
+      const auto kind = static_cast<StepKind>(k % kinds);
       chain_.steps.push_back(
           {k / kinds, kind,
-           Pipeline(kind == Kind::cells ? all.shape : Shape{.columns = all.shape.rows})});
+           Pipeline(kind == StepKind::cells ? all.shape : Shape{.columns = all.shape.rows})});
     }
   }
 
@@ -33,11 +33,11 @@ class Cutter {
         if (link_of(all_.stages[s]) != Link::none && stage_levels_[s] == level) add_joint(s);
       }
     }
-    Chain::Step& last = step(chain_.last_level, Kind::cells);
+    Chain::Step& last = step(chain_.last_level, StepKind::cells);
     for (Pipeline::Sink sink : all_.sinks) {
       // A view of totals has cells, but their port.
       const bool by_row = is_by_row(sink.from) && sink.value->storage.capacity() == all_.shape.rows;
-      Chain::Step& writer = by_row ? step(chain_.last_level, Kind::row_results) : last;
+      Chain::Step& writer = by_row ? step(chain_.last_level, StepKind::row_results) : last;
       sink.from = fetch(sink.from, writer);
       writer.hook.sinks.push_back(sink);
     }
@@ -66,7 +66,7 @@ class Cutter {
                                          : all_.stages[port.index].node->result_types[port.output];
   }
 
-  Chain::Step& step(std::size_t level, Kind kind) {
+  Chain::Step& step(std::size_t level, StepKind kind) {
     return chain_.steps[kinds * level + static_cast<std::size_t>(kind)];
   }
 
@@ -101,7 +101,7 @@ class Cutter {
 
   std::uint16_t write(const Port& port, Chain::Step& writer) {
     const Port from = fetch(port, writer);
-    const std::uint16_t slot = add_slot(type_of(port), writer.kind == Kind::rows, writer.level);
+    const std::uint16_t slot = add_slot(type_of(port), writer.kind == StepKind::rows, writer.level);
     writer.hook.sinks.push_back({.from = from, .value = nullptr, .slot = slot});
     if (is_by_row(port) == chain_.slots[slot].by_row) kept_.emplace(key_of(port), slot);
     return slot;
@@ -123,16 +123,16 @@ class Cutter {
   Port fetch(const Port& port, Chain::Step& reader) {
     if (port.kind == Port::Kind::leaf) {
       const Pipeline::Leaf& leaf = all_.leaves[port.index];
-      const bool is_kept = along_rows_ && reader.kind == Kind::cells && leaf.value != nullptr &&
+      const bool is_kept = along_rows_ && reader.kind == StepKind::cells && leaf.value != nullptr &&
                            (leaf.map == nullptr || !repeats(*leaf.map)) &&
                            leaf_levels_[port.index] < reader.level;
-      return is_kept ? carry(port, step(leaf_levels_[port.index], Kind::cells), reader)
+      return is_kept ? carry(port, step(leaf_levels_[port.index], StepKind::cells), reader)
                      : reader.hook.add_leaf(leaf);
     }
     const Pipeline::Stage& stage = all_.stages[port.index];
     const bool is_joint = link_of(stage) != Link::none;
     Chain::Step& home = step(stage_levels_[port.index] + (is_joint ? 1 : 0),
-                             is_by_row(port) ? Kind::rows : Kind::cells);
+                             is_by_row(port) ? StepKind::rows : StepKind::cells);
     if (is_joint && (&home == &reader || is_by_row(port))) {
       const auto joint = std::ranges::find(chain_.joints, stage.node, &Chain::Joint::node);
       return read(joint->outputs[port.output], reader);
@@ -158,7 +158,7 @@ class Cutter {
         return slot;
       }
     }
-    const std::uint16_t slot = write(port, step(joint.level, Kind::cells));
+    const std::uint16_t slot = write(port, step(joint.level, StepKind::cells));
     taken_.emplace_back(joint.node, port, slot);
     return slot;
   }

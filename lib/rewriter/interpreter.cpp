@@ -14,7 +14,7 @@ using clang::Stmt;
 using llvm::dyn_cast;
 
 using Value = std::vector<Term>;
-using Variables = std::map<const clang::ValueDecl*, Value>;
+using Values = std::map<const clang::ValueDecl*, Value>;
 
 /// Thrown for anything that is not modelled.
 struct Unsure {};
@@ -43,7 +43,7 @@ class Interpreter {
 
   Value call(const clang::FunctionDecl& function, const std::vector<Value>& arguments) {
     if (arguments.size() != function.getNumParams()) throw Unsure{};
-    Variables variables;
+    Values variables;
     for (unsigned k = 0; k < arguments.size(); ++k)
       variables[function.getParamDecl(k)] = arguments[k];
     return run({function.getBody()}, variables);
@@ -106,7 +106,7 @@ class Interpreter {
   }
 
   /// `waiting` holds the statements still to run, the next one last.
-  Value run(std::vector<const Stmt*> waiting, Variables variables) {
+  Value run(std::vector<const Stmt*> waiting, Values variables) {
     while (!waiting.empty()) {
       const Stmt* next = waiting.back();
       waiting.pop_back();
@@ -133,7 +133,7 @@ class Interpreter {
     throw Unsure{};
   }
 
-  void declare(const clang::Decl& declaration, Variables& variables) {
+  void declare(const clang::Decl& declaration, Values& variables) {
     const auto* variable = dyn_cast<clang::VarDecl>(&declaration);
     if (variable == nullptr || variable->hasGlobalStorage()) return;
     Value initial = variable->hasInit() ? value(variable->getInit(), variables)
@@ -177,7 +177,7 @@ class Interpreter {
     return std::nullopt;
   }
 
-  void assign(const Expr& target, const Value& assigned, Variables& variables) {
+  void assign(const Expr& target, const Value& assigned, Values& variables) {
     const Expr* bare = target.IgnoreParens();
     if (const auto* name = dyn_cast<clang::DeclRefExpr>(bare)) {
       variables[name->getDecl()] = assigned;
@@ -191,8 +191,8 @@ class Interpreter {
   }
 
   /// An operand that only sometimes runs must change nothing.
-  Value conditional_value(const Expr* expression, const Variables& variables) {
-    Variables copy = variables;
+  Value conditional_value(const Expr* expression, const Values& variables) {
+    Values copy = variables;
     Value result = value(expression, copy);
     if (copy != variables) throw Unsure{};
     return result;
@@ -214,7 +214,7 @@ class Interpreter {
     return operand;
   }
 
-  Value cast(const clang::CastExpr& cast, Variables& variables) {
+  Value cast(const clang::CastExpr& cast, Values& variables) {
     Value operand = value(cast.getSubExpr(), variables);
     const QualType type = cast.getType();
     // A value is a snapshot, so a pointer to a variable would miss later assignments.
@@ -255,7 +255,7 @@ class Interpreter {
     return result;
   }
 
-  Value binary(const clang::BinaryOperator& operation, Variables& variables) {
+  Value binary(const clang::BinaryOperator& operation, Values& variables) {
     const Expr& left = *operation.getLHS();
     const Value a = value(&left, variables);
     Value b = operation.isLogicalOp() ? conditional_value(operation.getRHS(), variables)
@@ -270,7 +270,7 @@ class Interpreter {
     return operate(operation.getOpcode(), left.getType(), a, b);
   }
 
-  Value call(const clang::CallExpr& call, Variables& variables) {
+  Value call(const clang::CallExpr& call, Values& variables) {
     std::vector<Value> arguments;
     for (const Expr* argument : call.arguments()) arguments.push_back(value(argument, variables));
     const clang::FunctionDecl& callee = *call.getDirectCallee();
@@ -314,7 +314,7 @@ class Interpreter {
     return result;
   }
 
-  Value unary(const clang::UnaryOperator& operation, Variables& variables) {
+  Value unary(const clang::UnaryOperator& operation, Values& variables) {
     const Expr& operand = *operation.getSubExpr();
     const QualType type = operation.getType();
     const std::string name =
@@ -338,12 +338,12 @@ class Interpreter {
   }
 
   /// Anything whose value follows from its kind, its type and its operands.
-  Value opaque(const Expr& expression, const std::string& name, Variables& variables) {
+  Value opaque(const Expr& expression, const std::string& name, Values& variables) {
     return symbols(text(name, expression.getType().getAsString()), expression.getType(),
                    operands(expression, variables));
   }
 
-  Value operands(const Expr& expression, Variables& variables) {
+  Value operands(const Expr& expression, Values& variables) {
     Value all;
     for (const Stmt* child : expression.children()) {
       const Value part = value(llvm::dyn_cast_or_null<Expr>(child), variables);
@@ -352,7 +352,7 @@ class Interpreter {
     return all;
   }
 
-  Value value(const Expr* expression, Variables& variables) {
+  Value value(const Expr* expression, Values& variables) {
     if (expression == nullptr || ++steps_ > most_steps) throw Unsure{};
     const Expr& e = *expression->IgnoreParens();
     const QualType type = e.getType();

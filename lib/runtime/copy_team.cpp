@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t most_members = 8;
 constexpr std::size_t least_share = std::size_t{1} << 19;
-constexpr std::size_t page = 4096;
+constexpr std::size_t share_alignment = 4096;
 
 }  // namespace
 
@@ -49,7 +49,7 @@ void CopyTeam::copy(std::byte* to, const std::byte* from, std::size_t bytes) {
 }
 
 void CopyTeam::copy_share(std::size_t member) const {
-  const std::size_t size = round_up(divide_up(bytes_, members_), page);
+  const std::size_t size = round_up(divide_up(bytes_, members_), share_alignment);
   const Range share = intersection({member * size, (member + 1) * size}, {0, bytes_});
   if (!share.empty()) std::memcpy(to_ + share.begin, from_ + share.begin, share.size());
 }

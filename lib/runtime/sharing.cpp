@@ -22,8 +22,8 @@ struct Request {
   cl::CommandQueue queue = {};
 };
 
-std::shared_ptr<DeviceSet> open(const std::vector<Request>& requests,
-                                const ContextOptions& options) {
+std::shared_ptr<DeviceSet> open_devices(const std::vector<Request>& requests,
+                                        const ContextOptions& options) {
   auto devices = std::make_shared<DeviceSet>(options);
   for (const auto& [context, device, queue] : requests) {
     Hardware& hardware = hardware_in(context, device);
@@ -47,7 +47,7 @@ std::shared_ptr<DeviceSet> devices_in(cl_context context, const ContextOptions& 
   std::vector<Request> requests;
   requests.reserve(devices.size());
   for (const cl::Device& device : devices) requests.push_back({held, device});
-  return open(requests, options);
+  return open_devices(requests, options);
 }
 
 std::shared_ptr<DeviceSet> devices_behind(std::span<const cl_command_queue> queues,
@@ -65,7 +65,7 @@ std::shared_ptr<DeviceSet> devices_behind(std::span<const cl_command_queue> queu
     requests.push_back(
         {queue.getInfo<CL_QUEUE_CONTEXT>(), queue.getInfo<CL_QUEUE_DEVICE>(), queue});
   }
-  return open(requests, options);
+  return open_devices(requests, options);
 }
 
 Adopted adopt_memory(cl_mem object, const DeviceSet& devices) {

@@ -23,6 +23,7 @@ if(HDF5_FOUND)
 else()
   message(STATUS "The sample laminography will not read HDF5: that needs libhdf5-dev")
 endif()
+ossicle_unite(ossicle-laminography)
 
 add_executable(laminography main.cpp)
 target_link_libraries(laminography PRIVATE ossicle-laminography)

@@ -31,7 +31,7 @@ Coefficients plane_coefficients(const Grid& grid, std::size_t plane) {
   return through(at(0, 0), at(1, 0), at(0, 1), at(0, 0));
 }
 
-double farthest(const Range& range) {
+double reach_of(const Range& range) {
   return std::max(std::abs(range.first), std::abs(range[range.count - 1]));
 }
 
@@ -70,7 +70,7 @@ Grid Grid::slab(std::size_t first_plane, std::size_t count) const {
 }
 
 Rows rows_seen(const Grid& grid, std::size_t detector_rows) {
-  const double radius = std::hypot(farthest(grid.x), farthest(grid.y));
+  const double radius = std::hypot(reach_of(grid.x), reach_of(grid.y));
   const auto rows = static_cast<double>(detector_rows);
   double first = rows - 1, last = 0;
   for (std::size_t plane = 0; plane < grid.planes.count; ++plane) {

@@ -20,7 +20,7 @@ const Stencil<float2(float)> slopes{R"(
                           falling - rising + 2 * (at(w, 0, 1) - at(w, 0, -1))};
     return (float2)(length(slope), dot(slope, slope));
   })"};
-const Reduce<float2(float2)> sum{"float2 func(float2 a, float2 b) { return a + b; }"};
+const Reduce<float2(float2)> sum_of_pairs{"float2 func(float2 a, float2 b) { return a + b; }"};
 
 const Map<uchar(float)> to_grey{R"(
   uchar func(float value, float black, float white) {
@@ -30,7 +30,7 @@ const Map<uchar(float)> to_grey{R"(
 }  // namespace
 
 double sharpness(const Matrix<float>& plane) {
-  const float2 total = sum(slopes(plane));
+  const float2 total = sum_of_pairs(slopes(plane));
   return total.x > 0 ? total.y / total.x : 0;
 }
 

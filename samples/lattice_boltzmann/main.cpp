@@ -221,8 +221,7 @@ void sample(int argc, char** argv) {
     if (!job.checkpoint.empty())
       samples::outputs().plan(job.checkpoint, {"a checkpoint", {".checkpoint"}});
   }
-  const auto window =
-      job.view ? std::make_unique<Window>(job.scene.extents(), job.brightest()) : nullptr;
+  const auto window = job.view ? open_window(job.scene.extents(), job.brightest()) : nullptr;
   const ossicle::Context::Scope use(window ? ossicle::interop::share_with_opengl()
                                            : ossicle::Context::current());
 

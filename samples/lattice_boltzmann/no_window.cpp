@@ -4,15 +4,7 @@
 
 #include "window.hpp"
 
-namespace flow {
-
-Window::Window(const std::array<std::size_t, 3>& extents, double /*brightest*/)
-    : extents_(extents) {
+std::unique_ptr<flow::Window> flow::open_window(const std::array<std::size_t, 3>& /*extents*/,
+                                                double /*brightest*/) {
   throw std::runtime_error("--view needs GLFW and OpenGL, but this program was built without them");
 }
-
-Window::~Window() = default;
-
-bool Window::draw(std::size_t /*step*/) const { return false; }
-
-}  // namespace flow

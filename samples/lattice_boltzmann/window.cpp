@@ -94,9 +94,24 @@ std::pair<int, int> fit(const std::array<std::size_t, 3>& extents, int width, in
           std::max(std::min(height, static_cast<int>(width / ratio)), 1)};
 }
 
-}  // namespace
+class GlfwWindow : public Window {
+ public:
+  GlfwWindow(const std::array<std::size_t, 3>& extents, double brightest);
+  GlfwWindow(const GlfwWindow&) = delete;
+  GlfwWindow& operator=(const GlfwWindow&) = delete;
+  ~GlfwWindow() override { glfwTerminate(); }
 
-Window::Window(const std::array<std::size_t, 3>& extents, double brightest) : extents_(extents) {
+  unsigned texture() const override { return texture_; }
+  bool draw(std::size_t step) const override;
+
+ private:
+  std::array<std::size_t, 3> extents_;
+  GLFWwindow* window_ = nullptr;
+  unsigned texture_ = 0;
+};
+
+GlfwWindow::GlfwWindow(const std::array<std::size_t, 3>& extents, double brightest)
+    : extents_(extents) {
   if (glfwInit() != GLFW_TRUE) give_up("cannot open a window");
   glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
   glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 2);
@@ -111,9 +126,7 @@ Window::Window(const std::array<std::size_t, 3>& extents, double brightest) : ex
   texture_ = new_texture(extents);
 }
 
-Window::~Window() { glfwTerminate(); }
-
-bool Window::draw(std::size_t step) const {
+bool GlfwWindow::draw(std::size_t step) const {
   int width = 0, height = 0;
   glfwGetFramebufferSize(window_, &width, &height);
   const auto [across, up] = fit(extents_, width, height);
@@ -124,6 +137,12 @@ bool Window::draw(std::size_t step) const {
   glfwSetWindowTitle(window_, ("Lattice Boltzmann flow, step " + std::to_string(step)).c_str());
   glfwPollEvents();
   return glfwWindowShouldClose(window_) == 0 && glfwGetKey(window_, GLFW_KEY_ESCAPE) != GLFW_PRESS;
+}
+
+}  // namespace
+
+std::unique_ptr<Window> open_window(const std::array<std::size_t, 3>& extents, double brightest) {
+  return std::make_unique<GlfwWindow>(extents, brightest);
 }
 
 }  // namespace flow

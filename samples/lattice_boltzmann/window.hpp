@@ -2,8 +2,7 @@
 
 #include <array>
 #include <cstddef>
-
-struct GLFWwindow;
+#include <memory>
 
 namespace flow {
 
@@ -11,21 +10,15 @@ namespace flow {
 /// is current.
 class Window {
  public:
-  /// `extents` are along x, y and z, and the speed `brightest` is white.
-  Window(const std::array<std::size_t, 3>& extents, double brightest);
-  Window(const Window&) = delete;
-  Window& operator=(const Window&) = delete;
-  ~Window();
+  virtual ~Window() = default;
 
   /// A 2D or 3D texture of `GL_RGBA32F`.
-  unsigned texture() const { return texture_; }
+  virtual unsigned texture() const = 0;
   /// Returns false once the user has closed the window, or pressed Escape.
-  bool draw(std::size_t step) const;
-
- private:
-  std::array<std::size_t, 3> extents_;
-  GLFWwindow* window_ = nullptr;
-  unsigned texture_ = 0;
+  virtual bool draw(std::size_t step) const = 0;
 };
+
+/// `extents` are along x, y and z, and the speed `brightest` is white.
+std::unique_ptr<Window> open_window(const std::array<std::size_t, 3>& extents, double brightest);
 
 }  // namespace flow

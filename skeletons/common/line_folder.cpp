@@ -56,9 +56,9 @@ struct Constants {
 };
 constexpr Constants fixed;
 
-const Parameter gpu_group{
+const Parameter gpu_lines_group{
     DeviceKind::gpu, "lines.group", "work-items in a group", 256, {128, 256, 512}};
-const Parameter gpu_bytes_per_item{
+const Parameter gpu_line_bytes_per_item{
     DeviceKind::gpu, "lines.item_bytes", "bytes of a tile for each work-item", 128, {32, 64, 128}};
 const Parameter gpu_items_per_unit{DeviceKind::gpu,
                                    "lines.band_items",
@@ -75,7 +75,7 @@ const Parameter cpu_strip_bytes{DeviceKind::cpu,
                                 "bytes in a strip of columns",
                                 32768,
                                 {4096, 8192, 16384, 32768}};
-const Parameter cpu_chunks_per_core{
+const Parameter cpu_line_chunks_per_core{
     DeviceKind::cpu, "lines.chunks", "chunks for each core", 16, {4, 16, 64}};
 
 using Job = LineJob;
@@ -162,14 +162,14 @@ class LineFolder {
   /// Gives nothing for more columns than a group has work-items.
   std::optional<Cut> plan_tiles(Launches& launches, const SpecFor& spec_for, const Job& job) const {
     const runtime::Device& device = *job.part.device;
-    const std::size_t loads = gpu_loads(type_.size, gpu_bytes_per_item(device));
+    const std::size_t loads = gpu_loads(type_.size, gpu_line_bytes_per_item(device));
     const std::size_t items = loads * gpu_pack(type_.size);
     // The gaps in a tile and the lanes' totals take up to two more elements a work-item.
     const std::size_t room = device.info().local_memory / ((items + 2) * type_.size);
     const bool staged = type_.size <= fixed.largest_staged && items > 1 &&
                         room >= std::max<std::size_t>(call_.work_group_size, 1);
     const std::size_t stretch = staged ? items : fixed.unstaged_stretch;
-    std::size_t group = staged ? std::min(std::bit_floor(room), gpu_group(device))
+    std::size_t group = staged ? std::min(std::bit_floor(room), gpu_lines_group(device))
                                : folding_group(call_, type_.size, device);
     if (call_.work_group_size != 0) group = call_.work_group_size;
     for (; rows_ || job.width <= group; launches.pop_back()) {
@@ -202,15 +202,15 @@ class LineFolder {
     KernelSpec spec = spec_for(band);
     spec.file = &bands_kernel;
     spec.defines = {{"OSC_LOADS", gpu_loads(type_.size, gpu_band_bytes(device))}};
-    const std::size_t group = add_grouped(launches, job.part, spec, gpu_group(device));
+    const std::size_t group = add_grouped(launches, job.part, spec, gpu_lines_group(device));
     launches.back().grid(divide_up(divide_up(job.height(), band) * across, group), group);
     return {band, across};
   }
 
   Cut plan_cpu_rows(Launches& launches, const SpecFor& spec_for, const Job& job) const {
     const std::size_t pack = cpu_folding_pack(type_.size, folding_.commutative);
-    const std::size_t chunk =
-        cpu_chunk(job.part, pack, fixed.cpu_least_chunk, cpu_chunks_per_core(*job.part.device));
+    const std::size_t chunk = cpu_chunk(job.part, pack, fixed.cpu_least_chunk,
+                                        cpu_line_chunks_per_core(*job.part.device));
     const Cut cut{std::min(job.width, chunk), std::max<std::size_t>(chunk / job.width, 1)};
     KernelSpec spec = spec_for(cut.piece);
     spec.file = &cpu_rows_kernel;
@@ -227,7 +227,7 @@ class LineFolder {
         round_up(divide_up(cpu_strip_bytes(*job.part.device), type_.size), pack);
     const std::size_t strip = round_up(divide_up(job.width, divide_up(job.width, widest)), pack);
     const std::size_t chunk =
-        cpu_chunk(job.part, 1, fixed.cpu_least_chunk, cpu_chunks_per_core(*job.part.device));
+        cpu_chunk(job.part, 1, fixed.cpu_least_chunk, cpu_line_chunks_per_core(*job.part.device));
     const std::size_t band =
         std::clamp(chunk / std::min(job.width, strip), fixed.cpu_least_band, fixed.cpu_most_band);
     KernelSpec spec = spec_for(band);

@@ -45,7 +45,7 @@ constexpr std::array cpu_kernels{rows_kernel(&embedded::rows_cpu_cl, false),
 
 // Fewer cells than this are not worth waking another core for.
 constexpr std::size_t cpu_least_chunk = 16384;
-constexpr std::size_t cpu_chunks_per_core = 16;
+constexpr std::size_t cpu_row_chunks_per_core = 16;
 
 /// One launch of a chain. For whole rows there is only that of the last level. For pieces, each
 /// level has one, which leaves its joints' totals of each piece.
@@ -214,10 +214,10 @@ class PartRunner {
                     {0, rows_.size() * pieces}, is_new ? Access::overwrite : Access::read);
     }
     const std::size_t tiles = divide_up(rows_.size(), tile_.lines) * pieces;
-    const std::size_t chunk =
-        gpu ? 1
-            : cpu_chunk({part_.device, {0, tiles}}, 1,
-                        divide_up(cpu_least_chunk, tile_.lines * tile_.piece), cpu_chunks_per_core);
+    const std::size_t chunk = gpu ? 1
+                                  : cpu_chunk({part_.device, {0, tiles}}, 1,
+                                              divide_up(cpu_least_chunk, tile_.lines * tile_.piece),
+                                              cpu_row_chunks_per_core);
     launch.number("first_row", rows_.begin)
         .number("height", rows_.size())
         .number("width", width_)

@@ -52,7 +52,7 @@ struct Constants {
 };
 constexpr Constants fixed;
 
-const Parameter gpu_group{
+const Parameter gpu_totals_group{
     DeviceKind::gpu, "reduce.group", "work-items in a group", 256, {128, 256, 512, 1024}};
 const Parameter gpu_bytes_per_item{DeviceKind::gpu,
                                    "reduce.item_bytes",
@@ -62,9 +62,9 @@ const Parameter gpu_bytes_per_item{DeviceKind::gpu,
 // The usual number fills whole waves, whether a unit has room for 4, 6 or 8 groups.
 const Parameter gpu_groups_per_unit{
     DeviceKind::gpu, "reduce.groups", "groups for each compute unit", 24, {4, 8, 16, 24, 32, 64}};
-const Parameter cpu_pack_bytes{
+const Parameter cpu_totals_pack_bytes{
     DeviceKind::cpu, "reduce.pack_bytes", "bytes in a pack", 128, {64, 128, 256}};
-const Parameter cpu_chunks_per_core{
+const Parameter cpu_totals_chunks_per_core{
     DeviceKind::cpu, "reduce.chunks", "chunks for each core", 16, {4, 16, 64}};
 
 /// Whether the group that ends last can fold the totals of all.
@@ -83,7 +83,7 @@ bool is_simple(const Pipeline::Fold& fold) {
 
 /// One pass of a kernel that only feeds folds. Its shape depends on their types and the size alone,
 /// never on what is fused in: it sets the order of the operands, and with it the rounding.
-struct Pass {
+struct FoldPass {
   const Pipeline& hook;
   /// It folds the totals of an earlier pass.
   bool is_later = false;
@@ -131,9 +131,10 @@ struct Pass {
     const std::size_t bytes = call().work_group_size % 32 == 0
                                   ? local_bytes_of_folds(hook, *part.device)
                                   : graph::demands_of(hook).bytes;
-    const std::size_t group = add_grouped(launches, part, spec,
-                                          folding_group(call(), std::max<std::size_t>(bytes, 1),
-                                                        *part.device, value(gpu_group, part)));
+    const std::size_t group =
+        add_grouped(launches, part, spec,
+                    folding_group(call(), std::max<std::size_t>(bytes, 1), *part.device,
+                                  value(gpu_totals_group, part)));
 
     const std::size_t tile = group * loads * pack;
     const std::size_t tiles = divide_up(part.range.size(), tile);
@@ -148,14 +149,14 @@ struct Pass {
 
   std::size_t add_cpu(Launches& launches, const Part& part) const {
     std::size_t pack = cpu_folding_pack(sizes().max.type->size, !hook.has_ordered_folds(),
-                                        value(cpu_pack_bytes, part));
+                                        value(cpu_totals_pack_bytes, part));
     if (std::ranges::all_of(hook.folds, is_simple)) {
       pack = hook.has_ordered_folds() ? fixed.cpu_halved_pack
                                       : std::max(pack, fixed.cpu_least_simple_pack);
     }
     const std::size_t least =
         std::max(fixed.cpu_least_chunk, divide_up(part.range.size(), most_groups(part)));
-    const std::size_t chunk = cpu_chunk(part, pack, least, value(cpu_chunks_per_core, part));
+    const std::size_t chunk = cpu_chunk(part, pack, least, value(cpu_totals_chunks_per_core, part));
     launches.emplace_back(part, graph::KernelSpec{&cpu_kernel, &call(), &hook, pack})
         .grid(divide_up(part.range.size(), chunk), 1);
     return chunk;
@@ -242,7 +243,8 @@ void fold_partials(const Partials& partials, const Pipeline& hook) {
       fold.flags = next.add_leaf({partials.flags.get(), &detail::type_of<std::uint32_t>()}).index;
   }
   const storage::Partition all{{partials.parts[0].device, {0, count}}};
-  Pass{.hook = next, .is_later = true}.run(count == partials.parts.size() ? all : partials.parts);
+  FoldPass{.hook = next, .is_later = true}.run(count == partials.parts.size() ? all
+                                                                              : partials.parts);
 }
 
 }  // namespace
@@ -299,11 +301,11 @@ void run_folds(const Pipeline& hook, const storage::Partition& parts) {
   const auto finish = [](graph::Launches& launches, const Pipeline& last) {
     run_with_folds(launches, last);
   };
-  if (!run_turning(*hook.folds[0].call, hook, parts, finish)) Pass{hook}.run(parts);
+  if (!run_turning(*hook.folds[0].call, hook, parts, finish)) FoldPass{hook}.run(parts);
 }
 
 void fold_on_every_rank(const Pipeline& hook, const Part& all) {
-  Pass{.hook = hook, .is_later = true, .is_untuned = true}.run({all});
+  FoldPass{.hook = hook, .is_later = true, .is_untuned = true}.run({all});
 }
 
 Shares fold_shares(const graph::Call& call, const storage::Partition& parts, const Pipeline& load,
@@ -315,7 +317,7 @@ Shares fold_shares(const graph::Call& call, const storage::Partition& parts, con
   Launches launches;
   Shares shares;
   for (const Part& part : parts) {
-    const std::size_t size = Pass{.hook = hook, .is_contiguous = true}.add(launches, part);
+    const std::size_t size = FoldPass{.hook = hook, .is_contiguous = true}.add(launches, part);
     shares.add(part.device, launches.back().groups(), size);
   }
   shares.entries = Value::make(type, shares.count());

@@ -41,7 +41,7 @@ constexpr KernelFile table_kernel(const std::string_view* shape) {
 }
 constexpr KernelFile gpu_kernel = table_kernel(&embedded::bins_gpu_cl);
 constexpr KernelFile cpu_kernel = table_kernel(&embedded::bins_cpu_cl);
-constexpr KernelFile join_kernel{
+constexpr KernelFile join_bins_kernel{
     "osc_join_bins",
     {&embedded::shuffle_cl, &embedded::entries_cl, &embedded::bins_join_cl},
     {"entries", "joined", "totals", "lacking"},
@@ -203,7 +203,7 @@ class TablesNode final : public graph::Node {
             Value* lacking) const {
     const std::size_t batch =
         std::max<std::size_t>(fixed.cpu_batch_bytes / entries_.type().size, 1);
-    graph::KernelSpec spec = entries_.spec(join_kernel, nullptr, start_.get());
+    graph::KernelSpec spec = entries_.spec(join_bins_kernel, nullptr, start_.get());
     spec.defines.push_back({"OSC_CPU_BATCH", batch});
     Launches launches;
     const std::size_t group =

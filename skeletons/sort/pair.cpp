@@ -30,12 +30,12 @@ using embedded::merge_path_cl;
 using embedded::sort_records_cl;
 using graph::KernelFile;
 
-constexpr KernelFile split_kernel{"osc_split_pair",
-                                  {&sort_records_cl, &merge_path_cl, &embedded::pair_split_cl},
-                                  {"lefts", "rights", "splits", "fault"},
-                                  {"left_count", "right_count", "tile", "pairs_up"}};
+constexpr KernelFile pair_split_kernel{"osc_split_pair",
+                                       {&sort_records_cl, &merge_path_cl, &embedded::pair_split_cl},
+                                       {"lefts", "rights", "splits", "fault"},
+                                       {"left_count", "right_count", "tile", "pairs_up"}};
 
-constexpr KernelFile merge_kernel(const std::string_view* shape, bool looks_back = false) {
+constexpr KernelFile pair_kernel(const std::string_view* shape, bool looks_back = false) {
   return {"osc_merge_pair",
           {&sort_records_cl, &merge_path_cl, &embedded::counting_cl,
            looks_back ? &embedded::shuffle_cl : nullptr,
@@ -44,9 +44,9 @@ constexpr KernelFile merge_kernel(const std::string_view* shape, bool looks_back
            names::to.keys, names::to.values, "splits", "scratch", "fault"},
           {"tile"}};
 }
-constexpr KernelFile gpu_kernel = merge_kernel(&embedded::pair_gpu_cl);
-constexpr KernelFile single_pass_kernel = merge_kernel(&embedded::pair_gpu_cl, true);
-constexpr KernelFile cpu_kernel = merge_kernel(&embedded::pair_cpu_cl);
+constexpr KernelFile gpu_kernel = pair_kernel(&embedded::pair_gpu_cl);
+constexpr KernelFile single_pass_kernel = pair_kernel(&embedded::pair_gpu_cl, true);
+constexpr KernelFile cpu_kernel = pair_kernel(&embedded::pair_cpu_cl);
 
 struct Constants {
   std::size_t gpu_group = 256;
@@ -81,7 +81,7 @@ class PartMerger {
 
   void add_splits(graph::Launches& launches) const {
     const std::size_t group =
-        add_grouped(launches, part_, job_.key_spec(split_kernel), fixed.split_group);
+        add_grouped(launches, part_, job_.key_spec(pair_split_kernel), fixed.split_group);
     launches.back()
         .number("left_count", all_of_side(0).end)
         .number("right_count", all_of_side(1).end)
@@ -168,9 +168,9 @@ class PartMerger {
   std::shared_ptr<Value> fault_, splits_, counts_;
 };
 
-class Merger {
+class PairMerger {
  public:
-  Merger(const graph::Call& call, bool descending, Merging merging)
+  PairMerger(const graph::Call& call, bool descending, Merging merging)
       : call_(call), own_(on_this_rank(call, call.inputs.size() / 2)), job_(own_, descending) {
     for (const Part& part : call.partition)
       parts_.emplace_back(job_, std::span(call.inputs.data(), call.inputs.size()), part, merging,
@@ -285,7 +285,7 @@ void Sorting::run_merge(Arguments outputs, Arguments arguments, Merging merging)
 
     // The results are new values, so that a mistake leaves every container as it was.
     graph::Execution execution(call, outputs);
-    const sorting::Merger merger(call, options_.descending, merging);
+    const sorting::PairMerger merger(call, options_.descending, merging);
     if (merging == Merging::all) {
       std::array<std::shared_ptr<graph::Value>, 2> results;
       for (std::size_t k = 0; k < outputs.size(); ++k) {

@@ -27,10 +27,10 @@ using embedded::counting_cl;
 using embedded::sort_records_cl;
 using graph::KernelFile;
 
-constexpr KernelFile sample_kernel{"osc_sample",
-                                   {&sort_records_cl, &embedded::top_sample_cl},
-                                   {"keys", "positions"},
-                                   {"samples", "step"}};
+constexpr KernelFile top_sample_kernel{"osc_sample",
+                                       {&sort_records_cl, &embedded::top_sample_cl},
+                                       {"keys", "positions"},
+                                       {"samples", "step"}};
 constexpr KernelFile mark_kernel{"osc_mark_first",
                                  {&sort_records_cl, &counting_cl, &embedded::top_mark_cl},
                                  {"keys", "positions", "marks", "counts"},
@@ -140,7 +140,7 @@ class Selector {
         list_like({job_.call.inputs[0], {nullptr, &detail::type_of<std::uint64_t>(), std::nullopt}},
                   count, {0, count});
     graph::Launches launches;
-    add(launches, job_.spec(sample_kernel, &load_), 0)
+    add(launches, job_.spec(top_sample_kernel, &load_), 0)
         .buffer("keys", sample_.records().keys, {0, count}, Access::overwrite)
         .buffer("positions", sample_.records().values, {0, count}, Access::overwrite)
         .number("samples", count)

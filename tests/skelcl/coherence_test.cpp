@@ -15,7 +15,7 @@ using Ints = std::vector<int>;
 constexpr const char* count_source =
     "void func(int v, __global int* bins, uint size) { atomic_inc(bins + (uint)v % size); }";
 
-const Ints values = numbers(101);
+const Ints numbers_on_host = numbers(101);
 
 SKELCL_SUITE(SkelclCoherence, device_setups());
 
@@ -86,17 +86,17 @@ TEST_P(SkelclCoherence, AKeptIteratorDoesNotReachAHalo) {
 
 TEST_P(SkelclCoherence, AContainerThatTheHostFilledIsCopiedOnceAndStillFuses) {
   const Map<int(int)> scale(scale_source, "scale");
-  Vector<int> v(values.size());
-  std::ranges::copy(values, v.begin());
+  Vector<int> v(numbers_on_host.size());
+  std::ranges::copy(numbers_on_host, v.begin());
   start_counting();
   const Vector<int> first = scale(scale(v, 2, 0), 1, 1);
   const Vector<int> second = scale(v, 3, 0);
   EXPECT_EQ(context.stats().launches, 0U);
-  EXPECT_EQ(context.stats().bytes_uploaded, values.size() * sizeof(int));
-  EXPECT_EQ(contents(first), host::affine(values, 2, 1));
-  EXPECT_EQ(contents(second), host::affine(values, 3, 0));
+  EXPECT_EQ(context.stats().bytes_uploaded, numbers_on_host.size() * sizeof(int));
+  EXPECT_EQ(contents(first), host::affine(numbers_on_host, 2, 1));
+  EXPECT_EQ(contents(second), host::affine(numbers_on_host, 3, 0));
 
-  const Vector<int> untouched = skelcl_vector(values);
+  const Vector<int> untouched = skelcl_vector(numbers_on_host);
   start_counting();
   const Vector<int> third = scale(untouched, 2, 0);
   EXPECT_EQ(context.stats().bytes_uploaded, 0U);
@@ -134,13 +134,13 @@ TEST_P(SkelclCoherence, TheHostBufferOutlastsCalls) {
   const Map<int(int)> scale(scale_source, "scale");
   Vector<int> v;
   Ints& buffer = v.hostBuffer();
-  buffer = values;
+  buffer = numbers_on_host;
   const Vector<int> first = scale(v, 2, 0);
   buffer[0] = 7;
   v.dataOnHostModified();
   const Vector<int> second = scale(v, 2, 0);
   buffer.assign(5000, 1);
-  EXPECT_EQ(contents(first), host::affine(values, 2, 0));
+  EXPECT_EQ(contents(first), host::affine(numbers_on_host, 2, 0));
   EXPECT_EQ(second[0], 14);
 
   scale(out(v), v, 2, 1);
@@ -152,35 +152,35 @@ TEST_P(SkelclCoherence, TheHostBufferOutlastsCalls) {
 
 TEST_P(SkelclCoherence, ContainersMoveBetweenTheInterfacesOnTheDevices) {
   const Map<int(int)> scale(scale_source, "scale");
-  Vector<int> v = on_devices(values);
+  Vector<int> v = on_devices(numbers_on_host);
   start_counting();
   scale(out(v), v, 2, 0);
   affine(ossicle::out(v.native()), v.native(), 1, 5);
   // The two interfaces split a remainder differently, and a CPU's side of that is the host.
   EXPECT_LE(bytes_moved(context.stats()), 2 * device_count() * device_count() * sizeof(int));
-  EXPECT_EQ(contents(v), host::affine(values, 2, 5));
+  EXPECT_EQ(contents(v), host::affine(numbers_on_host, 2, 5));
 }
 
 TEST_P(SkelclCoherence, AnExtraWithNoDistributionLosesNoWrite) {
   const Map<void(int)> count(count_source);
-  const Vector<int> v = skelcl_vector(values);
+  const Vector<int> v = skelcl_vector(numbers_on_host);
   Vector<int> bins(4, 1);
   count(v, bins, 4);
   bins.dataOnDeviceModified();
   count(v, out(bins), 4);
-  EXPECT_EQ(contents(bins), host::tally(values, host::tally(values, Ints(4, 1))));
+  EXPECT_EQ(contents(bins), host::tally(numbers_on_host, host::tally(numbers_on_host, Ints(4, 1))));
 }
 
 int weighted(const int& own, const int& total) { return own + 3 * total; }
 
 TEST_P(SkelclCoherence, CopiesStayApartAndCombineInSkelclsOrder) {
   const Map<void(int)> count(count_source);
-  const Vector<int> v = skelcl_vector(values);
+  const Vector<int> v = skelcl_vector(numbers_on_host);
   std::vector<Ints> copies(device_count(), Ints(4, 1));
   const auto step = [&](Vector<int>& bins) {
     count(v, out(bins), 4);
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      ++copies[owner(i, values.size())][static_cast<unsigned>(values[i]) % 4];
+    for (std::size_t i = 0; i < numbers_on_host.size(); ++i) {
+      ++copies[owner(i, numbers_on_host.size())][static_cast<unsigned>(numbers_on_host[i]) % 4];
     }
   };
   const auto combined = [&] {

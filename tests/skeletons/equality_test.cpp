@@ -16,9 +16,6 @@ struct Reading {
 };
 OSSICLE_STRUCT(Reading, sensor, levels, time)
 
-constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
-constexpr float infinite = std::numeric_limits<float>::infinity();
-
 class KeyEquality : public OnEverySetup {
  protected:
   /// `make` puts a number into a key. Each run must begin where `==` on the numbers says.

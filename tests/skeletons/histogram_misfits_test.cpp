@@ -7,9 +7,6 @@ namespace {
 
 using Counts = std::vector<std::uint64_t>;
 
-constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
-constexpr float infinite = std::numeric_limits<float>::infinity();
-
 /// One for each of the bins 0, 1 and 2, and five that no integer of 32 bits holds. On x86 those
 /// all convert to a multiple of 256.
 const std::vector<float>& values() {

@@ -5,7 +5,7 @@
 namespace ossicle::test {
 namespace {
 
-constexpr int start = 0x12345679;
+constexpr int start_value = 0x12345679;
 
 /// Runs of 1 to `longest` keys. Runs that are not neighbours often have the same key.
 std::vector<int> random_keys(std::size_t size, std::size_t longest, std::uint64_t seed = 1) {
@@ -25,9 +25,9 @@ struct Expected {
       while (end < values.size() && all_keys[end] == all_keys[begin]) ++end;
       const std::vector<int> run(values.data() + begin, values.data() + end);
       std::ranges::copy(host::composing(run), std::back_inserter(inclusive));
-      std::ranges::copy(host::composing(run, start), std::back_inserter(exclusive));
+      std::ranges::copy(host::composing(run, start_value), std::back_inserter(exclusive));
       keys.push_back(all_keys[begin]);
-      totals.push_back(then(start, inclusive.back()));
+      totals.push_back(then(start_value, inclusive.back()));
     }
   }
 
@@ -41,7 +41,7 @@ class KeyedTest : public OnEverySetup {
     EXPECT_TRUE(holds(run_keys, expected.keys));
     EXPECT_TRUE(holds(totals, expected.totals));
     EXPECT_TRUE(holds(composing.inclusive_by_key(keys, values), expected.inclusive));
-    EXPECT_TRUE(holds(composing.exclusive_by_key(keys, values, start), expected.exclusive));
+    EXPECT_TRUE(holds(composing.exclusive_by_key(keys, values, start_value), expected.exclusive));
   }
 
   void check(std::size_t size, std::size_t longest, std::uint64_t seed = 1) const {
@@ -50,7 +50,7 @@ class KeyedTest : public OnEverySetup {
     check(Vector<int>(keys), Vector<int>(values), {keys, values});
   }
 
-  const Reduce<int(int)> compose_from{compose.source(), start};
+  const Reduce<int(int)> compose_from{compose.source(), start_value};
 };
 INSTANTIATE_TEST_SUITE_P(, KeyedTest, testing::ValuesIn(device_setups()), setup_name);
 
@@ -102,7 +102,7 @@ TEST_P(KeyedTest, WritesIntoItsInputs) {
   EXPECT_EQ(&composing.inclusive_by_key(out(keys), keys, values), &keys);
   EXPECT_TRUE(holds(keys, expected.inclusive));
   keys = Vector<int>(key_data);
-  composing.exclusive_by_key(out(values), keys, values, start);
+  composing.exclusive_by_key(out(values), keys, values, start_value);
   EXPECT_TRUE(holds(values, expected.exclusive));
   values = Vector<int>(data);
   EXPECT_EQ(&std::get<1>(compose_from.by_key(out(keys), out(values), keys, values)), &values);
@@ -113,7 +113,7 @@ TEST_P(KeyedTest, WritesIntoItsInputs) {
 }
 
 TEST_F(KeyTest, TakesInFusedInputsAndALargerOneCausesNoBuild) {
-  const Reduce<int(int)> compose_from{compose.source(), start};
+  const Reduce<int(int)> compose_from{compose.source(), start_value};
   const Map<int(Index)> thousands{"int func(Index i) { return i / 1000; }"};
   const auto run = [&](std::size_t size) {
     const auto [keys, totals] =

@@ -113,27 +113,27 @@ TEST_P(ScanTest, TakesBytes) {
 }
 
 template <std::size_t N>
-struct Words {
+struct WordPack {
   int words[N];
 
-  bool operator==(const Words&) const = default;
+  bool operator==(const WordPack&) const = default;
 };
 
 /// Adds all words but the first, which is the left operand's.
 template <std::size_t N>
 void check_structs(std::size_t size) {
-  const Scan<Words<N>(Words<N>)> merge{Source(R"(typedef struct { int words[N]; } Words;
-    Words func(Words a, Words b) {
+  const Scan<WordPack<N>(WordPack<N>)> merge{Source(R"(typedef struct { int words[N]; } WordPack;
+    WordPack func(WordPack a, WordPack b) {
       for (int k = 1; k < N; ++k) a.words[k] += b.words[k];
       return a;
     })")
-                                           .define("N", int{N})};
+                                                 .define("N", int{N})};
   Random random(N);
-  std::vector<Words<N>> data(size);
-  for (Words<N>& element : data) {
+  std::vector<WordPack<N>> data(size);
+  for (WordPack<N>& element : data) {
     for (int& word : element.words) word = random.number() / 1000;
   }
-  const Vector<Words<N>> result = merge.inclusive(Vector<Words<N>>(data));
+  const Vector<WordPack<N>> result = merge.inclusive(Vector<WordPack<N>>(data));
   for (std::size_t i = 1; i < size; ++i) {
     data[i].words[0] = data[0].words[0];
     for (std::size_t k = 1; k < N; ++k) data[i].words[k] += data[i - 1].words[k];

@@ -86,16 +86,16 @@ TEST_F(SortKeys, TakesValuesOfAnOddSize) {
   EXPECT_TRUE(holds(carried, in_order(values, order)));
 }
 
-struct Page {
+struct Record {
   int key;
   int words[255];
 
-  bool operator==(const Page&) const = default;
+  bool operator==(const Record&) const = default;
 };
-OSSICLE_STRUCT(Page, key, words)
+OSSICLE_STRUCT(Record, key, words)
 
-std::vector<Page> pages_of(const std::vector<int>& keys) {
-  std::vector<Page> pages(keys.size());
+std::vector<Record> pages_of(const std::vector<int>& keys) {
+  std::vector<Record> pages(keys.size());
   for (std::size_t i = 0; i < keys.size(); ++i) {
     pages[i].key = keys[i];
     std::iota(std::begin(pages[i].words), std::end(pages[i].words), static_cast<int>(i));
@@ -106,15 +106,15 @@ std::vector<Page> pages_of(const std::vector<int>& keys) {
 TEST_P(SortTypes, TakesKeysAndValuesOf1KiB) {
   const std::vector<int> keys = sort_keys(1001, 99);
   const std::vector<int> order = stable_order(keys, std::less());
-  const std::vector<Page> pages = pages_of(keys);
-  const std::vector<Page> others = pages_of(numbers(keys.size()));
-  const Sort<Page> by_member{"bool func(Page a, Page b) { return a.key < b.key; }"};
-  const auto [moved, values] = by_member.by_key(Vector<Page>(pages), Vector<Page>(others));
+  const std::vector<Record> pages = pages_of(keys);
+  const std::vector<Record> others = pages_of(numbers(keys.size()));
+  const Sort<Record> by_member{"bool func(Record a, Record b) { return a.key < b.key; }"};
+  const auto [moved, values] = by_member.by_key(Vector<Record>(pages), Vector<Record>(others));
   EXPECT_TRUE(holds(moved, in_order(pages, order)));
   EXPECT_TRUE(holds(values, in_order(others, order)));
 
   const Context::Scope use{first_device(1)};
-  EXPECT_TRUE(holds(std::get<1>(Sort<int>().by_key(Vector<int>(keys), Vector<Page>(pages))),
+  EXPECT_TRUE(holds(std::get<1>(Sort<int>().by_key(Vector<int>(keys), Vector<Record>(pages))),
                     in_order(pages, order)));
 }
 

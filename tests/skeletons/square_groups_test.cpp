@@ -9,7 +9,7 @@ SUITE_ON_EVERY_SETUP(SquareKernelShapes);
 using SquareGroups = OnFirstSetup;
 using DeviceIndex = OnFirstSetup;
 
-constexpr const char* identify = R"(int16 func(IndexPoint p) {
+constexpr const char* identify_square = R"(int16 func(IndexPoint p) {
   return (int16)(p.y, p.x, get_global_id(0), get_global_id(1), get_global_size(0),
                  get_global_size(1), get_local_id(0), get_local_id(1), get_local_size(0),
                  get_local_size(1), get_group_id(0), get_group_id(1), get_num_groups(0),
@@ -20,7 +20,7 @@ TEST_P(SquareKernelShapes, CountRowsFirstWithinTheDevicesPart) {
   constexpr int side = 4;
   constexpr int rows = 6;
   constexpr int columns = 11;
-  const Map<int16(IndexPoint)> map{identify, {.work_group_size = 60, .square_groups = true}};
+  const Map<int16(IndexPoint)> map{identify_square, {.work_group_size = 60, .square_groups = true}};
   const std::size_t all_rows = rows * device_count();
   const auto expected = [](std::size_t index) {
     const int y = static_cast<int>(index) / columns;
@@ -35,8 +35,9 @@ TEST_P(SquareKernelShapes, CountRowsFirstWithinTheDevicesPart) {
 
 TEST_F(SquareGroups, NeedASizeAndPositions) {
   EXPECT_TRUE(throws<ArgumentError>(
-      [] { Map<int16(IndexPoint)>(identify, {.square_groups = true}); }, {"work_group_size"}));
-  const Map<int16(IndexPoint)> map{identify, {.work_group_size = 4, .square_groups = true}};
+      [] { Map<int16(IndexPoint)>(identify_square, {.square_groups = true}); },
+      {"work_group_size"}));
+  const Map<int16(IndexPoint)> map{identify_square, {.work_group_size = 4, .square_groups = true}};
   EXPECT_TRUE(throws<ArgumentError>([&] { map(indices(2, 2, 2)); }, {"indices(rows, columns)"}));
 }
 

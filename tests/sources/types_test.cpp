@@ -135,7 +135,7 @@ TEST_F(StructSources, AreCheckedAtTheCallWhenTheyAreExtras) {
 }
 
 template <class T>
-testing::AssertionResult refused(const Source& source, Words words) {
+testing::AssertionResult refused_type(const Source& source, Words words) {
   return throws<SourceError>([&] { const Map<int(T)> map{source}; }, words);
 }
 
@@ -144,40 +144,41 @@ std::string with_span(const std::string& members) {
 }
 
 TEST(StructLayouts, AMismatchNamesTheMember) {
-  EXPECT_TRUE(refused<Span>(with_span("int begin; float length;"), {"length"}));
-  EXPECT_TRUE(refused<Span>(with_span("uint begin; int length;"), {"begin"}));
-  EXPECT_TRUE(refused<Span>(with_span("int begin;"), {"length"}));
-  EXPECT_TRUE(refused<Span>(with_span("int begin, length, surplus;"), {"surplus"}));
-  EXPECT_TRUE(refused<Span>(with_span("int length, begin;"), {"begin"}));
-  EXPECT_TRUE(
-      refused<Span>(with_span("int begin; int length __attribute__((aligned(8)));"), {"length"}));
-  EXPECT_TRUE(refused<Record>(R"(
+  EXPECT_TRUE(refused_type<Span>(with_span("int begin; float length;"), {"length"}));
+  EXPECT_TRUE(refused_type<Span>(with_span("uint begin; int length;"), {"begin"}));
+  EXPECT_TRUE(refused_type<Span>(with_span("int begin;"), {"length"}));
+  EXPECT_TRUE(refused_type<Span>(with_span("int begin, length, surplus;"), {"surplus"}));
+  EXPECT_TRUE(refused_type<Span>(with_span("int length, begin;"), {"begin"}));
+  EXPECT_TRUE(refused_type<Span>(with_span("int begin; int length __attribute__((aligned(8)));"),
+                                 {"length"}));
+  EXPECT_TRUE(refused_type<Record>(R"(
     typedef struct { float4 position; float mass; } Body;
     typedef struct { char tag; double weight; int counts[3]; Body body; short pair[2]; } Record;
     int func(Record r) { return 0; })",
-                              {"position"}));
+                                   {"position"}));
 }
 
 TEST(StructLayouts, TwelveBytesDoNotStandInForFloat3) {
-  EXPECT_TRUE(refused<ThreeFloats>("int func(float3 v) { return 0; }", {"ThreeFloats", "float3"}));
+  EXPECT_TRUE(
+      refused_type<ThreeFloats>("int func(float3 v) { return 0; }", {"ThreeFloats", "float3"}));
 }
 
 TEST(StructLayouts, AnUndescribedStructNeedsADefinitionOfItsSizeAndAlignment) {
-  EXPECT_TRUE(refused<Undescribed>("int func(Undescribed u) { return 0; }", {"Undescribed"}));
+  EXPECT_TRUE(refused_type<Undescribed>("int func(Undescribed u) { return 0; }", {"Undescribed"}));
   for (const std::string members : {"int a, b, c;", "long a;"}) {
-    EXPECT_TRUE(refused<Undescribed>(
+    EXPECT_TRUE(refused_type<Undescribed>(
         "typedef struct { " + members + " } Undescribed; int func(Undescribed u) { return 0; }",
         {"Undescribed"}));
   }
 }
 
 TEST(StructLayouts, AStructOutsideTheSignatureIsInvisibleWithoutUses) {
-  EXPECT_TRUE(refused<int>("int func(int v, Body body) { return v; }", {"Body"}));
+  EXPECT_TRUE(refused_type<int>("int func(int v, Body body) { return v; }", {"Body"}));
 }
 
 TEST(StructLayouts, TwoTypesCannotShareAName) {
   EXPECT_TRUE(
-      refused<Span>(Source("int func(Span s) { return 0; }").uses<other::Span>(), {"Span"}));
+      refused_type<Span>(Source("int func(Span s) { return 0; }").uses<other::Span>(), {"Span"}));
 }
 
 }  // namespace

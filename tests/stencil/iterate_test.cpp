@@ -7,8 +7,6 @@ namespace {
 SUITE_ON_EVERY_SETUP(StencilSteps);
 using StencilLoops = OnFirstSetup;
 
-constexpr Sides nine_cells{1, 1, 1, 1};
-
 TEST_P(StencilSteps, MatchALoopAtEveryBorder) {
   Random random(4);
   for (const Border border : borders) {

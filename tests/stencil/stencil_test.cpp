@@ -31,8 +31,6 @@ INSTANTIATE_TEST_SUITE_P(, Stencils, testing::ValuesIn(device_setups()), setup_n
 
 using StencilCalls = OnFirstSetup;
 
-constexpr Sides nine_cells{1, 1, 1, 1};
-
 TEST_P(Stencils, HandlesEveryBorder) {
   Random random(1);
   for (const Border border : borders) {

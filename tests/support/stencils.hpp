@@ -25,6 +25,8 @@ struct Extents {
 /// Left, right, up, down, front and back.
 using Sides = std::array<int, 6>;
 
+inline constexpr Sides nine_cells{1, 1, 1, 1};
+
 Sides sides_of(const Reach& reach);
 
 inline constexpr std::array borders{Border::constant, Border::clamp, Border::mirror, Border::wrap};

@@ -12,6 +12,7 @@ target_compile_options(ossicle-laminography-tests PRIVATE -O0)
 target_include_directories(ossicle-laminography-tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(ossicle-laminography-tests PRIVATE ossicle-laminography GTest::gtest_main)
 ossicle_warnings(ossicle-laminography-tests)
+ossicle_unite(ossicle-laminography-tests)
 ossicle_test(Samples.laminography COMMAND ossicle-laminography-tests --gtest_brief=1)
 set_tests_properties(Samples.laminography PROPERTIES LABELS samples)
 

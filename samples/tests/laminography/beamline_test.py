@@ -95,7 +95,12 @@ def exchange(theta=HALF_TURN, units=None, without=(), **options):
     [
         {},
         {"dtype": ">f4", "theta": np.radians(HALF_TURN), "units": "rad"},
-        {"compression": "gzip", "shuffle": True, "chunks": (2, 4, 20), "units": np.bytes_("Degrees")},
+        {
+            "compression": "gzip",
+            "shuffle": True,
+            "chunks": (2, 4, 20),
+            "units": np.bytes_("Degrees"),
+        },
     ],
 )
 def test_data_exchange(tidy, form):
@@ -116,7 +121,9 @@ def test_fields_and_angles_from_elsewhere(tidy):
     os.rename("scan.h5", "fields.h5")
     exchange(theta=None, without=["data_white"])
     assert "has no angles; give --angles" in refusal("--input scan.h5")
-    assert "comes with darks, but there are no flats" in refusal("--input scan.h5 --angle-range 0,177")
+    assert "comes with darks, but there are no flats" in refusal(
+        "--input scan.h5 --angle-range 0,177"
+    )
     assert_close(run("--input scan.h5 --flat fields.h5 --angle-range 0,177"), tidy)
 
 
@@ -181,7 +188,9 @@ def test_pixels_in_other_files(tidy):
 
 def test_faults_of_hdf5_files_are_named():
     exchange(theta=HALF_TURN[1:])
-    assert "/exchange/theta in scan.h5 has 59 angles, but there are 60" in refusal("--input scan.h5")
+    assert "/exchange/theta in scan.h5 has 59 angles, but there are 60" in refusal(
+        "--input scan.h5"
+    )
     exchange(units="mm")
     assert "has the unit 'mm'" in refusal("--input scan.h5")
     exchange(compression="lzf")
@@ -217,7 +226,9 @@ def test_a_view_that_comes_twice_counts_once(end):
 
 def test_a_range_with_a_hole_weighs_evenly():
     angles = np.arange(40) * 3.0
-    assert_close(from_angles(angles, "--angle-range 0,117"), from_angles(angles, "--overall-angle 120"))
+    assert_close(
+        from_angles(angles, "--angle-range 0,117"), from_angles(angles, "--overall-angle 120")
+    )
 
 
 def test_uneven_steps_are_weighed():
@@ -258,7 +269,9 @@ def test_rings_are_removed():
     assert np.abs(found - expected).max() < before / 4
 
     mean = striped.mean(0)
-    windows = np.lib.stride_tricks.sliding_window_view(np.pad(mean, [(0, 0), (2, 2)], "symmetric"), 5, 1)
+    windows = np.lib.stride_tricks.sliding_window_view(
+        np.pad(mean, [(0, 0), (2, 2)], "symmetric"), 5, 1
+    )
     save("in.tif", striped - (mean - np.median(windows, -1)))
     assert_close(found, run("--input in.tif"), 1e-4)
 
@@ -286,10 +299,14 @@ def test_packed_bits(bits, order):
             page.tags["ImageWidth"].overwrite(7)
             page.tags["BitsPerSample"].overwrite(bits)
     save("plain.tif", values.astype("f4"))
-    assert np.array_equal(run("--input in.tif --filter none"), run("--input plain.tif --filter none"))
+    assert np.array_equal(
+        run("--input in.tif --filter none"), run("--input plain.tif --filter none")
+    )
 
 
-@pytest.mark.parametrize("form", [{}, {"imagej": True, "byteorder": ">", "metadata": {"axes": "ZYX"}}])
+@pytest.mark.parametrize(
+    "form", [{}, {"imagej": True, "byteorder": ">", "metadata": {"axes": "ZYX"}}]
+)
 def test_a_stack_in_one_page(tidy, form):
     save("in.tif", COUNTS, truncate=True, **form)
     with tifffile.TiffFile("in.tif") as file:
