@@ -21,6 +21,7 @@ namespace values = samples::values;
 
 // Angles that round to the same multiple of this share one place.
 constexpr double resolution = 1e-4;
+constexpr double least_hole = 5, hole_in_steps = 2.5;
 
 std::optional<std::vector<double>> numbers_in(const std::vector<std::string>& fields) {
   std::vector<double> numbers;
@@ -76,12 +77,32 @@ struct Circle {
     }
   }
 
-  double before(std::size_t i) const { return gaps[(i + gaps.size() - 1) % gaps.size()]; }
-  double after(std::size_t i) const { return gaps[(i + 1) % gaps.size()]; }
+  std::size_t beside(std::size_t i, bool onwards) const {
+    return (i + (onwards ? 1 : gaps.size() - 1)) % gaps.size();
+  }
+
+  /// The scan's step on one side of a gap: the longest nearby, since a view may come again with
+  /// nearly the same angle.
+  double step_beside(std::size_t i, bool onwards) const {
+    double longest = 0, distance = 0;
+    for (std::size_t k = beside(i, onwards); k != i && distance < gaps[i] / hole_in_steps;
+         k = beside(k, onwards)) {
+      longest = std::max(longest, gaps[k]);
+      distance += gaps[k];
+    }
+    return longest;
+  }
+
   /// A part of the turn that was left out, rather than a long step. Giving its weight to the two
   /// projections beside it would draw them as streaks.
   bool is_hole(std::size_t i) const {
-    return gaps[i] > std::max({5.0, 2.5 * before(i), 2.5 * after(i)});
+    return gaps.size() > 1 && gaps[i] > least_hole &&
+           gaps[i] > hole_in_steps * std::max(step_beside(i, false), step_beside(i, true));
+  }
+
+  /// What a gap counts for the view at its end, or at its start.
+  double counted(std::size_t i, bool at_end) const {
+    return is_hole(i) ? step_beside(i, at_end) : gaps[i];
   }
 
   bool has_hole() const {
@@ -102,9 +123,7 @@ std::vector<double> weights_of(const std::vector<double>& degrees) {
   std::vector<double> weights(degrees.size());
   std::size_t i = 0;
   for (const auto& [angle, projections] : circle.visitors) {
-    const double left = circle.before(i), right = circle.gaps[i];
-    const bool hole_on_left = circle.is_hole((i + circle.gaps.size() - 1) % circle.gaps.size());
-    const double share = (hole_on_left ? right : left) + (circle.is_hole(i) ? left : right);
+    const double share = circle.counted(circle.beside(i, false), true) + circle.counted(i, false);
     for (const std::size_t n : projections)
       weights[n] = share / static_cast<double>(projections.size());
     ++i;
@@ -119,7 +138,7 @@ std::vector<double> weights_of(const std::vector<double>& degrees) {
 
 AngleList read_angles(const std::string& text) {
   if (const auto numbers = numbers_in(samples::split(text, ","))) {
-    return {"--angles", *numbers, AngleUnit::degrees};
+    return {"--angles", *numbers, AngleUnit::degrees, true};
   }
   if (!text.ends_with(".npy")) return {text, read_column(text)};
   samples::outputs().protect(text);
@@ -141,6 +160,10 @@ Angles Angles::listed(const AngleList& list, std::size_t count) {
     refuse(" has " + std::to_string(list.values.size()) + " angles, but there are " +
            std::to_string(count) + " projections");
   }
+  if (!list.is_sure && !list.odd_unit.empty()) {
+    refuse(" has the unit '" + list.odd_unit +
+           "', which is neither degrees nor radians; give --angle-unit");
+  }
   std::vector<double> degrees = list.values;
   for (std::size_t n = 0; n < count; ++n) {
     if (!(std::abs(degrees[n]) <= 1e6)) {
@@ -151,9 +174,9 @@ Angles Angles::listed(const AngleList& list, std::size_t count) {
   }
   const auto [least, most] = std::ranges::minmax(degrees);
   if (least == most && count > 1) refuse(": all angles are " + values::show(least));
-  if (list.unit == AngleUnit::unknown && count > 1 && most - least < 20) {
-    refuse(" has no unit, and its angles from " + values::show(least) + " to " +
-           values::show(most) + " could be radians; give --angle-unit");
+  if (!list.is_sure && list.unit != AngleUnit::radians && count > 1 && most - least < 20) {
+    refuse(" has angles from " + values::show(least) + " to " + values::show(most) +
+           ", which could be radians; give --angle-unit");
   }
   return {degrees, weights_of(degrees)};
 }

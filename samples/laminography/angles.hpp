@@ -15,6 +15,10 @@ struct AngleList {
   std::string origin;
   std::vector<double> values;
   AngleUnit unit = AngleUnit::unknown;
+  /// The user gave the unit, and no file's label.
+  bool is_sure = false;
+  /// A label that stands for neither unit.
+  std::string odd_unit = {};
 };
 
 /// Numbers between commas, or else the name of a text or .npy file.

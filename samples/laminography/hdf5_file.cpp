@@ -140,8 +140,10 @@ std::string Hdf5File::attribute(const std::string& name, const char* key) const 
 }
 
 // The library gives zeros for the parts of a virtual dataset that it cannot find.
-void Hdf5File::check_sources(const Handle& dataset, const Handle& creation,
-                             const std::string& name) const {
+void Hdf5File::check_sources(const Handle& dataset, const Handle& creation, const std::string& name,
+                             int depth) const {
+  // A source that is missing may have the name of the file that refers to it.
+  constexpr int most_depth = 8;
   const fs::path holder = name_from(H5Fget_name, hid_t{dataset});
   std::size_t count = 0;
   H5Pget_virtual_count(creation, &count);
@@ -152,18 +154,19 @@ void Hdf5File::check_sources(const Handle& dataset, const Handle& creation,
   }
   for (const auto& [file, part] : sources) {
     if ((file + part).find("%b") != std::string::npos) continue;  // as many as there are
-    const fs::path folder = holder.parent_path(),
-                   given = file == "." ? holder.filename() : fs::path(file);
-    const std::array places{folder / given, folder / given.filename(), given};
+    const fs::path given = file == "." ? holder.filename() : fs::path(file);
+    const fs::path folder = holder.parent_path(), true_folder = fs::canonical(holder).parent_path();
+    const std::array places{folder / given, folder / given.filename(), given, true_folder / given,
+                            true_folder / given.filename()};
     const auto* const found =
         std::ranges::find_if(places, [](const fs::path& place) { return fs::exists(place); });
-    if (found == places.end())
+    if (found == places.end() || depth == most_depth)
       refuse(std::string(name).append(" has its pixels in ").append(file) + ", which is missing");
-    Hdf5File(*found).open_dataset(part);
+    Hdf5File(*found).open_dataset(part, depth + 1);
   }
 }
 
-Handle Hdf5File::open_dataset(const std::string& name) const {
+Handle Hdf5File::open_dataset(const std::string& name, int depth) const {
   if (!has(name)) refuse(name + " is missing");
   Handle dataset(H5Dopen2(*file_, name.c_str(), H5P_DEFAULT));
   if (dataset < 0) refuse(name + " leads to no dataset" + cause());
@@ -180,7 +183,7 @@ Handle Hdf5File::open_dataset(const std::string& name) const {
     refuse(name + " is compressed with the filter " + std::to_string(filter) + " (" +
            called.data() + "); set HDF5_PLUGIN_PATH to the folder of its plugin");
   }
-  if (H5Pget_layout(creation) == H5D_VIRTUAL) check_sources(dataset, creation, name);
+  if (H5Pget_layout(creation) == H5D_VIRTUAL) check_sources(dataset, creation, name, depth);
   return dataset;
 }
 

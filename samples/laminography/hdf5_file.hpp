@@ -31,8 +31,10 @@ class Hdf5File {
   class Handle;
 
  private:
-  Handle open_dataset(const std::string& name) const;
-  void check_sources(const Handle& dataset, const Handle& creation, const std::string& name) const;
+  /// `depth` counts the virtual datasets that led here.
+  Handle open_dataset(const std::string& name, int depth = 0) const;
+  void check_sources(const Handle& dataset, const Handle& creation, const std::string& name,
+                     int depth) const;
 
   std::string path_;
   std::shared_ptr<Handle> file_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <stdexcept>
 
 #include "common/values.hpp"
 #include "hdf5_file.hpp"
@@ -13,17 +14,36 @@ AngleList angles_in(const Hdf5File& file, const std::string& name) {
   std::string words = file.attribute(name, "units");
   if (words.empty()) words = file.attribute(name, "unit");
   std::ranges::transform(words, words.begin(), [](unsigned char c) { return std::tolower(c); });
-  const bool is_degrees = words.starts_with("deg") || words == "\u00b0";
-  if (!words.empty() && !is_degrees && !words.starts_with("rad")) {
-    file.refuse(name + " has the unit '" + words + "', which is neither degrees nor radians");
+  AngleList list{name, file.numbers(name)};
+  if (words.starts_with("deg") || words == "\u00b0") {
+    list.unit = AngleUnit::degrees;
+  } else if (words.starts_with("rad")) {
+    list.unit = AngleUnit::radians;
+  } else {
+    list.odd_unit = words;
   }
-  return {name, file.numbers(name),
-          words.empty() ? AngleUnit::unknown
-          : is_degrees  ? AngleUnit::degrees
-                        : AngleUnit::radians};
+  return list;
 }
 
-Recording read_exchange(const Hdf5File& file, const std::string& group) {
+bool is_even(const float* values, std::size_t count) {
+  return std::all_of(values, values + count, [&](float value) { return value == *values; });
+}
+
+/// What a scan that broke off has not written reads as one value, without an error.
+Picture refusing_blanks(Picture picture) {
+  picture.read = [own = picture](Rows rows, float* to) {
+    own.read(rows, to);
+    if (!is_even(to, rows.count * own.columns)) return;
+    std::vector<float> whole(own.rows * own.columns);
+    own.read({0, own.rows}, whole.data());
+    if (!is_even(whole.data(), whole.size())) return;
+    throw std::runtime_error("cannot use " + own.path + ": all pixels of " + own.name + " are " +
+                             samples::values::show(*to) + ", so it was probably never written");
+  };
+  return picture;
+}
+
+Recording read_exchange(const Hdf5File& file, const std::string& group, bool with_angles) {
   const auto stack = [&](const std::string& name) {
     if (!file.has(name)) return Pictures();
     // Such as `theta:y:x`, or `y:theta:x` for sinograms.
@@ -35,7 +55,8 @@ Recording read_exchange(const Hdf5File& file, const std::string& group) {
   };
   Recording recording{
       stack(group + "/data"), stack(group + "/data_white"), stack(group + "/data_dark"), {}};
-  if (file.has(group + "/theta")) recording.angles = angles_in(file, group + "/theta");
+  if (with_angles && file.has(group + "/theta"))
+    recording.angles = angles_in(file, group + "/theta");
   return recording;
 }
 
@@ -51,7 +72,7 @@ std::string image_keys(const Hdf5File& file, const std::string& entry,
   return field(file, entry, "/instrument/detector/", name);
 }
 
-Recording read_nxtomo(const Hdf5File& file, const std::string& entry) {
+Recording read_nxtomo(const Hdf5File& file, const std::string& entry, bool with_angles) {
   const std::string data = field(file, entry, "/instrument/detector/", "data");
   const Pictures pictures = file.pictures(data);
   const auto expect_one_each = [&](const std::string& name, const std::vector<double>& list) {
@@ -67,7 +88,8 @@ Recording read_nxtomo(const Hdf5File& file, const std::string& entry) {
 
   Recording recording;
   std::vector<double> all_angles;
-  if (const std::string name = field(file, entry, "/sample/", "rotation_angle"); file.has(name)) {
+  if (const std::string name = field(file, entry, "/sample/", "rotation_angle");
+      with_angles && file.has(name)) {
     recording.angles = angles_in(file, name);
     all_angles.swap(recording.angles->values);
     expect_one_each(name, all_angles);
@@ -106,7 +128,7 @@ std::vector<std::string> scans_in(const Hdf5File& file) {
 
 }  // namespace
 
-Recording read_hdf5_scan(const std::string& path, const std::string& entry) {
+Recording read_hdf5_scan(const std::string& path, const std::string& entry, Part wanted) {
   const Hdf5File file(path);
   const std::vector<std::string> scans = scans_in(file);
   if (scans.empty()) {
@@ -114,15 +136,19 @@ Recording read_hdf5_scan(const std::string& path, const std::string& entry) {
         "it has neither Data Exchange's /exchange/data nor an NXtomo entry with an image_key");
   }
   // In Data Exchange, the further groups hold what was made from the first.
-  const std::string group = !entry.empty()      ? (entry.starts_with('/') ? entry : '/' + entry)
+  const std::string group = !entry.empty() && (wanted != Part::fields || scans.size() > 1)
+                                ? (entry.starts_with('/') ? entry : '/' + entry)
                             : scans.size() == 1 ? scans[0]
                                                 : "/exchange";
   if (std::ranges::count(scans, group) == 0) {
     file.refuse("choose one of its scans with --entry: " + samples::values::show(scans));
   }
-  Recording recording =
-      is_nxtomo(file, group) ? read_nxtomo(file, group) : read_exchange(file, group);
+  Recording recording = is_nxtomo(file, group) ? read_nxtomo(file, group, wanted == Part::all)
+                                               : read_exchange(file, group, wanted == Part::all);
   if (recording.angles) recording.angles->origin += " in " + path;
+  if (wanted != Part::fields) {
+    for (Picture& picture : recording.projections) picture = refusing_blanks(picture);
+  }
   return recording;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -14,7 +15,10 @@ struct Recording {
   std::optional<AngleList> angles;
 };
 
+/// What a file is opened for. Faults in its other parts do not matter.
+enum class Part : std::uint8_t { all, pictures, fields };
+
 /// A file in the layout of Data Exchange or NXtomo. `entry` names one of several scans in it.
-Recording read_hdf5_scan(const std::string& path, const std::string& entry);
+Recording read_hdf5_scan(const std::string& path, const std::string& entry, Part wanted);
 
 }  // namespace laminography

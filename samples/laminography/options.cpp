@@ -124,7 +124,10 @@ void Options::check_geometry() const {
 }
 
 Angles Options::listed(AngleList list, std::size_t count) const {
-  if (angle_unit_ != AngleUnit::unknown) list.unit = angle_unit_;
+  if (angle_unit_ != AngleUnit::unknown) {
+    list.unit = angle_unit_;
+    list.is_sure = true;
+  }
   return Angles::listed(list, count);
 }
 
@@ -135,7 +138,7 @@ Angles Options::angles(std::size_t count, std::optional<AngleList> recorded) con
           "--angle-unit is for --angles, or those of an HDF5 file");
   if (!angle_range_) return Angles::even(overall_angle_.value_or(360), count);
   const auto [first, last] = *angle_range_;
-  AngleList list{"--angle-range", {first}, AngleUnit::degrees};
+  AngleList list{"--angle-range", {first}, AngleUnit::degrees, true};
   for (std::size_t n = 1; n < count; ++n) {
     list.values.push_back(
         std::lerp(first, last, static_cast<double>(n) / static_cast<double>(count - 1)));

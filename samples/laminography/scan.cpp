@@ -29,23 +29,24 @@ bool is_hdf5(const std::string& path) {
 }
 
 Recording read_hdf5([[maybe_unused]] const std::string& path,
-                    [[maybe_unused]] const std::string& entry) {
+                    [[maybe_unused]] const std::string& entry, [[maybe_unused]] Part wanted) {
 #ifdef LAMINOGRAPHY_HAS_HDF5
-  return read_hdf5_scan(path, entry);
+  return read_hdf5_scan(path, entry, wanted);
 #else
   throw std::runtime_error("cannot read " + path + ": this program was built without libhdf5");
 #endif
 }
 
 /// What --flat or --dark names. Its TIFF files are added to `taken`.
-Pictures field_pictures(const std::string& path, Pictures Recording::*kind, Files& taken) {
+Pictures field_pictures(const std::string& path, const std::string& entry,
+                        Pictures Recording::*kind, Files& taken) {
   if (!is_hdf5(path)) {
     const Files files = find_series(path, Spacing::any);
     taken.insert(taken.end(), files.begin(), files.end());
     return tiff_pages(files);
   }
   // A file of nothing but flats may have them in the place of the projections.
-  const Recording recording = read_hdf5(path, "");
+  const Recording recording = read_hdf5(path, entry, Part::fields);
   const bool is_scan = !recording.flats.empty() || !recording.darks.empty();
   const Pictures& pictures = is_scan ? recording.*kind : recording.projections;
   if (!pictures.empty()) return pictures;
@@ -55,18 +56,22 @@ Pictures field_pictures(const std::string& path, Pictures Recording::*kind, File
 Recording read_recording(const Options& options) {
   Files taken;
   Pictures flats, darks;
-  if (!options.flat.empty()) flats = field_pictures(options.flat, &Recording::flats, taken);
-  if (!options.dark.empty()) darks = field_pictures(options.dark, &Recording::darks, taken);
+  if (!options.flat.empty())
+    flats = field_pictures(options.flat, options.entry, &Recording::flats, taken);
+  if (!options.dark.empty())
+    darks = field_pictures(options.dark, options.entry, &Recording::darks, taken);
   Recording recording;
   if (is_hdf5(options.input)) {
-    recording = read_hdf5(options.input, options.entry);
+    recording =
+        read_hdf5(options.input, options.entry, options.has_angles() ? Part::pictures : Part::all);
     if (recording.projections.empty())
       throw std::runtime_error(options.input + " has no projections");
     samples::require(
         recording.angles || options.has_angles(),
         options.input + " has no angles; give --angles, --angle-range or --overall-angle");
   } else {
-    samples::require(options.entry.empty(), "--entry is for HDF5 files");
+    samples::require(options.entry.empty() || is_hdf5(options.flat) || is_hdf5(options.dark),
+                     "--entry is for HDF5 files");
     const Spacing spacing = options.uneven ? Spacing::any : Spacing::even;
     recording.projections = tiff_pages(find_series(options.input, spacing, taken, options.output));
   }
@@ -116,7 +121,11 @@ const char* sign_of_counts(const Picture& picture) {
   if (mean >= 1 && std::ranges::all_of(values, [](float v) { return v == std::floor(v); })) {
     return "holds only whole numbers";
   }
-  return mean_of(sides) > std::max(mean, 20.0) ? "is brightest at its sides" : nullptr;
+  const double side = mean_of(sides);
+  if (side > 20) return "is above 20 at its sides";
+  return side > mean && std::abs(side - 1) < 0.3
+             ? "is near 1 at its sides and darker inside, like a transmission"
+             : nullptr;
 }
 
 void refuse_counts(const Recording& recording) {

@@ -41,7 +41,14 @@ Mask turned_up(const std::array<std::size_t, 3>& extents, const Test& is_solid) 
 Mask from_picture(const std::string& path, Solid solid) {
   const samples::Image image = samples::read_image(path);
   const auto pixels = image.pixels.read();
+  const auto is_label = [](const ossicle::ushort3& pixel) {
+    return std::max({pixel.x, pixel.y, pixel.z}) <= 1;
+  };
+  const bool has_labels =
+      image.white > 1 && std::ranges::all_of(pixels, is_label) &&
+      std::ranges::any_of(pixels, [](const auto& pixel) { return pixel.x == 1; });
   return turned_up({image.pixels.columns(), image.pixels.rows(), 1}, [&](std::size_t i) {
+    if (has_labels) return pixels[i].x == 1;
     // A strong colour stands out from white and from black.
     const auto [least, most] = std::minmax({pixels[i].x, pixels[i].y, pixels[i].z});
     return (image.alpha.empty() || image.alpha[i] >= 128) &&

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import signal
 import subprocess
 import time
 from pathlib import Path
@@ -119,8 +118,9 @@ def test_masks_as_they_are_saved():
     painted([0, 0, 0, 255], [0, 0, 0, 0]).save("clear.png")
     painted([20, 20, 20], [240, 240, 240]).save("photo.jpg", quality=90)
     Image.fromarray(MASK.astype("u2") * 65535).save("light.tif")
+    Image.fromarray(MASK.astype("u1")).save("labels.png")
     np.save("floats.npy", np.asfortranarray(MASK * 255.0))
-    for given in "bits.png", "yellow.png", "clear.png", "photo.jpg", "floats.npy":
+    for given in "bits.png", "yellow.png", "clear.png", "photo.jpg", "labels.png", "floats.npy":
         run(f"--obstacles {given} --reynolds 10 --steps 3")
         assert Path("flow.vtk").read_bytes() == expected, given
     assert "no way from the left to the right. If" in refusal("--obstacles light.tif")
@@ -168,7 +168,7 @@ def test_an_interrupted_run_resumes_to_the_same_files():
         os.remove(name)
     with subprocess.Popen(command(options), stdout=subprocess.DEVNULL) as process:
         wait_for(Path("state").exists, process)
-        process.send_signal(signal.SIGINT)
+        process.terminate()
     assert "resumed at step" in run(f"{options} --resume state")
     assert files() == expected
 
@@ -210,6 +210,7 @@ def test_the_window_needs_a_display(monkeypatch):
 @pytest.fixture
 def display(monkeypatch):
     arguments = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1200x700x24"]
+    arguments.append("-noreset")  # a reset after each screenshot would turn the sample away
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as server:
         monkeypatch.setenv("DISPLAY", ":" + server.stdout.readline().strip())
         yield os.environ["DISPLAY"]

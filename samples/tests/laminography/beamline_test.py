@@ -127,9 +127,10 @@ def test_fields_and_angles_from_elsewhere(tidy):
     assert_close(run("--input scan.h5 --flat fields.h5 --angle-range 0,177"), tidy)
 
 
-def test_radians_without_a_unit_are_asked_about(tidy):
-    exchange(theta=np.radians(HALF_TURN))
-    assert "could be radians; give --angle-unit" in refusal("--input scan.h5")
+@pytest.mark.parametrize("units", [None, "degrees", "counts"])
+def test_radians_without_their_unit_are_asked_about(tidy, units):
+    exchange(theta=np.radians(HALF_TURN), units=units)
+    assert "radians; give --angle-unit" in refusal("--input scan.h5")
     assert_close(run("--input scan.h5 --angle-unit radians"), tidy)
 
 
@@ -164,6 +165,10 @@ def test_one_of_several_entries(tidy):
     nxtomo("second")
     assert "choose one of its scans with --entry: /first,/second" in refusal("--input scan.nx")
     assert_close(run("--input scan.nx --entry second"), tidy)
+    with h5py.File("scan.nx", "a") as file:
+        del file["second/sample/rotation_angle"]
+        file["second/sample/rotation_angle"] = [0, 1]
+    assert_close(run("--input scan.nx --entry second --flat scan.nx --angle-range 0,177"), tidy)
 
 
 def test_pixels_in_other_files(tidy):
@@ -178,7 +183,9 @@ def test_pixels_in_other_files(tidy):
         plot.create_virtual_dataset("data", layout)
         plot["image_key"] = [1] * 3 + [2] * 2 + [0] * 60
         plot["rotation_angle"] = np.concatenate([[np.nan] * 5, HALF_TURN])
-    assert_close(run("--input raw/scan.nxs"), tidy)
+    os.symlink("raw/scan.nxs", "elsewhere.nxs")
+    for path in "raw/scan.nxs", "elsewhere.nxs":
+        assert_close(run(f"--input {path}"), tidy)
     os.remove("volume.tif")
     os.symlink("raw/pixels.h5", "link")
     assert "will not overwrite the input" in refusal("--input raw/scan.nxs --output link")
@@ -203,13 +210,23 @@ def test_faults_of_hdf5_files_are_named():
     with h5py.File("scan.h5", "w") as file:
         file["exchange/data"] = h5py.ExternalLink("gone.h5", "/data")
     assert "/exchange/data leads to no dataset" in refusal("--input scan.h5")
+    layout = h5py.VirtualLayout(COUNTS.shape, COUNTS.dtype)
+    layout[:] = h5py.VirtualSource("/gone/scan.h5", "exchange/data", COUNTS.shape)
+    with h5py.File("scan.h5", "w") as file:
+        file.create_virtual_dataset("exchange/data", layout)
+    assert "/gone/scan.h5, which is missing" in refusal("--input scan.h5")
+    with h5py.File("scan.h5", "w") as file:
+        file.create_dataset("exchange/data", COUNTS.shape, "f4")[:40] = integrals(HALF_TURN[:40])
+    assert "so it was probably never written" in refusal("--input scan.h5 --overall-angle 180")
 
 
 def test_raw_counts_without_flats_are_refused():
     save("in.tif", COUNTS)
     assert "page 1 holds only whole numbers, but there are no flats" in refusal("--input in.tif")
     save("in.tif", (1000.5 * np.exp(-integrals(HALF_TURN))).astype("f4"))
-    assert "page 1 is brightest at its sides" in refusal("--input in.tif")
+    assert "page 1 is above 20 at its sides" in refusal("--input in.tif")
+    save("in.tif", np.exp(-integrals(HALF_TURN)))
+    assert "like a transmission" in refusal("--input in.tif")
 
 
 def from_angles(angles, options):
@@ -236,6 +253,16 @@ def test_uneven_steps_are_weighed():
     np.save("angles.npy", angles)
     expected = from_angles(np.arange(360) / 2, "--overall-angle 180")
     assert_close(from_angles(angles, "--angles angles.npy"), expected, 0.04)
+
+
+@pytest.mark.parametrize(
+    "angles", [np.arange(0, 271, 6), np.r_[0:150:6, 200:360:6], np.arange(0, 180, 6).repeat(2)]
+)
+def test_an_encoders_jitter_changes_no_weight(angles):
+    np.save("exact.npy", angles)
+    np.save("read.npy", angles + RANDOM.normal(0, 0.002, len(angles)))
+    expected = from_angles(angles, "--angles exact.npy")
+    assert_close(run("--input in.tif --angles read.npy"), expected, 2e-3)
 
 
 def test_lists_of_angles_as_they_are_typed():
