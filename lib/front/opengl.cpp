@@ -64,12 +64,7 @@ Context interop::share_with_opengl() {
   if (devices.size() > 1 || devices.transport() != nullptr || runtime::shares(devices[0], with)) {
     return current;
   }
-  const DeviceInfo& info = devices[0].info();
-  const auto sharing = runtime::open_for_sharing(devices[0], with,
-                                                 {.treat_as = info.treated_as,
-                                                  .fusion = devices.fusion(),
-                                                  .max_work_group_size = info.max_work_group_size,
-                                                  .max_memory = info.memory});
+  const auto sharing = runtime::open_for_sharing(devices[0], with, devices.options());
   return sharing ? SharingContext(sharing) : current;
 }
 

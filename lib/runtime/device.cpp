@@ -191,7 +191,7 @@ DeviceSet::DeviceSet(std::string_view list, const ContextOptions& options,
 }
 
 DeviceSet::DeviceSet(const ContextOptions& options)
-    : fusion_(is_on(options.fusion, "OSSICLE_FUSION")) {}
+    : options_(options), fusion_(is_on(options.fusion, "OSSICLE_FUSION")) {}
 
 void DeviceSet::add(Hardware& hardware, const ContextOptions& options, Queue* queue) {
   devices_.push_back(std::make_shared<Device>(hardware, options, devices_.size(), stats_, queue));

@@ -153,6 +153,7 @@ class DeviceSet {
   std::size_t size() const { return devices_.size(); }
   Device& operator[](std::size_t index) const { return *devices_[index]; }
   const std::vector<DeviceInfo>& infos() const { return infos_; }
+  const ContextOptions& options() const { return options_; }
   bool fusion() const { return fusion_; }
   Stats& stats() const { return *stats_; }
   Fences pending_work() const;
@@ -161,6 +162,7 @@ class DeviceSet {
   std::shared_ptr<Stats> stats_ = std::make_shared<Stats>();
   std::vector<std::shared_ptr<Device>> devices_;
   std::vector<DeviceInfo> infos_;
+  ContextOptions options_;
   bool fusion_;
   std::shared_ptr<detail::Transport> transport_;
   std::shared_ptr<Ranks> ranks_;

@@ -19,8 +19,6 @@ constexpr std::size_t most_chunks = std::size_t{1} << 18;
 /// The rest is for small scratch, and for what the driver needs itself.
 std::size_t room_on(const runtime::Device& device) { return device.info().memory / 8 * 7; }
 
-std::size_t less(std::size_t bytes, std::size_t taken) { return bytes - std::min(bytes, taken); }
-
 double bytes_of(const Value& value) {
   return static_cast<double>(value.storage.capacity()) *
          static_cast<double>(value.storage.element_size());
@@ -103,8 +101,8 @@ std::size_t Chunks::budget(const runtime::Device& device) const {
     tables += bytes;
     reserved += table.extra != nullptr ? bytes : copies_of_inputs * bytes;
   }
-  return std::max(less(room_on(device), reserved) / how_.share,
-                  less(info.memory, tables) / least_share + 1);
+  return std::max(left_of(room_on(device), reserved) / how_.share,
+                  left_of(info.memory, tables) / least_share + 1);
 }
 
 Node* Chunks::far_view() const {

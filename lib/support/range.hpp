@@ -33,6 +33,11 @@ constexpr std::size_t divide_up(std::size_t count, std::size_t step) {
   return count / step + (count % step != 0 ? 1 : 0);
 }
 
+/// What remains of a count, which is never below 0.
+constexpr std::size_t left_of(std::size_t count, std::size_t taken) {
+  return count - std::min(count, taken);
+}
+
 constexpr std::size_t round_up(std::size_t count, std::size_t step) {
   return divide_up(count, step) * step;
 }

@@ -24,8 +24,6 @@ struct Constants {
 };
 constexpr Constants fixed;
 
-std::size_t less(std::size_t number, std::size_t taken) { return number - std::min(number, taken); }
-
 class Trip {
  public:
   Trip(const Call& call, Stepper& stepper, std::span<const Operand> inputs,
@@ -83,9 +81,9 @@ class Trip {
     for (std::size_t k = 0; k < inputs_.size(); ++k) {
       const std::size_t lag = (k < outputs_.size() ? levels_[0].steps : steps_) * after_;
       const Range read = intersection(
-          {less(chunk.begin, lag + levels_[0].steps * before_), chunk.end}, {0, count_});
+          {left_of(chunk.begin, lag + levels_[0].steps * before_), chunk.end}, {0, count_});
       // Once the first pass is through, the fields are no longer read.
-      if (less(chunk.begin, lag) < count_)
+      if (left_of(chunk.begin, lag) < count_)
         needs.push_back({inputs_[k].value.get(), &device_, elements(read)});
     }
     return needs;
@@ -121,18 +119,18 @@ class Trip {
   /// Computes all that the slabs up to `end` of the inputs allow.
   void advance(Level& level, std::size_t end) {
     const std::size_t lag = level.all_steps * after_;
-    const Range own{level.held.end, std::min(less(end, lag), count_ - (wraps_ ? lag : 0))};
+    const Range own{level.held.end, std::min(left_of(end, lag), count_ - (wraps_ ? lag : 0))};
     if (own.end <= own.begin) return;
     Level* earlier = &level == levels_.data() ? nullptr : &level - 1;
     const bool is_last = &level == &levels_.back();
     is_last ? void(level.held = own) : move_to(level, {level.held.begin, own.end});
-    const Range reads{less(own.begin, level.steps * before_),
+    const Range reads{left_of(own.begin, level.steps * before_),
                       std::min(own.end + level.steps * after_, count_)};
     pass({{&device_, elements(level.held)}, own, reads},
          earlier != nullptr ? &earlier->fields : nullptr, is_last ? nullptr : &level.fields,
          level.steps);
     if (earlier != nullptr)
-      move_to(*earlier, {less(own.end, level.steps * before_), earlier->held.end});
+      move_to(*earlier, {left_of(own.end, level.steps * before_), earlier->held.end});
   }
 
   /// The slabs that depend on both ends of the grid. Each pass computes fewer of them.

@@ -94,7 +94,15 @@ class Faults : public OnEverySetup {
   std::vector<std::pair<std::string, Elements>> outcomes_;
   std::vector<Elements> successes_;
 };
-INSTANTIATE_TEST_SUITE_P(, Faults, testing::ValuesIn(device_setups()), setup_name);
+
+/// The longest tests run only on single devices. As neighbours, those go to different shards.
+std::vector<DeviceSetup> single_devices_first() {
+  std::vector<DeviceSetup> setups = device_setups();
+  std::ranges::stable_sort(setups, {},
+                           [](const DeviceSetup& setup) { return setup.devices.size(); });
+  return setups;
+}
+INSTANTIATE_TEST_SUITE_P(, Faults, testing::ValuesIn(single_devices_first()), setup_name);
 
 TEST_P(Faults, InAFusedChain) {
   expect_to_survive([&](const auto& x, auto& y) { y = affine(subtract(x, y), compose(x), 1); });
