@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "front/adopted_context.hpp"
 #include "runtime/process.hpp"
 #include "runtime/sharing.hpp"
 #include "schedule/compute.hpp"
@@ -18,11 +19,6 @@ using detail::Array;
 using detail::ArrayAccess;
 using graph::Value;
 using runtime::Lock;
-
-struct AdoptedContext : Context {
-  explicit AdoptedContext(std::shared_ptr<runtime::DeviceSet> devices)
-      : Context(std::move(devices)) {}
-};
 
 runtime::Adopted adopt(cl_mem object) {
   return runtime::adopt_memory(object, *devices_of(Context::current()));

@@ -1,5 +1,6 @@
 #include <ossicle/opengl.hpp>
 
+#include "front/adopted_context.hpp"
 #include "runtime/gl_sharing.hpp"
 #include "runtime/process.hpp"
 #include "value/array_access.hpp"
@@ -11,11 +12,6 @@ using detail::Array;
 using interop::Route;
 using runtime::Lock;
 namespace gl = runtime::gl;
-
-struct SharingContext : Context {
-  explicit SharingContext(std::shared_ptr<runtime::DeviceSet> devices)
-      : Context(std::move(devices)) {}
-};
 
 struct Loan : interop::Export {
   explicit Loan(const Array& elements) : Export(detail::reading(elements), 0) {}
@@ -65,7 +61,7 @@ Context interop::share_with_opengl() {
     return current;
   }
   const auto sharing = runtime::open_for_sharing(devices[0], with, devices.options());
-  return sharing ? SharingContext(sharing) : current;
+  return sharing ? AdoptedContext(sharing) : current;
 }
 
 Route detail::write_gl_buffer(const Array& elements, unsigned buffer, std::size_t offset) {

@@ -1,7 +1,6 @@
 #include "hdf5_file.hpp"
 
 #include <hdf5.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -12,6 +11,7 @@
 #include <utility>
 
 #include "common/files.hpp"
+#include "host_memory.hpp"
 
 namespace laminography {
 
@@ -85,9 +85,8 @@ Handle access_for(const Handle& dataset, int counting_axis) {
     bytes *= chunk[axis];
     if (axis != counting_axis) count *= (extents[axis] + chunk[axis] - 1) / chunk[axis];
   }
-  const auto memory = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   H5Pset_chunk_cache(access, 64 * std::min<std::size_t>(count, 1 << 18) + 1,
-                     std::min(2 * count * bytes, memory / 4), 0);
+                     std::min(2 * count * bytes, host_memory() / 4), 0);
   return access;
 }
 

@@ -1,7 +1,5 @@
 #include "reconstruct.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <stdexcept>
 
@@ -10,6 +8,7 @@
 #include <ossicle/ossicle.hpp>
 
 #include "embedded/backproject_cl.hpp"
+#include "host_memory.hpp"
 #include "rings.hpp"
 
 namespace laminography {
@@ -187,8 +186,7 @@ std::size_t planes_at_once(const Grid& grid) {
   const std::size_t plane_bytes = grid.x.count * grid.y.count * sizeof(float);
   const std::vector<DeviceInfo>& devices = Context::current().devices();
   // Half of each memory is left for the projections.
-  std::size_t most =
-      static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)) / 2 / plane_bytes;
+  std::size_t most = host_memory() / 2 / plane_bytes;
   for (const DeviceInfo& device : devices) {
     const std::size_t own = std::min(device.memory / 2, device.max_allocation) / plane_bytes;
     most = std::min(most, device.shares_host_memory ? own : own * devices.size());
