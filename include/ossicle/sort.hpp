@@ -35,6 +35,8 @@ enum class Merging : std::uint8_t {
 class OSSICLE_API Sorting : public Skeleton {
  protected:
   Sorting(const Type& number, SortOptions options);
+  /// By the unsigned number, of the same size, that a function makes of each key.
+  explicit Sorting(std::shared_ptr<const graph::Function> rank);
   Sorting(const Source& source, const Type& key, SortOptions options);
 
   /// There is one input for each output: the keys, and perhaps the values.

@@ -75,13 +75,17 @@ struct osc_folding;
   OSC_PRAGMA(clang loop vectorize_width(width) interleave_count(count))
 #define OSC_WHOLE_VECTORS(width, count) OSC_LANES_OF(width, (count > 2 && OSC_PACK > width ? 2 : 1))
 #define OSC_ONE_VECTOR(most) OSC_LANES_OF((most < 16 ? most : 16), 1)
+// Several vectors go through a long calculation side by side, so that fewer steps wait.
+#define OSC_SIDE_BY_SIDE(lanes) OSC_LANES_OF(lanes, 1)
 #else
+#define OSC_SIDE_BY_SIDE OSC_ONE_VECTOR
 #define OSC_ONE_VECTOR(most) _Pragma("clang loop vectorize(enable) interleave_count(1)")
 #define OSC_WHOLE_VECTORS(width, count) OSC_VECTORS(count)
 #endif
-// For the lanes of a vector that should stay in a register. PoCL 5 finds vectors only in loops.
-#if !OSC_GPU && defined(OSC_VECTORS_IF_TOLD)
-#define OSC_FOR_LANES(k, count) OSC_ONE_VECTOR(count) for (ulong k = 0; k < (count); ++k)
+// For the lanes of vectors that should stay in registers. PoCL 5 finds vectors only in loops, and
+// the other versions only half of AVX-512's.
+#if !OSC_GPU && (defined(OSC_VECTORS_IF_TOLD) || defined(__AVX512F__) && defined(OSC_SCALAR_MATHS))
+#define OSC_FOR_LANES(k, count) OSC_SIDE_BY_SIDE(count) for (ulong k = 0; k < (count); ++k)
 #else
 #define OSC_FOR_LANES OSC_FOR
 #endif
@@ -109,10 +113,10 @@ struct osc_folding;
   }
 #define OSC_LEAD(address) ((size_t)(address) / sizeof(*(address)) % OSC_PACK)
 
-// Bytes to fetch ahead, where a CPU's own prefetching falls behind: in chains, and in kernels with
-// many steps for each line of the cache. A plain sum gains on Intel's, but loses on AMD's.
+// Bytes to fetch ahead. A CPU's own prefetching stops at each page, and falls behind in kernels
+// with many steps for each line of the cache.
 #define OSC_AHEAD_IN_CHAIN 512
-#define OSC_AHEAD_FAR 2048
+#define OSC_AHEAD_FAR 4096
 // In place of those: for the next tile, which waits in the second level of the caches.
 #define OSC_FOR_LATER 0
 
@@ -124,7 +128,19 @@ struct osc_folding;
 // For a pack that is not worth vector code.
 #define OSC_FOR_FEW OSC_FOR_PACK
 
+// Only NVIDIA's cards fetch ahead, only for later, and only this many bytes.
+#define OSC_FETCHED_BYTES 64
+#if OSC_PTX
+#define OSC_PREFETCH_PACK(from, ahead) \
+  if (ahead == OSC_FOR_LATER) __asm__ __volatile__("prefetch.global.L2 [%0];" ::"l"(from));
+#else
 #define OSC_PREFETCH_PACK(from, ahead)
+#endif
+// The group shares out the elements `at` that bring `count` of them.
+#define OSC_FOR_FETCHED(at, count, type)                                  \
+  for (uint step = (OSC_FETCHED_BYTES + sizeof(type) - 1) / sizeof(type), \
+            at = get_local_id(0) * step;                                  \
+       at < (count); at += OSC_GROUP * step)
 #define OSC_END_STREAMING()
 
 #define OSC_READ_PACK(name, type, word, from)                                 \
@@ -180,13 +196,26 @@ struct osc_folding;
     return both.whole;                                           \
   }
 
-#define OSC_WRITE_PACK(name, type, word, to)                      \
-  if (osc_stream && (size_t)(to) % sizeof(word) == 0) {           \
-    OSC_UNROLL for (uint w = 0; w < OSC_WORDS(type, word); ++w) { \
-      OSC_STREAM(name.words[w], (global word*)(to) + w);          \
-    }                                                             \
-  } else {                                                        \
-    OSC_FOR_PACK(w)(to)[w] = name.item[w];                        \
+// With AVX-512, a line of the cache that leaves in one store need not wait for its other half.
+#ifdef __AVX512F__
+#define OSC_STREAMS_LINES(type, to) (OSC_PACK * sizeof(type) % 64 == 0 && (size_t)(to) % 64 == 0)
+#else
+#define OSC_STREAMS_LINES(type, to) false
+#endif
+
+#define OSC_WRITE_PACK(name, type, word, to)                          \
+  if (osc_stream && OSC_STREAMS_LINES(type, to)) {                    \
+    OSC_UNROLL for (uint w = 0; w < OSC_WORDS(type, uint16); ++w) {   \
+      uint16 line;                                                    \
+      __builtin_memcpy(&line, (const uchar*)name.words + 64 * w, 64); \
+      OSC_STREAM(line, (global uint16*)(to) + w);                     \
+    }                                                                 \
+  } else if (osc_stream && (size_t)(to) % sizeof(word) == 0) {        \
+    OSC_UNROLL for (uint w = 0; w < OSC_WORDS(type, word); ++w) {     \
+      OSC_STREAM(name.words[w], (global word*)(to) + w);              \
+    }                                                                 \
+  } else {                                                            \
+    OSC_FOR_PACK(w)(to)[w] = name.item[w];                            \
   }
 
 #endif

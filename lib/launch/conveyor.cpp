@@ -37,8 +37,10 @@ void Conveyor::in_turn(std::size_t count, const std::function<Needs(std::size_t)
     show(k, count, call_.first_device());
     expected_ = k + 1 < count ? needs(k + 1) : Needs();
     work(k);
-    outgoing_.insert(outgoing_.end(), held_.begin(), held_.end());
-    held_.clear();
+    has_launched_in_turn_ = false;
+    if (how_ != Chunking::streamed) continue;
+    const storage::Pin pin;
+    exchange(std::exchange(expected_, {}), std::exchange(outgoing_, std::exchange(held_, {})));
   }
   is_in_turn_ = false;
 }
@@ -59,30 +61,49 @@ void Conveyor::show(std::size_t k, std::size_t count, runtime::Device& device) {
 }
 
 void Conveyor::before_kernel(runtime::Device& device) const {
-  if (how_ == Chunking::streamed && !device.shares_host_memory()) runtime::branch_off_both(device);
+  if (how_ == Chunking::streamed && !has_launched_in_turn_ && !device.shares_host_memory())
+    runtime::branch_off_both(device);
 }
 
-void Conveyor::after_kernel(const Needs& next, const Needs& written) {
-  if (how_ != Chunking::streamed) return;
+void Conveyor::reserve() {
+  try {
+    for (const auto& [value, device, range, extent] : expected_) {
+      if (!value->storage.works_on_host(*device))
+        value->storage.prepare(device, range, Access::overwrite, extent);
+    }
+  } catch (const OutOfMemory&) {
+    return;  // the rest comes when this kernel's buffers can go
+  }
+}
+
+void Conveyor::exchange(const Needs& needs, const std::vector<Parcel>& parcels) {
   const runtime::trace::Cause cause("streaming");
   std::vector<storage::Storage::Delivery> deliveries;
   SmallVector<std::shared_ptr<Value>> leaving;
-  for (const auto& [value, range] : std::exchange(outgoing_, {})) {
+  for (const auto& [value, range] : parcels) {
     if (const std::shared_ptr<Value> alive = value.lock()) {
       leaving.emplace_back(alive)->storage.order(nullptr, range, {}, deliveries);
     }
   }
-  Needs needs = std::exchange(expected_, {});
-  needs.insert(needs.begin(), next.begin(), next.end());
   for (const Need& need : needs) need.value->storage.touch(*need.device, need.range);
   try {
     for (const auto& [value, device, range, extent] : needs) {
       value->storage.order(device, range, extent, deliveries);
     }
   } catch (const OutOfMemory&) {
-    expected_.clear();  // the rest comes when this kernel's buffers can go
+    expected_.clear();  // as in `reserve`
   }
   storage::Storage::deliver(std::move(deliveries));
+  for (const auto& [value, range] : parcels) {
+    if (const std::shared_ptr<Value> alive = value.lock())
+      alive->storage.retire(call_.first_device(), range);
+  }
+}
+
+void Conveyor::after_kernel(const Needs& next, const Needs& written) {
+  if (how_ != Chunking::streamed) return;
+  exchange(next, is_in_turn_ ? std::vector<Parcel>() : std::exchange(outgoing_, {}));
+  if (is_in_turn_ && !std::exchange(has_launched_in_turn_, true)) reserve();
   for (const Need& result : written) {
     const storage::Storage& storage = result.value->storage;
     if (!storage.works_on_host(*result.device) &&

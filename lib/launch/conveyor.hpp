@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "ir/call.hpp"
+#include "runtime/copy_team.hpp"
 
 namespace ossicle::graph {
 
@@ -40,7 +41,8 @@ class Conveyor {
   /// Null unless there are chunks.
   static Conveyor* current();
 
-  /// For work that takes several launches for each chunk.
+  /// For work that takes several launches for each chunk. The transfers follow the last of those,
+  /// so that the device has work meanwhile, but wait only for the turns before.
   void in_turn(std::size_t count, const std::function<Needs(std::size_t)>& needs,
                const std::function<void(std::size_t)>& work);
 
@@ -63,17 +65,22 @@ class Conveyor {
   };
 
   void show(std::size_t k, std::size_t count, runtime::Device& device);
+  /// Takes the buffers for the next turn, before this one's later kernels can leave them in use.
+  void reserve();
+  void exchange(const Needs& needs, const std::vector<Parcel>& parcels);
 
   Conveyor* outer_;
   Chunking how_;
   const Call& call_;
   std::function<Needs(const storage::Part&)> reads_;
   bool is_in_turn_ = false;
+  bool has_launched_in_turn_ = false;
   /// What the next turn reads, what this one has written so far, and what can go.
   Needs expected_;
   std::vector<Parcel> held_;
   std::vector<Parcel> outgoing_;
   runtime::Fences shown_;
+  runtime::CopyTeam team_;
 };
 
 /// Calls `work` with all parts, or if the call is streamed with one after the other.

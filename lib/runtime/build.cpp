@@ -7,6 +7,7 @@
 #include <ossicle/detail/rehearsal.hpp>
 #include <ossicle/error.hpp>
 
+#include "runtime/cache_folder.hpp"
 #include "runtime/disk_cache.hpp"
 #include "runtime/hardware.hpp"
 #include "runtime/pocl_cache.hpp"
@@ -112,8 +113,9 @@ cl::Kernel from_source(Hardware& hardware, const KernelSource& source, const Dig
   }
   cl::Kernel kernel(program, source.name.c_str(), &status);
   check(status, "create a kernel");
-  // PoCL compiles again to produce a binary, so ask only if it will be kept.
-  if (disk_cache_enabled()) {
+  // PoCL has a cache of its own, and compiles a kernel a second time to produce a binary.
+  if ((hardware.info().platform != pocl_platform || is_cache_folder_named()) &&
+      disk_cache_enabled()) {
     for (const auto& binary : slowly(how, [&] { return program.getInfo<CL_PROGRAM_BINARIES>(); })) {
       if (binary.empty()) continue;  // that of another device of the context
       store_binary(key, {reinterpret_cast<const char*>(binary.data()), binary.size()});

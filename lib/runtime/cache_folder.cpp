@@ -114,6 +114,8 @@ CacheStatus status_without_contents() {
 
 }  // namespace
 
+bool is_cache_folder_named() { return !environment("OSSICLE_CACHE_DIR").empty(); }
+
 bool is_private(const struct stat& status) {
   return status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }

@@ -13,6 +13,9 @@ namespace ossicle::runtime {
 /// Creates the folder if need be. Empty if there is none to use.
 std::string usable_cache_folder();
 
+/// Whether the environment asks for a folder, in place of the default one.
+bool is_cache_folder_named();
+
 /// Binaries are code, so only what no other user can have written is trusted.
 bool is_private(const struct stat& status);
 

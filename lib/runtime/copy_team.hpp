@@ -1,31 +1,40 @@
 #pragma once
 
-#include <barrier>
+#include <atomic>
 #include <cstddef>
 #include <thread>
 #include <vector>
 
 namespace ossicle::runtime {
 
-/// Threads that share each copy with the caller. One core alone cannot keep a GPU's bus busy.
+/// Threads that share copies on the host with the caller. One core alone cannot keep a GPU's bus
+/// busy. They start at the first large copy, and stay for as long as the outermost team of this
+/// thread lives, since starting or waking them takes as long as copying many megabytes.
 class CopyTeam {
  public:
-  /// Takes as many threads as pay for copies of this size.
-  explicit CopyTeam(std::size_t bytes);
+  CopyTeam();
   CopyTeam(const CopyTeam&) = delete;
   CopyTeam& operator=(const CopyTeam&) = delete;
   ~CopyTeam();
 
-  void copy(std::byte* to, const std::byte* from, std::size_t bytes);
+  static void copy(std::byte* to, const std::byte* from, std::size_t bytes);
 
  private:
-  void copy_share(std::size_t member) const;
+  void hire(std::size_t bytes);
+  void share(std::byte* to, const std::byte* from, std::size_t bytes);
+  bool take_slice();
+  void help();
 
-  std::size_t members_;
-  std::barrier<> meeting_;
-  std::byte* to_ = nullptr;  // null tells the helpers to leave
+  static constexpr int dismissed = -1;
+
+  std::byte* to_ = nullptr;
   const std::byte* from_ = nullptr;
   std::size_t bytes_ = 0;
+  std::size_t slice_ = 0;
+  /// The slices that nobody has taken, and those that are not yet copied.
+  std::atomic<int> open_ = 0;
+  std::atomic<int> unfinished_ = 0;
+  std::size_t bytes_so_far_ = 0;
   std::vector<std::jthread> helpers_;
 };
 

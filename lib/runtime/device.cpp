@@ -135,6 +135,13 @@ std::shared_ptr<Memory> Device::allocate(std::size_t bytes, const Layout& image)
   require_room(bytes, free_bytes());
   const std::size_t size = std::min(Pool::size_class(bytes), info_.max_allocation);
   std::unique_ptr<Memory> memory = pool_.take(size, image);
+  // Where a new buffer would push out an idle one, that may serve although it is a little larger.
+  const bool is_full = bytes_in_use_ + pool_.bytes() + size > info_.memory;
+  for (std::size_t larger = Pool::size_class(size + 1);
+       !memory && is_full && !image && larger <= size + size / 4;
+       larger = Pool::size_class(larger + 1)) {
+    memory = pool_.take(larger);
+  }
   if (!memory) {
     const std::size_t room = info_.memory - std::min(info_.memory, bytes_in_use_ + size);
     pool_.make_way(bytes_in_use_, room);
@@ -153,7 +160,9 @@ std::shared_ptr<Memory> Device::allocate(std::size_t bytes, const Layout& image)
                       bytes, free);
   }
   return {memory.release(), [device = shared_from_this()](Memory* idle) {
-            device->pool_.give(std::unique_ptr<Memory>(idle), device->info_.memory / 4);
+            // A full device, which is probably streaming, soon needs its idle buffers again.
+            device->pool_.give(std::unique_ptr<Memory>(idle),
+                               std::max(device->info_.memory / 4, device->bytes_in_use_));
           }};
 }
 

@@ -38,7 +38,10 @@ cl::Memory shared_object(cl_context context, const gl::Target& target) {
 
 std::shared_ptr<DeviceSet> open_for_sharing(const Device& device, const gl::Current& with,
                                             const ContextOptions& options) {
-  if (!device.info().supports("cl_khr_gl_sharing")) return nullptr;
+  if (!device.info().supports("cl_khr_gl_sharing")) {
+    log(device.info().name, " cannot share with OpenGL: its driver lacks cl_khr_gl_sharing");
+    return nullptr;
+  }
   cl_device_id handle = device_handle(device);
   cl_platform_id platform = nullptr;
   check(clGetDeviceInfo(handle, CL_DEVICE_PLATFORM, sizeof(cl_platform_id),

@@ -27,6 +27,7 @@ class Pool {
 
   /// Frees the longest idle memory until at most `limit` bytes are left.
   void trim(std::size_t limit);
+  std::size_t bytes() const { return bytes_; }
 
  private:
   std::vector<std::unique_ptr<Memory>> idle_;  // oldest first

@@ -12,12 +12,12 @@ namespace {
 // Pinning costs about 0.6 ms a MiB, so the blocks are small and are kept.
 constexpr std::size_t block_bytes = std::size_t{16} << 20;
 
-/// Cuts each move into at least four pieces, so that copying and the bus overlap.
-std::vector<Move> pieces_of(std::span<const Move> moves) {
+/// Cuts each move into at least so many pieces, so that copying and the bus overlap.
+std::vector<Move> pieces_of(std::span<const Move> moves, std::size_t fewest) {
   std::vector<Move> pieces;
   for (const Move& move : moves) {
     const std::size_t total = move.to.bytes.size();
-    const std::size_t size = std::min(block_bytes, round_up(divide_up(total, 4), 4096));
+    const std::size_t size = std::min(block_bytes, round_up(divide_up(total, fewest), 4096));
     for (std::size_t done = 0; done < total; done += size) {
       const Range bytes{done, std::min(done + size, total)};
       Move& piece = pieces.emplace_back(move);
@@ -26,10 +26,6 @@ std::vector<Move> pieces_of(std::span<const Move> moves) {
     }
   }
   return pieces;
-}
-
-std::size_t first_size(const std::vector<Move>& pieces) {
-  return pieces.empty() ? 0 : pieces[0].to.bytes.size();
 }
 
 }  // namespace
@@ -62,7 +58,10 @@ void Staging::release(const cl::CommandQueue& queue) {
 }
 
 void Staging::move(Device& device, const Lane& up, const Lane& down) {
-  const std::vector<Move> rising = pieces_of(up.moves), falling = pieces_of(down.moves);
+  // Between chunks, the bus still has the last one to carry, so a chunk can go in one piece.
+  const bool is_chunk = up.queue != nullptr && down.queue != nullptr;
+  const std::vector<Move> rising = pieces_of(up.moves, is_chunk ? 1 : 4);
+  const std::vector<Move> falling = pieces_of(down.moves, rising.empty() ? 4 : 2);
   // A trace has a span for each piece, unless they are all of one move.
   const bool is_one = up.moves.size() + down.moves.size() == 1;
   const auto enqueue = [&](const Lane& lane, const Move& piece, Block& block) {
@@ -89,7 +88,7 @@ void Staging::move(Device& device, const Lane& up, const Lane& down) {
                       k % blocks_in_lane + (rising.empty() ? 0 : blocks_in_lane));
   };
 
-  CopyTeam team(std::max(first_size(rising), first_size(falling)));
+  CopyTeam team;
   for (std::size_t k = 0, asked = 0; k < std::max(rising.size(), falling.size()); ++k) {
     for (; asked < std::min(k + blocks_in_lane, falling.size()); ++asked) {
       enqueue(down, falling[asked], falling_block(asked));
@@ -97,12 +96,12 @@ void Staging::move(Device& device, const Lane& up, const Lane& down) {
     if (k < rising.size()) {
       const Region& from = rising[k].from;
       Block& block = free_block(device, *up.queue, k % blocks_in_lane);
-      team.copy(block.data, from.memory->host() + from.bytes.begin, from.bytes.size());
+      CopyTeam::copy(block.data, from.memory->host() + from.bytes.begin, from.bytes.size());
       enqueue(up, rising[k], block);
     }
     if (k < falling.size()) {
       const Region& to = falling[k].to;
-      team.copy(to.memory->host() + to.bytes.begin, falling_block(k).data, to.bytes.size());
+      CopyTeam::copy(to.memory->host() + to.bytes.begin, falling_block(k).data, to.bytes.size());
     }
   }
   if (!is_one || !trace::on()) return;

@@ -1,8 +1,8 @@
-#include <cstring>
 #include <numeric>
 
 #include <ossicle/error.hpp>
 
+#include "runtime/copy_team.hpp"
 #include "runtime/hardware.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/process.hpp"
@@ -208,7 +208,7 @@ void transfer(const Region& from, const Region& to, Route route) {
     wait_on_host(from, Use::read);
     wait_on_host(to, Use::write);
     const trace::HostSpan span;
-    std::memcpy(address(to), address(from), bytes);
+    CopyTeam::copy(address(to), address(from), bytes);
     if (span) trace::copied_on_host(span, bytes);
   } else if (from.device == nullptr) {
     upload(from, to, route);

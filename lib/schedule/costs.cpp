@@ -72,7 +72,8 @@ bool is_worth_storing(const Value& value, const Effort& effort, bool has_other_r
   const Node& node = *value.producer;
   const bool expensive = is_expensive(effort.cost, node.call);
   if (has_other_readers || (value.is_owned() && node.computed_before)) {
-    return (expensive || effort.bytes > value.storage.element_size()) && fits(value, 3);
+    return (expensive || effort.has_scalars || effort.bytes > value.storage.element_size()) &&
+           fits(value, 3);
   }
   const bool is_stage = node.pattern.role == Role::each;
   return expensive && value.is_owned() && value.named && fits(value, is_stage ? 8 : 3);

@@ -10,6 +10,9 @@ namespace ossicle::graph {
 struct Effort {
   std::size_t cost = 0;
   std::size_t bytes = 0;
+  /// It takes arithmetic on Scalars, as in a solver's loop, where it would lengthen the kernel of
+  /// each round, and so need a new build for each.
+  bool has_scalars = false;
 };
 
 inline const rewriter::Effects& effects_of(const Node& node) {

@@ -167,6 +167,9 @@ class Builder {
         if (extra.kind == Extra::Kind::container || extra.kind == Extra::Kind::image) {
           effort.bytes += extra.type->size;
         }
+        effort.has_scalars |= node->pattern.role == Role::each && extra.value &&
+                              extra.value->producer &&
+                              extra.value->producer->pattern.role == Role::scalar;
       }
       for (auto input = inputs.begin(); input != inputs.end(); ++input) {
         if (std::find(inputs.begin(), input, *input) != input) continue;
@@ -179,7 +182,8 @@ class Builder {
                              : input->kind == Port::Kind::given
                                  ? given[input->index]
                                  : effort_of(hook.leaves[input->index]);
-        effort = {effort.cost + below.cost, effort.bytes + below.bytes};
+        effort = {effort.cost + below.cost, effort.bytes + below.bytes,
+                  effort.has_scalars || below.has_scalars};
       }
       const Link link = node->pattern.link;
       if (link == Link::row_fold || link == Link::row_scan) effort = anchor_effort;
@@ -190,7 +194,9 @@ class Builder {
       for (std::uint16_t k = 0; k < narrow(node->outputs.size()); ++k) {
         Effort own = effort;
         offer(hook, {Port::Kind::stage, 0, s, k}, *node, k, own);
-        if (own.cost < effort.cost || own.bytes < effort.bytes) efforts.back() = own;
+        if (own.cost < effort.cost || own.bytes < effort.bytes ||
+            own.has_scalars != effort.has_scalars)
+          efforts.back() = own;
       }
     }
   }

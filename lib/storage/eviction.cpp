@@ -123,6 +123,17 @@ void Storage::touch(const Device& device, Range range) {
   }
 }
 
+void Storage::retire(const Device& device, Range range) {
+  range = in_whole(range);
+  for (Copy& copy : copies()) {
+    if (copy.device != &device || !range.contains(copy.extent) || !whole().only_in(copy).empty())
+      continue;
+    copy.used = 0;
+    if (whole().can_evict(copy)) copy = {};
+  }
+  tidy();
+}
+
 void Storage::order(Device* to, Range range, Range extent, std::vector<Delivery>& deliveries) {
   range = in_whole(range);
   if (range.empty() || (to != nullptr ? works_on_host(*to) : !copies()[0].extent.contains(range))) {

@@ -62,6 +62,8 @@ class Storage : private Listed {
 
   /// Counts as a use of the copies in which `device` would find `range`.
   void touch(const runtime::Device& device, Range range);
+  /// Frees the buffers within the range whose elements are also elsewhere.
+  void retire(const runtime::Device& device, Range range);
 
   /// A transfer that brings elements before they are needed.
   struct Delivery {

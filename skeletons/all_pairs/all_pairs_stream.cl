@@ -44,7 +44,7 @@ typedef osc_left osc_other;
 #define OSC_ALL_DEPTH (OSC_DEPTH > 0 ? OSC_DEPTH : job->depth)
 #else
 // The owned lines are the lanes of vector instructions.
-#define OSC_FOR_OWNED(r) OSC_ONE_VECTOR(OSC_OWNED) for (ulong r = 0; r < OSC_OWNED; ++r)
+#define OSC_FOR_OWNED(r) OSC_SIDE_BY_SIDE(OSC_OWNED) for (ulong r = 0; r < OSC_OWNED; ++r)
 #define OSC_ALL_DEPTH (OSC_IS_DIRECT && OSC_DEPTH > 0 ? OSC_DEPTH : job->depth)
 #endif
 

@@ -71,6 +71,8 @@ struct Constants {
   std::size_t cpu_items_per_core = 32;
   std::size_t cpu_held_depth = 64;
   std::size_t cpu_vector_bytes = 64;
+  /// With so many lines to own, a work-item takes two vectors of them side by side.
+  std::size_t cpu_many_lines = 256;
   std::size_t cpu_list_bytes = 65536;
 };
 constexpr Constants fixed;
@@ -110,7 +112,10 @@ Stream choose_stream(const Pairs& pairs, bool along_rows, const runtime::Device&
   const std::size_t depth = pairs.depth();
   const std::size_t after = pairs.store.cost() + fold.call->function->common().effects.cost;
   if (!device.wants_gpu_shapes()) {
-    const std::size_t lanes = fixed.cpu_vector_bytes / std::max<std::size_t>(pair_bytes, 4);
+    const std::size_t owners = along_rows ? call.result_shape.rows : pairs.columns();
+    const std::size_t vectors = fold.how.keeps == 0 && owners >= fixed.cpu_many_lines ? 2 : 1;
+    const std::size_t lanes =
+        vectors * fixed.cpu_vector_bytes / std::max<std::size_t>(pair_bytes, 4);
     const bool holds = depth <= fixed.cpu_held_depth;
     const std::size_t lists =
         fixed.cpu_list_bytes / (graph::room_for_kept(fold.how.keeps) * fold.type->size);

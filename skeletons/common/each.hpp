@@ -15,7 +15,9 @@ class EachNode : public graph::Node {
       : Node(std::move(call), {.role = role, .in_place = true, .keeps_shape = true}) {}
 
   void run(graph::Group& group) override { run_each(call, group.load, call.partition); }
-  graph::Splitting splitting() const override { return {graph::Splitting::Unit::element}; }
+  graph::Splitting splitting() const override {
+    return {.unit = graph::Splitting::Unit::element, .share = 4};
+  }
 };
 
 }  // namespace ossicle::skeletons

@@ -23,9 +23,7 @@ osc_element osc_fold_block(OSC_PARAMETERS, ulong begin, ulong end) {
   osc_element lanes[OSC_PACK];
   osc_operand_pack(begin, lanes);
   for (ulong i = begin + OSC_PACK; i < end; i += OSC_PACK) {
-    if (!OSC_FITS_LANES(osc_element)) {
-      OSC_PREFETCH_INPUTS(i, OSC_AHEAD_FAR)
-    }
+    OSC_PREFETCH_INPUTS(i, OSC_AHEAD_FAR)
     osc_operand_pack(i, items);
     OSC_FOR_PACK(k) lanes[k] = osc_function(lanes[k], items[k]);
   }

@@ -30,4 +30,3 @@
 // Folding each block of this many packs on its own keeps the rounding error of a float sum small;
 // one long sum would stall at 2^24.
 #define OSC_BLOCK_PACKS 256
-#define OSC_FITS_LANES(type) (32 % sizeof(type) == 0)

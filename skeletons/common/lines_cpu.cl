@@ -12,7 +12,10 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_fold_lines(OSC_KE
   // Rows that are shorter than a pack go side by side, so that fewer steps wait for each other.
   for (; OSC_PACK > 4 && width < OSC_PACK && row + OSC_ABREAST <= end; row += OSC_ABREAST) {
     osc_element runs[OSC_ABREAST];
-    OSC_UNROLL for (uint k = 0; k < OSC_ABREAST; ++k) runs[k] = osc_load((row + k) * width);
+    OSC_UNROLL for (uint k = 0; k < OSC_ABREAST; ++k) {
+      OSC_PREFETCH_INPUTS((row + k) * width, OSC_AHEAD_FAR)
+      runs[k] = osc_load((row + k) * width);
+    }
     OSC_SCALAR_LOOP for (ulong column = 1; column < width; ++column) {
       OSC_UNROLL for (uint k = 0; k < OSC_ABREAST; ++k) {
         const osc_element next = osc_load((row + k) * width + column);

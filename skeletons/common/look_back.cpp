@@ -24,7 +24,8 @@ LookBack::LookBack(graph::Launches& launches, const storage::Part& part, graph::
   const std::size_t tiles = divide_up(part.range.size(), shape.tile);
   const Range cells{0, 1 + tiles * shape.cell_step};
   last_cell_ = cells.end - shape.cell_step;
-  scratch_ = zeros(*part.device, detail::type_of<std::uint64_t>(), cells.end);
+  if (tiles > 1 || shape.leaves_count)
+    scratch_ = zeros(*part.device, detail::type_of<std::uint64_t>(), cells.end);
   launch.buffer("scratch", scratch_.get(), cells, graph::Access::update).grid(tiles, shape.group);
 }
 

@@ -13,6 +13,8 @@ class LookBack {
     std::size_t tile;
     /// The distance between the cells of two tiles, which is at least the words of a total.
     std::size_t cell_step;
+    /// Otherwise a single tile has no `scratch`, which saves clearing it.
+    bool leaves_count = true;
   };
 
   /// A work-item has about a hundred elements, and a copy of its hooks' code for each. From this

@@ -98,6 +98,15 @@ void sort_pairs(Arguments outputs, const Argument& keys, const Argument& values)
       .first->second.run(outputs, std::array{keys, values});
 }
 
+void sort_pairs_by_top(Arguments outputs, const Argument& keys, const Argument& values,
+                       std::size_t shift) {
+  const std::string source =
+      text("uint top(", keys.type->name, " key) { return (uint)key >> ", shift, "; }");
+  detail::registry::Opened<detail::Sorting>(
+      own_function("Sort", source, {{&unsigned_of(4)}, false, {keys.type}}))
+      .run(outputs, std::array{keys, values});
+}
+
 void copy_into(const char* operation, const Argument& output, const Argument& input) {
   const StandIn& element = StandIn::of(*input.type);
   apply(own_function(operation, element.declaration + "Element copy(Element e) { return e; }",

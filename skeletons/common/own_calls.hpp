@@ -46,8 +46,13 @@ Array own_map(const char* operation, const Type& result, const std::string& text
 /// Folds an input that is not empty, and waits for the total.
 void own_total(const char* text, const Argument& input, void* total);
 
-/// `Sort::by_key` for keys of a type from `unsigned_of`.
+/// `Sort::by_key` for keys that are integers.
 void sort_pairs(Arguments outputs, const Argument& keys, const Argument& values);
+
+/// The same for keys of 4 bytes that are not negative, by their bits from `shift` on. It takes one
+/// pass if those fit a byte.
+void sort_pairs_by_top(Arguments outputs, const Argument& keys, const Argument& values,
+                       std::size_t shift);
 
 /// Gives an output the elements of an input.
 void copy_into(const char* operation, const Argument& output, const Argument& input);

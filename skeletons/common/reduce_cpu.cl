@@ -1,7 +1,5 @@
 // One work-item feeds a `share` to the folds. It keeps the lanes itself, and so in registers.
 
-#define OSC_IS_SLOW(k) || !OSC_COMMUTES##k || !OSC_FITS_LANES(osc_folded##k)
-
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_reduce(OSC_KERNEL_PARAMETERS) {
   OSC_BEGIN;
   ulong i = get_group_id(0) * share;
@@ -13,7 +11,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_reduce(OSC_KERNEL
     osc_take_in_order(OSC_ARGUMENTS, &lanes);
     for (i += OSC_PACK; i <= last; i += OSC_PACK) {
       // Asking for all lines of a long pack at once would only stall.
-      if ((OSC_LEFT_OVER == OSC_PACK) & (false OSC_EACH_FOLD(OSC_IS_SLOW))) {
+      if (OSC_LEFT_OVER == OSC_PACK) {
         OSC_PREFETCH_INPUTS(i, OSC_AHEAD_FAR)
       }
       osc_load_operands(OSC_ARGUMENTS, i, &pack);

@@ -38,25 +38,53 @@
     osc_total##j items[16];                                                                  \
     OSC_ONE_VECTOR(16) for (ulong k = 0; k < 16; ++k) items[k] = OSC_SLOT##input(done + k);  \
     prefix.exists |= has_start;                                                              \
-    OSC_SCAN_VECTOR(osc_total##j, osc_joint##j, items, prefix, has_start)                    \
+    OSC_SCAN_VECTOR(osc_total##j, osc_joint##j, items, prefix, has_start, 0)                 \
     OSC_ONE_VECTOR(16) for (ulong k = 0; k < 16; ++k) OSC_SLOT##output(done + k) = items[k]; \
   }
 
+// Halves the lanes, if there are any, and takes in as many cells if the row has that many left. So
+// the end of a row is vector code too.
+#define OSC_NARROW(j, wide, width)                                                                \
+  osc_total##j lanes##width[width < OSC_PACK ? width : 1] = {};                                   \
+  if (width < OSC_PACK) {                                                                         \
+    const osc_total##j* const from = wide == OSC_PACK ? lanes : lanes##wide;                      \
+    const bool has_more = (length & width) != 0;                                                  \
+    if (done > 0) {                                                                               \
+      OSC_FOR_LANES(k, width) lanes##width[k] = osc_joint##j(from[k], from[k + width]);           \
+      if (has_more) {                                                                             \
+        OSC_FOR_LANES(k, width) lanes##width[k] = osc_joint##j(lanes##width[k], items[done + k]); \
+      }                                                                                           \
+    } else if (has_more) {                                                                        \
+      OSC_FOR_LANES(k, width) lanes##width[k] = items[k];                                         \
+    }                                                                                             \
+    done += length & width;                                                                       \
+  }
+
 #define OSC_DEFINE_JOINT(j, input, output, has_start, commutes)                                   \
+  OSC_INLINE osc_total##j osc_fold_in_lanes##j(OSC_PARAMETERS, local const osc_total##j* items,   \
+                                               uint length) {                                     \
+    osc_total##j lanes[OSC_PACK] = {}, *const lanes32 = lanes;                                    \
+    ulong done = 0;                                                                               \
+    if (length >= OSC_PACK) {                                                                     \
+      OSC_FOR_PACK(k) lanes[k] = items[k];                                                        \
+      for (done = OSC_PACK; done + OSC_PACK <= length; done += OSC_PACK) {                        \
+        OSC_FOR_PACK(k) lanes[k] = osc_joint##j(lanes[k], items[done + k]);                       \
+      }                                                                                           \
+    }                                                                                             \
+    OSC_NARROW(j, 32, 16)                                                                         \
+    OSC_NARROW(j, 16, 8)                                                                          \
+    OSC_NARROW(j, 8, 4)                                                                           \
+    OSC_NARROW(j, 4, 2)                                                                           \
+    OSC_NARROW(j, 2, 1)                                                                           \
+    return OSC_PACK > 1 ? lanes1[0] : lanes[0];                                                   \
+  }                                                                                               \
+                                                                                                  \
   OSC_INLINE osc_total##j osc_fold_line##j(OSC_PARAMETERS, const osc_tile* tile, uint line) {     \
     local const osc_total##j* const items =                                                       \
         osc_here.cells->of##input + (ulong)line * tile->length;                                   \
+    if (commutes) return osc_fold_in_lanes##j(OSC_ARGUMENTS, items, tile->length);                \
     osc_total##j total = items[0];                                                                \
     ulong done = 1;                                                                               \
-    if (commutes && tile->length >= OSC_PACK) {                                                   \
-      osc_total##j lanes[OSC_PACK];                                                               \
-      OSC_FOR_PACK(k) lanes[k] = items[k];                                                        \
-      for (done = OSC_PACK; done + OSC_PACK <= tile->length; done += OSC_PACK) {                  \
-        OSC_FOR_PACK(k) lanes[k] = osc_joint##j(lanes[k], items[done + k]);                       \
-      }                                                                                           \
-      OSC_FOLD_LANES(all, osc_total##j, osc_joint##j, lanes[at])                                  \
-      total = all;                                                                                \
-    }                                                                                             \
     /* Four at a time, so that fewer steps wait for each other. */                                \
     OSC_SCALAR_LOOP for (; OSC_PACK >= 4 && done + 4 <= tile->length; done += 4) {                \
       total = osc_joint##j(total, OSC_FOLD_FOUR(osc_joint##j, items + done));                     \

@@ -1,7 +1,8 @@
 // Work-items write in no order, so equal indices need care. `mark` sets a bit for each index, in a
 // table small enough for the cache, and finds out whether any is repeated. If none is, `write`
 // follows. Otherwise `claim` leaves the last position for each index, and only those are written.
-enum { osc_mark, osc_claim, osc_write_claimed, osc_write };
+// Sorted indices need none of that.
+enum { osc_mark, osc_claim, osc_write_claimed, osc_write, osc_write_sorted };
 
 kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_scatter(
     OSC_KERNEL_PARAMETERS) {
@@ -24,7 +25,9 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_scatter(
       repeats |= atomic_or(words + 1 + place / 32, bit) & bit;
     } else if (phase == osc_claim) {
       atomic_max(words + place, i);
-    } else if (phase == osc_write || words[place] == i) {
+    } else if (phase == osc_write_sorted
+                   ? i + 1 == osc_count || OSC_AT(osc_index, indices)[i + 1] - first != place
+                   : phase == osc_write || words[place] == i) {
       OSC_AT(osc_element, target)[place] = osc_load(i);
     }
   }

@@ -45,7 +45,7 @@ const Parameter gpu_group{
     DeviceKind::gpu, "transpose.group", "work-items in a group", 256, {64, 128, 256, 512}};
 // For elements of four bytes or more; smaller ones get as many bytes.
 const Parameter gpu_tile_cells{
-    DeviceKind::gpu, "transpose.tile", "elements in a tile", 1024, {512, 1024, 2048, 4096}};
+    DeviceKind::gpu, "transpose.tile", "elements in a tile", 4096, {512, 1024, 2048, 4096}};
 const Parameter cpu_row_bytes{
     DeviceKind::cpu, "transpose.row_bytes", "bytes in a row of a tile", 512, {128, 256, 512, 1024}};
 const Parameter cpu_tile_rows{

@@ -33,7 +33,9 @@ class TotalNode final : public graph::Node {
     run_folds(hook, rows.parts);
   }
 
-  graph::Splitting splitting() const override { return {graph::Splitting::Unit::element}; }
+  graph::Splitting splitting() const override {
+    return {.unit = graph::Splitting::Unit::element, .share = 4};
+  }
 
   // On a cluster, other ranks have totals too, so the start value must wait.
   graph::Folding folding() const override {

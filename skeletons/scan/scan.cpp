@@ -20,6 +20,7 @@
 #include "embedded/shuffle_cl.hpp"
 #include "embedded/tile_cl.hpp"
 #include "embedded/vector_scan_cl.hpp"
+#include "schedule/costs.hpp"
 #include "schedule/submit.hpp"
 #include "tuning/parameter.hpp"
 
@@ -56,6 +57,9 @@ constexpr graph::KernelFile single_pass_kernel{
 struct Constants {
   /// One group alone scans this many elements sooner than two further launches would.
   std::size_t most_for_one_group = 16384;
+  /// Up to so many words for each compute unit, large tiles would leave some idle.
+  std::size_t small_words = 16384;
+  std::size_t small_loads = 8;
   /// What a thread folds, and then finds in its own cache.
   std::size_t cached_bytes = 131072;
 };
@@ -70,6 +74,11 @@ const Parameter portable_group{DeviceKind::gpu,
                                "work-items in a group, without look-back",
                                256,
                                {64, 128, 256, 512}};
+const Parameter portable_loads{DeviceKind::gpu,
+                               "scan.portable_loads",
+                               "16-byte loads for each work-item, without look-back",
+                               4,
+                               {1, 2, 4, 8}};
 const Parameter cpu_pack{DeviceKind::cpu, "scan.pack", "elements in a pack", 16, {4, 8, 16, 32}};
 
 /// In general a scan takes three steps: fold each share of the input, scan those totals, and scan
@@ -165,10 +174,7 @@ class ScanNode final : public graph::Node {
       if (looks_back(*part.device)) {
         look_backs.push_back(add_single_pass(launches, part, spec));
       } else if (part.device->wants_gpu_shapes()) {
-        spec.file = &gpu_kernel;
-        const std::size_t group = add_grouped(
-            launches, part, spec,
-            folding_group(call, type_.size, *part.device, portable_group(*part.device)));
+        const std::size_t group = add_portable(launches, part, spec);
         launches.back().number("share", share).grid(own.size(), group);
       } else {
         add_cpu(launches, part, spec, passes_on(*part.device) ? cached_share() : share, scratch);
@@ -240,16 +246,34 @@ class ScanNode final : public graph::Node {
         .grid(shares, 1);
   }
 
+  /// Returns the size of a group.
+  std::size_t add_portable(graph::Launches& launches, const Part& part,
+                           graph::KernelSpec spec) const {
+    const runtime::Device& device = *part.device;
+    // Ordered folds take a tile's packs by work-item, and so only from a single row.
+    const bool in_rows = spec.pack > 1 && !spec.store.hook->has_ordered_folds() &&
+                         spec.load->cost() + spec.store.hook->cost() < graph::expensive_on_gpu;
+    const std::size_t loads = in_rows ? gpu_loads(type_.size, 16 * portable_loads(device)) : 1;
+    spec.file = &gpu_kernel;
+    spec.defines = {{"OSC_LOADS", loads}};
+    const std::size_t bytes = (loads > 1 ? loads + 2 : 1) * type_.size;
+    return add_grouped(launches, part, spec,
+                       folding_group(call, bytes, device, portable_group(device)));
+  }
+
   LookBack add_single_pass(graph::Launches& launches, const Part& part,
                            graph::KernelSpec spec) const {
     // Every element takes at least one register, however small it is.
     const std::size_t words = divide_up(type_.size, 4);
-    const std::size_t loads =
-        std::max<std::size_t>(single_pass_loads(*part.device) * 4 / (spec.pack * words), 1);
+    const std::size_t units = part.device->info().compute_units;
+    const bool is_small = part.range.size() * words <= fixed.small_words * units;
+    const std::size_t wanted = is_small ? fixed.small_loads : single_pass_loads(*part.device);
+    const std::size_t loads = std::max<std::size_t>(wanted * 4 / (spec.pack * words), 1);
     const std::size_t group = single_pass_group(*part.device);
     spec.file = &single_pass_kernel;
-    spec.defines = {small_elements(type_), {"OSC_LOADS", loads}};
-    return {launches, part, spec, {group, group * loads * spec.pack, words}};
+    spec.defines = {
+        small_elements(type_), {"OSC_LOADS", loads}, {"OSC_TILES_AHEAD", units + units / 4}};
+    return {launches, part, spec, {group, group * loads * spec.pack, words, false}};
   }
 
   const Type& type_;

@@ -23,7 +23,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_scan(OSC_KERNEL_P
     OSC_PREFETCH_INPUTS(i + (OSC_PASSES_ON ? threads * share : 0), OSC_AHEAD_FAR)
 #if OSC_IN_VECTORS
     osc_load_pack(i, pack.item);
-    OSC_SCAN_VECTOR(osc_element, osc_function, pack.item, prefix, OSC_HAS_START)
+    OSC_SCAN_VECTOR(osc_element, osc_function, pack.item, prefix, OSC_HAS_START, 0)
 #else
     if (OSC_IS_QUICK && prefix.exists) {
       OSC_UNROLL for (uint k = 0; k < OSC_PACK; ++k) {

@@ -46,6 +46,14 @@ OSC_INLINE void osc_scan_tile(OSC_PARAMETERS, global const osc_element* carries,
     totals[row][OSC_PACK - 1] = running;
   }
   if (lane == 0) shared->warp_totals[warp] = rows_before;
+  // The memory would be idle during the look-back, so it brings a tile that another group will
+  // take.
+  const ulong later = (tile + OSC_TILES_AHEAD) * OSC_TILE;
+  if (whole && later + OSC_TILE <= osc_count) {
+    OSC_UNROLL OSC_FOR_FETCHED(at, OSC_TILE, osc_element) {
+      OSC_PREFETCH_INPUTS(later + at, OSC_FOR_LATER)
+    }
+  }
   barrier(CLK_LOCAL_MEM_FENCE);
 
   if (warp == 0) {
@@ -95,7 +103,7 @@ OSC_INLINE void osc_scan_tile(OSC_PARAMETERS, global const osc_element* carries,
 kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_scan(OSC_KERNEL_PARAMETERS) {
   OSC_BEGIN;
   local osc_shared shared;
-  const ulong tile = osc_take_tile(OSC_AT(uint, scratch), &shared.tile);
+  const ulong tile = get_num_groups(0) > 1 ? osc_take_tile(OSC_AT(uint, scratch), &shared.tile) : 0;
 #define OSC_SCAN_TILE(whole)                                                                   \
   osc_scan_tile(OSC_ARGUMENTS, OSC_AT(osc_element, carries), has_carry, OSC_AT(uint, scratch), \
                 &shared, tile, whole)

@@ -19,6 +19,7 @@
 #include "embedded/segments_cpu_cl.hpp"
 #include "embedded/segments_gpu_cl.hpp"
 #include "embedded/shuffle_cl.hpp"
+#include "embedded/vector_scan_cl.hpp"
 #include "ranks/exchange.hpp"
 #include "schedule/submit.hpp"
 #include "segments/entries.hpp"
@@ -43,9 +44,10 @@ constexpr KernelFile folding_kernel(decltype(KernelFile::texts) texts) {
 constexpr KernelFile gpu_kernel =
     folding_kernel({&embedded::shuffle_cl, &embedded::segment_map_cl, &embedded::entries_cl,
                     &embedded::segments_common_cl, &embedded::segments_gpu_cl});
-constexpr KernelFile cpu_kernel = folding_kernel(
-    {&embedded::shuffle_cl, &embedded::lanes_cl, &embedded::fold_cpu_cl, &embedded::segment_map_cl,
-     &embedded::entries_cl, &embedded::segments_common_cl, &embedded::segments_cpu_cl});
+constexpr KernelFile cpu_kernel =
+    folding_kernel({&embedded::shuffle_cl, &embedded::lanes_cl, &embedded::vector_scan_cl,
+                    &embedded::fold_cpu_cl, &embedded::segment_map_cl, &embedded::entries_cl,
+                    &embedded::segments_common_cl, &embedded::segments_cpu_cl});
 constexpr KernelFile join_kernel{
     "osc_join_tails",
     {&embedded::shuffle_cl, &embedded::entries_cl, &embedded::entries_join_cl},
@@ -207,7 +209,9 @@ class SegmentNode : public graph::Node {
                                                : 0U});
     } else {
       spec.file = &cpu_kernel;
-      spec.pack = scans ? 1 : cpu_folding_pack(size, commutative_);
+      const bool in_vectors = scans && scans_in_vectors(call, *part.device);
+      spec.pack = in_vectors ? 16 : scans ? 1 : cpu_folding_pack(size, commutative_);
+      spec.defines.push_back({"OSC_IN_VECTORS", in_vectors ? 1U : 0U});
     }
     const std::size_t group =
         entries_.add(launches, part, spec, fixed.gpu_group, divide_up(items * size * 9, 8));

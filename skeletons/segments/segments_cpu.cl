@@ -17,6 +17,39 @@ OSC_KERNEL osc_fold_segments(OSC_KERNEL_PARAMETERS) {
   const ulong first_head = continues ? min(map.starts[segment + 1] - osc_first, own.end) : i;
   osc_entry running = osc_no_entry();
   osc_element total = carry.total;
+#if OSC_IN_VECTORS
+  struct {
+    osc_element total;
+    bool exists;
+  } prefix = {};
+  for (; i + OSC_PACK <= own.end; i += OSC_PACK) {
+    const uint marks = osc_heads_from(map, osc_first + i) & 0xFFFF;
+    OSC_DECLARE_PACK(pack, osc_element, osc_word)
+    OSC_PREFETCH_INPUTS(i, OSC_AHEAD_FAR)
+    osc_load_pack(i, pack.item);
+    OSC_SCAN_VECTOR(osc_element, osc_function, pack.item, prefix, OSC_HAS_START, marks)
+    if (i < first_head) {
+      const uint continuing = min(first_head - i, (ulong)OSC_PACK);
+      OSC_ONE_VECTOR(16) for (ulong k = 0; k < OSC_PACK; ++k) {
+        const osc_element item = pack.item[k], both = osc_function(carry.total, item);
+        pack.item[k] = (uint)k < continuing ? both : item;
+      }
+      if (OSC_HAS_START && i == own.begin) pack.item[0] = carry.total;
+    }
+#if OSC_HAS_START
+    OSC_ONE_VECTOR(16) for (ulong k = 0; k < OSC_PACK; ++k) {
+      const osc_element both = osc_from_start(pack.item[k]);
+      pack.item[k] = marks >> (uint)k & 1 ? osc_start : both;
+    }
+#endif
+    osc_store_many(OSC_ARGUMENTS, i, pack.item);
+  }
+  OSC_END_STREAMING();
+  if (prefix.exists) {
+    running = (osc_entry){prefix.total, 0};
+    total = i <= first_head ? osc_function(carry.total, prefix.total) : prefix.total;
+  }
+#endif
   OSC_SCALAR_LOOP for (; i < first_head; ++i) {
     running = osc_join(running, ((osc_entry){osc_load(i), 0}));
     const osc_element next = osc_function(carry.total, running.total);

@@ -56,6 +56,8 @@ constexpr KernelFile merge_gpu = merge_kernel(&merge_group_cl, &embedded::merge_
 
 struct Constants {
   std::size_t split_group = 256;
+  /// About as many as a unit works on at once.
+  std::size_t tiles_ahead_per_unit = 4;
   std::size_t cpu_least_tile = 4096;
 };
 constexpr Constants fixed;
@@ -154,6 +156,8 @@ class Merger {
                   const graph::Pipeline* input = nullptr) const {
     graph::KernelSpec spec = job_.spec(file, input);
     spec.defines.push_back({"OSC_ITEMS", items_});
+    spec.defines.push_back(
+        {"OSC_TILES_AHEAD", device_.info().compute_units * fixed.tiles_ahead_per_unit});
     return add_grouped(launches, part, spec, group_);
   }
 

@@ -1,7 +1,6 @@
 #include "sort/radix.hpp"
 
 #include <bit>
-#include <cmath>
 #include <numeric>
 
 #include "common/scratch.hpp"
@@ -11,6 +10,7 @@
 #include "embedded/radix_count_gpu_cl.hpp"
 #include "embedded/radix_cpu_cl.hpp"
 #include "embedded/radix_gpu_cl.hpp"
+#include "embedded/radix_place_gpu_cl.hpp"
 #include "embedded/radix_single_pass_cl.hpp"
 #include "embedded/radix_tile_cl.hpp"
 #include "embedded/sort_records_cl.hpp"
@@ -29,17 +29,21 @@ using Texts = decltype(KernelFile::texts);
 constexpr KernelFile count_kernel(Texts texts) {
   return {"osc_count_digits",
           texts,
-          {names::stage.keys, names::stage.values, "table"},
+          {names::stage.keys, names::stage.values, "table", "earlier"},
           {"stages", "share", "shift"}};
 }
 constexpr KernelFile count_cpu = count_kernel({&sort_records_cl, &embedded::radix_count_cpu_cl});
 constexpr KernelFile count_gpu = count_kernel({&sort_records_cl, &embedded::radix_count_gpu_cl});
 
+constexpr KernelFile place_gpu{
+    "osc_place_digits", {&sort_records_cl, &embedded::radix_place_gpu_cl}, {"table"}, {"shares"}};
+
 constexpr KernelFile move_kernel(Texts texts) {
-  return {"osc_sort_by_digit",
-          texts,
-          {names::from.keys, names::from.values, names::to.keys, names::to.values, "table"},
-          {"share", "shift", "stream"}};
+  return {
+      "osc_sort_by_digit",
+      texts,
+      {names::from.keys, names::from.values, names::to.keys, names::to.values, "table", "earlier"},
+      {"share", "shift", "stream"}};
 }
 constexpr KernelFile move_cpu = move_kernel({&sort_records_cl, &embedded::radix_cpu_cl});
 constexpr KernelFile move_gpu = move_kernel(
@@ -65,12 +69,16 @@ struct Tile {
 struct Constants {
   /// A device whose groups are limited to less takes the portable kernels.
   std::size_t least_group_limit = 384;
+  /// So does one whose memory is so small that the table of the look-back would take more of it.
+  std::size_t share_of_memory = 8;
   std::size_t tile_bytes = 32768;
   /// What NVIDIA's local memory leaves for a tile and its warps' counts.
   std::size_t tile_and_count_bytes = 46080;
+  std::size_t most_local_bytes = 48000;
   std::size_t count_group = 256;
-  std::size_t portable_group = 128;
-  std::size_t portable_bytes = 16384;
+  std::size_t portable_group = 256;
+  /// What such a group keeps in local memory beside its tile.
+  std::size_t portable_count_bytes = 22528;
   std::size_t gpu_least_share = 4096;
   std::size_t cpu_streamed_bytes = 8 << 20;
   std::size_t cpu_least_share = 32768;
@@ -105,7 +113,7 @@ const Parameter portable_items{DeviceKind::gpu,
                                "sort.portable_items",
                                "records for each work-item, without look-back",
                                16,
-                               {8, 16, 24}};
+                               {8, 12, 16, 24}};
 const Parameter gpu_shares_per_unit{
     DeviceKind::gpu, "sort.groups", "groups that count, for each compute unit", 8, {4, 8, 16}};
 const Parameter cpu_pack_bytes{DeviceKind::cpu,
@@ -192,7 +200,9 @@ class RadixSort {
   bool looks_back() const {
     return device_.wants_gpu_shapes() && device_.traits().inline_ptx &&
            device_.info().max_work_group_size >=
-               std::max(fixed.least_group_limit, single_pass_tile().group);
+               std::max(fixed.least_group_limit, single_pass_tile().group) &&
+           layout().cell(size_) * sizeof(std::uint64_t) <=
+               device_.info().memory / fixed.share_of_memory;
   }
 
   /// The table of a sort with look-back: rows of starts, then a counter for each launch, then
@@ -252,14 +262,15 @@ class RadixSort {
   }
 
   std::size_t share() const {
-    // Each share reads the counts of all, so there must be few next to its size.
-    const auto balanced = static_cast<std::size_t>(8 * std::sqrt(static_cast<double>(size_)));
-    return device_.wants_gpu_shapes()
-               ? std::max(gpu_share(), round_up(balanced, fixed.gpu_least_share))
-               : std::min(
-                     cpu_chunk(plan_.part, 1, fixed.cpu_least_share, cpu_shares_per_core(device_)),
-                     largest_share);
+    return device_.wants_gpu_shapes() ? round_up(gpu_share(), stretch())
+                                      : std::min(cpu_chunk(plan_.part, 1, fixed.cpu_least_share,
+                                                           cpu_shares_per_core(device_)),
+                                                 largest_share);
   }
+  /// The records that one of a GPU's groups moves.
+  std::size_t stretch() const { return fixed.portable_group * items_in(portable_tile()); }
+  /// 32-bit counts for each of those.
+  Range counts_of_stretches() const { return {0, divide_up(size_, stretch()) * digits / 2}; }
   std::size_t shares() const { return divide_up(size_, share()); }
   /// A row of counts for each share, and then for each the bits that are 1 and those that are 0 in
   /// any key.
@@ -267,6 +278,7 @@ class RadixSort {
 
   void count_by_shares() {
     table_ = plan_.table(counts().size());
+    if (device_.wants_gpu_shapes()) earlier_ = plan_.table(counts_of_stretches().size());
     add_count(0, counts(), share());
   }
 
@@ -278,15 +290,25 @@ class RadixSort {
     if (!gpu) spec.pack = cpu_pack();
     for (std::size_t pass = 0; pass < bytes_.size(); ++pass) {
       if (pass > 0 || bytes_[pass] > 0) add_count(pass, counts(), share());
+      if (gpu) add_placing();
       const std::size_t group = add(spec, fixed.portable_group);
       plan_.bind(names::from, source(pass), Access::read);
       plan_.bind(names::to, target(pass), Access::overwrite)
           .buffer("table", table_, counts(), Access::read)
+          .buffer("earlier", earlier_, gpu ? counts_of_stretches() : Range(), Access::read)
           .number("share", share())
           .number("shift", 8 * bytes_[pass])
           .number("stream", size_ * passes_ >= fixed.cpu_streamed_bytes ? 1 : 0)
-          .grid(shares(), group);
+          .grid(gpu ? divide_up(size_, stretch()) : shares(), group);
     }
+  }
+
+  void add_placing() {
+    const std::size_t group = add(job_.key_spec(place_gpu), digits);
+    plan_.launches.back()
+        .buffer("table", table_, counts(), Access::update)
+        .number("shares", shares())
+        .grid(1, group);
   }
 
   Records source(std::size_t pass) const {
@@ -303,7 +325,9 @@ class RadixSort {
   }
 
   Tile portable_tile() const {
-    return {fixed.portable_group, portable_items(device_), fixed.portable_bytes};
+    const std::size_t room = std::min(device_.info().local_memory, fixed.most_local_bytes);
+    return {fixed.portable_group, portable_items(device_),
+            std::max(left_of(room, fixed.portable_count_bytes), fixed.portable_group * widest())};
   }
 
   std::size_t gpu_share() const {
@@ -328,6 +352,8 @@ class RadixSort {
     graph::KernelSpec spec = job_.spec(file, pipeline);
     spec.defines.push_back({"OSC_LOOKS_BACK", looks_back() ? 1U : 0U});
     spec.defines.push_back({"OSC_ITEMS", items});
+    if (device_.wants_gpu_shapes() && !looks_back())
+      spec.defines.push_back({"OSC_STRETCH", stretch()});
     return spec;
   }
 
@@ -353,6 +379,8 @@ class RadixSort {
     plan_.bind(names::stage, stages ? source(0) : Records{}, Access::overwrite)
         .number("stages", stages ? 1 : 0)
         .buffer("table", table_, counts, Access::update)
+        .buffer("earlier", earlier_, earlier_ != nullptr ? counts_of_stretches() : Range(),
+                Access::overwrite)
         .number("share", share)
         .number("shift", 8 * bytes_[pass])
         .grid(divide_up(size_, share), group);
@@ -368,6 +396,7 @@ class RadixSort {
   /// The byte that each pass sorts by.
   std::vector<std::size_t> bytes_;
   Value* table_ = nullptr;
+  Value* earlier_ = nullptr;
   /// The first count stores the input for the first pass, which cannot read it where it is.
   bool stages_;
 };

@@ -1,8 +1,8 @@
 // A group counts the digits of a share. If `stages`, it stores the records as well.
 //
-// Without OSC_LOOKS_BACK, it counts one digit of each key, into its own row of `table`. With it,
-// it counts them all; `table` starts as zeros and ends with a row for each pass, which says where
-// each digit's keys begin.
+// Without OSC_LOOKS_BACK, it counts one digit of each key, into its own row of `table`, and leaves
+// the counts before each stretch in `earlier`. With it, it counts them all; `table` starts as zeros
+// and ends with a row for each pass, which says where each digit's keys begin.
 
 #define OSC_PASSES (OSC_LOOKS_BACK ? sizeof(osc_element) : 1)
 #define OSC_LOADS 8
@@ -29,20 +29,35 @@ osc_count_digits(OSC_KERNEL_PARAMETERS) {
   for (uint c = item; c < OSC_PASSES * OSC_DIGITS + 4; c += OSC_GROUP) counts[c] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  ulong i = get_group_id(0) * share + item;
-  const ulong end = min((get_group_id(0) + 1) * share, osc_count);
-  for (; !stages && i + (OSC_LOADS - 1) * OSC_GROUP < end; i += OSC_LOADS * OSC_GROUP) {
-    osc_element keys[OSC_LOADS];
-    OSC_IN_REGISTERS for (uint k = 0; k < OSC_LOADS; ++k) {
-      keys[k] = OSC_KEY_OF(osc_load(i + k * OSC_GROUP));
+  ulong begin = get_group_id(0) * share;
+  const ulong last = min(begin + share, osc_count);
+  do {
+#if OSC_LOOKS_BACK
+    const ulong end = last;
+#else
+    const ulong end = min(begin + OSC_STRETCH, last);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint d = item; d < OSC_DIGITS; d += OSC_GROUP) {
+      OSC_AT(uint, earlier)[begin / OSC_STRETCH * OSC_DIGITS + d] = counts[d];
     }
-    OSC_IN_REGISTERS for (uint k = 0; k < OSC_LOADS; ++k) osc_tally(counts, keys[k], shift, &bits);
-  }
-  OSC_SCALAR_LOOP for (; i < end; i += OSC_GROUP) {
-    const osc_inputs record = osc_load(i);
-    if (stages) osc_put(OSC_RECORDS_AT(stage), i, record);
-    osc_tally(counts, OSC_KEY_OF(record), shift, &bits);
-  }
+    barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+    ulong i = begin + item;
+    for (; !stages && i + (OSC_LOADS - 1) * OSC_GROUP < end; i += OSC_LOADS * OSC_GROUP) {
+      osc_element keys[OSC_LOADS];
+      OSC_IN_REGISTERS for (uint k = 0; k < OSC_LOADS; ++k) {
+        keys[k] = OSC_KEY_OF(osc_load(i + k * OSC_GROUP));
+      }
+      OSC_IN_REGISTERS for (uint k = 0; k < OSC_LOADS; ++k)
+          osc_tally(counts, keys[k], shift, &bits);
+    }
+    OSC_SCALAR_LOOP for (; i < end; i += OSC_GROUP) {
+      const osc_inputs record = osc_load(i);
+      if (stages) osc_put(OSC_RECORDS_AT(stage), i, record);
+      osc_tally(counts, OSC_KEY_OF(record), shift, &bits);
+    }
+    begin = end;
+  } while (begin < last);
 #if !OSC_LOOKS_BACK
   atomic_or(halves, (uint)bits.x);
   atomic_or(halves + 1, (uint)(bits.x >> 32));

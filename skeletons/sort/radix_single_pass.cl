@@ -47,6 +47,10 @@ OSC_INLINE void osc_move_tile(osc_pass pass, local osc_tile* tile, local uint* c
   const uint flip = pass.flip;
   volatile global uint* cell = pass.cells + number * OSC_DIGITS + digit;
 
+#if OSC_SMALL_VALUES
+  OSC_UNROLL OSC_FOR_FETCHED(
+      at, count, osc_value){OSC_PREFETCH_PACK(pass.from.values + first + at, OSC_FOR_LATER)}
+#endif
   osc_held held;
   osc_count_tile(tile, &held, pass.from.keys + first, count, pass.shift);
   const uint own = has_digit ? osc_count_of(tile, digit) : 0;

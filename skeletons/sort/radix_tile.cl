@@ -3,7 +3,8 @@
 //
 // `count` is the number of records in the tile. Where it is a constant, the tests against it go.
 
-#define OSC_LANES (OSC_GROUP < 32 ? OSC_GROUP : 32)
+// Without look-back, a warp is only a name for work-items that share their counts.
+#define OSC_LANES (OSC_LOOKS_BACK ? 32 : OSC_GROUP < 16 ? OSC_GROUP : 16)
 #define OSC_WARPS (OSC_GROUP / OSC_LANES)
 #define OSC_TILE (OSC_GROUP * OSC_ITEMS)
 #define OSC_LANE ((uint)get_local_id(0) % OSC_LANES)
@@ -27,9 +28,6 @@ typedef struct {
   ulong offsets[OSC_DIGITS];
   // First a warp's count of each digit, then the place of its next such key.
   uint places[OSC_WARPS][OSC_DIGITS];
-#if !OSC_LOOKS_BACK
-  uint alike[OSC_WARPS][OSC_DIGITS];
-#endif
 } osc_tile;
 
 typedef struct {
@@ -38,9 +36,9 @@ typedef struct {
   uint places[OSC_ITEMS];
 } osc_held;
 
-// osc_take_place gives the lanes that have one digit consecutive places, in their order.
 #if OSC_LOOKS_BACK
 
+// Gives the lanes that have one digit consecutive places, in their order.
 OSC_INLINE uint osc_take_place(local osc_tile* tile, uint digit) {
   uint alike = ~0U;
   OSC_UNROLL for (uint bit = 1; bit < OSC_DIGITS; bit *= 2) {
@@ -60,56 +58,63 @@ OSC_INLINE uint osc_take_place(local osc_tile* tile, uint digit) {
   return place;
 }
 
+// Lanes past the end take part with a key of 0. They come last, so they take no other's place.
+OSC_INLINE void osc_count_keys(local osc_tile* tile, osc_held* held, uint count, uint shift) {
+  OSC_FOR_ITEMS(k) {
+    const uint digit = osc_digit(held->keys[k], shift);
+    if (OSC_EXISTS(OSC_IN_TILE(k))) atomic_inc(&tile->places[OSC_WARP][digit]);
+  }
+}
+
+#define OSC_PLACE_OF(k, digit) osc_take_place(tile, digit)
+
 #else
 
-OSC_INLINE uint osc_take_place(local osc_tile* tile, uint digit) {
-  atomic_or(&tile->alike[OSC_WARP][digit], 1U << OSC_LANE);
-  barrier(CLK_LOCAL_MEM_FENCE);
-  const uint alike = tile->alike[OSC_WARP][digit];
-  const uint place = tile->places[OSC_WARP][digit] + popcount(alike & ((1U << OSC_LANE) - 1));
-  barrier(CLK_LOCAL_MEM_FENCE);
-  if (alike >> OSC_LANE == 1) {
-    tile->alike[OSC_WARP][digit] = 0;
-    tile->places[OSC_WARP][digit] = place + 1;
+// Also leaves each key's place among the warp's keys with its digit. A lane shows its digit by a
+// bit below the count, and then turns that bit into one more of the count. Since both are
+// additions, the second can mingle with the first of the next row.
+OSC_INLINE void osc_count_keys(local osc_tile* tile, osc_held* held, uint count, uint shift) {
+  const uint own = 1U << OSC_LANE;
+  OSC_FOR_ITEMS(k) {
+    local uint* const word = &tile->places[OSC_WARP][osc_digit(held->keys[k], shift)];
+    const bool exists = OSC_EXISTS(OSC_IN_TILE(k));
+    atomic_add(word, exists ? own : 0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    held->places[k] = (*word >> OSC_LANES) + popcount(*word & (own - 1));
+    barrier(CLK_LOCAL_MEM_FENCE);
+    atomic_add(word, exists ? (1U << OSC_LANES) - own : 0);
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  return place;
 }
+
+#define OSC_PLACE_OF(k, digit) held->places[k] + tile->places[OSC_WARP][digit]
 
 #endif
 
 // Needs a barrier before the next step.
 OSC_INLINE void osc_clear_tile(local osc_tile* tile) {
-  for (uint d = 0; d < OSC_DIGITS; d += OSC_LANES) {
-    tile->places[OSC_WARP][d + OSC_LANE] = 0;
-#if !OSC_LOOKS_BACK
-    tile->alike[OSC_WARP][d + OSC_LANE] = 0;
-#endif
-  }
+  for (uint d = 0; d < OSC_DIGITS; d += OSC_LANES) tile->places[OSC_WARP][d + OSC_LANE] = 0;
 }
 
-// Lanes past the end take part with a key of 0. They come last, so they take no other's place.
 OSC_INLINE void osc_count_tile(local osc_tile* tile, osc_held* held, global const osc_element* keys,
                                uint count, uint shift) {
   keys += OSC_IN_TILE(0);
   OSC_FOR_ITEMS(k) held->keys[k] = OSC_EXISTS(OSC_IN_TILE(k)) ? keys[k * OSC_LANES] : 0;
-  OSC_FOR_ITEMS(k) {
-    const uint digit = osc_digit(held->keys[k], shift);
-    if (OSC_EXISTS(OSC_IN_TILE(k))) atomic_inc(&tile->places[OSC_WARP][digit]);
-  }
+  osc_count_keys(tile, held, count, shift);
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
+#define OSC_COUNT_OF(warp, digit) (tile->places[warp][digit] >> (OSC_LOOKS_BACK ? 0 : OSC_LANES))
+
 OSC_INLINE uint osc_count_of(local osc_tile* tile, uint digit) {
   uint count = 0;
-  OSC_UNROLL for (uint w = 0; w < OSC_WARPS; ++w) count += tile->places[w][digit];
+  OSC_UNROLL for (uint w = 0; w < OSC_WARPS; ++w) count += OSC_COUNT_OF(w, digit);
   return count;
 }
 
 // Makes `place` that of the tile's first key with this digit, and returns the one after its last.
 OSC_INLINE uint osc_begin_digit(local osc_tile* tile, uint digit, uint place) {
   OSC_UNROLL for (uint w = 0; w < OSC_WARPS; ++w) {
-    const uint count = tile->places[w][digit];
+    const uint count = OSC_COUNT_OF(w, digit);
     tile->places[w][digit] = place;
     place += count;
   }
@@ -121,7 +126,7 @@ OSC_INLINE void osc_sort_tile(local osc_tile* tile, osc_held* held, global const
                               uint count, uint shift) {
   barrier(CLK_LOCAL_MEM_FENCE);
   OSC_FOR_ITEMS(k) {
-    held->places[k] = osc_take_place(tile, osc_digit(held->keys[k], shift));
+    held->places[k] = OSC_PLACE_OF(k, osc_digit(held->keys[k], shift));
     if (OSC_EXISTS(OSC_IN_TILE(k))) tile->sorted.keys[held->places[k]] = held->keys[k];
   }
 #if OSC_SMALL_VALUES

@@ -52,6 +52,8 @@ namespace sorting = skeletons::sorting;
 Sorting::Sorting(const Type& number, SortOptions options)
     : Skeleton(sorting::key_order(number, options.descending)), options_(options) {}
 
+Sorting::Sorting(std::shared_ptr<const graph::Function> rank) : Skeleton(std::move(rank)) {}
+
 Sorting::Sorting(const Source& source, const Type& key, SortOptions options)
     : Skeleton(std::make_shared<const graph::Function>(
           "Sort", source, Signature{{&type_of<bool>()}, false, {&key, &key}})),

@@ -46,8 +46,10 @@ OSC_INLINE void osc_move(osc_records to, ulong place, osc_records from, ulong i)
 // A work-item's records stay in a GPU's registers only if the loops over them are unrolled. A CPU's
 // compiler would just take many seconds longer.
 #if defined(__x86_64__) || defined(__aarch64__)
+#define OSC_HAS_REGISTERS 0
 #define OSC_IN_REGISTERS OSC_SCALAR_LOOP
 #else
+#define OSC_HAS_REGISTERS 1
 #define OSC_IN_REGISTERS OSC_UNROLL
 #endif
 #define OSC_FOR_ITEMS(k) OSC_IN_REGISTERS for (uint k = 0; k < OSC_ITEMS; ++k)

@@ -77,6 +77,9 @@ constexpr const char* reach_names[3][2] = {{"OSC_REACH_LEFT", "OSC_REACH_RIGHT"}
 // A strip loads two further rows for each step.
 constexpr std::size_t least_strip_rows = 8;
 constexpr std::size_t most_strip_rows = 4096;
+constexpr std::size_t rows_for_step = 8;
+// About so many sets of strips follow each other on a device.
+constexpr std::size_t strip_waves = 3;
 // With this many cells for each compute unit, larger groups leave none idle.
 constexpr std::size_t gpu_plenty_of_cells = 65536;
 // Fewer cells than this are not worth waking another core for.
@@ -156,16 +159,21 @@ class Planner {
     const std::size_t pack = layout_.block[0];
     const std::size_t margin = round_up(layout_.steps, pack);
     KernelSpec kernel = spec(strips_kernel, pack);
-    kernel.defines.insert(kernel.defines.end(),
-                          {{"OSC_GROUP", layout_.group},
-                           {"OSC_SMALL", 1},
-                           {"OSC_STEPS", layout_.steps},
-                           {"OSC_MARGIN", margin},
-                           {"OSC_ALIGNED", shape_.columns % pack == 0 ? 1U : 0U}});
-    const std::size_t across = divide_up(cells_[0], 32 * pack - 2 * margin);
+    kernel.defines.insert(
+        kernel.defines.end(),
+        {{"OSC_GROUP", layout_.group},
+         {"OSC_SMALL", 1},
+         {"OSC_ON_CARD", source_.device->info().kind == DeviceKind::gpu ? 1U : 0U},
+         {"OSC_STEPS", layout_.steps},
+         {"OSC_MARGIN", margin},
+         {"OSC_ALIGNED", shape_.columns % pack == 0 ? 1U : 0U}});
+    const std::size_t across = divide_up(cells_[0], layout_.lanes * pack - 2 * margin);
     const std::size_t bands = std::max<std::size_t>(layout_.strips / across, 1);
-    const std::size_t tall =
-        std::clamp(divide_up(cells_[1], bands), least_strip_rows, most_strip_rows);
+    // Short strips compute much twice, so then there are only enough to fill the device once.
+    const std::size_t worthwhile = std::min(rows_for_step * layout_.steps,
+                                            divide_up(cells_[1], divide_up(bands, strip_waves)));
+    const std::size_t tall = std::clamp(std::max(divide_up(cells_[1], bands), worthwhile),
+                                        least_strip_rows, most_strip_rows);
     const std::size_t down = divide_up(cells_[1], tall);
     Launch& launch = launches_.emplace_back(source_, kernel);
     bind_grid(launch);
@@ -173,7 +181,7 @@ class Planner {
         .number("down", down)
         .number("tall", tall)
         .number("step_count", pass_.steps);
-    launch.grid(divide_up(32 * across * down, layout_.group), layout_.group);
+    launch.grid(divide_up(layout_.lanes * across * down, layout_.group), layout_.group);
   }
 
   void rows(Axes box) {

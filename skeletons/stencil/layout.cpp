@@ -76,6 +76,8 @@ const Parameter gpu_most_steps{
     DeviceKind::gpu, "stencil.steps", "the most steps in one pass", 6, {3, 4, 6, 8}};
 const Parameter strip_steps{
     DeviceKind::gpu, "stencil.strip_steps", "steps in one pass in registers", 8, {4, 6, 8, 12}};
+const Parameter portable_strip_steps{
+    DeviceKind::gpu, "stencil.portable_steps", "the same without shuffles", 6, {4, 6, 8}};
 const Parameter strips_per_unit{
     DeviceKind::gpu, "stencil.strips", "strips for each compute unit", 48, {16, 32, 48, 96}};
 const Parameter cpu_pack_bytes{
@@ -160,17 +162,21 @@ class Chooser {
     const bool is_harmless = !effects.loops && !effects.indexes && !function_.common().checks;
     const bool is_near =
         std::ranges::max(window_.halo.before) <= 1 && std::ranges::max(window_.halo.after) <= 1;
-    if (!gpu_ || !device_.traits().inline_ptx || group(fixed.strip_group) < fixed.strip_group ||
-        rank_index_ != 1 || function_.signature().inputs.size() > 1 ||
-        input_bytes_ > fixed.widest_in_strips || !is_harmless || !is_near ||
-        !waits_for_memory(std::max<std::size_t>(2 * input_bytes_, 8))) {
+    if (!gpu_ || group(fixed.strip_group) < fixed.strip_group || rank_index_ != 1 ||
+        function_.signature().inputs.size() > 1 || input_bytes_ > fixed.widest_in_strips ||
+        !is_harmless || !is_near || !waits_for_memory(std::max<std::size_t>(2 * input_bytes_, 8))) {
       return std::nullopt;
     }
-    return StencilLayout{.kind = Kind::strips,
-                         .group = fixed.strip_group,
-                         .block = {fixed.strip_pack, 1, 1},
-                         .steps = strip_steps(device_) / divide_up(input_bytes_, 4),
-                         .strips = strips_per_unit(device_) * device_.info().compute_units};
+    const bool by_warp = device_.traits().inline_ptx;
+    StencilLayout layout{
+        .kind = Kind::strips, .group = fixed.strip_group, .block = {fixed.strip_pack, 1, 1}};
+    layout.lanes = by_warp ? 32 : layout.group;
+    // The two sets of a strip's ends need an even number of steps.
+    layout.steps = by_warp
+                       ? strip_steps(device_) / divide_up(input_bytes_, 4)
+                       : round_up(portable_strip_steps(device_) / divide_up(input_bytes_, 4), 2);
+    layout.strips = strips_per_unit(device_) * device_.info().compute_units * 32 / layout.lanes;
+    return layout;
   }
 
   std::optional<StencilLayout> many_step_tiles() const {

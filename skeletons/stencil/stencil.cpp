@@ -213,7 +213,7 @@ void Neighbourhoods::advance(Arguments fields, Arguments arguments, std::int64_t
     skeletons::Stepper stepper(call, *windows_, true);
     const std::size_t last = before.empty() ? 0 : 1;
     const std::size_t first = static_cast<std::size_t>(steps) - last;
-    graph::Splitting how{.unit = graph::Splitting::Unit::slab, .share = 4};
+    graph::Splitting how{.unit = graph::Splitting::Unit::slab, .share = 3};
     for (const Argument& field : fields) how.scratch_bytes += call.shape.size() * field.type->size;
     graph::Chunks(call, how).run([&] {
       stepper.connect(fields.size(), divide_up(first, stepper.most_steps()) + last);

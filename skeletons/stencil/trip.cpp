@@ -4,6 +4,8 @@
 
 #include "stencil/trip.hpp"
 
+#include "runtime/pool.hpp"
+
 namespace ossicle::skeletons {
 namespace {
 
@@ -21,6 +23,8 @@ struct Constants {
   std::size_t copies_of_constants = 3;
   /// Where the ends meet, both are there before and after a pass, and once more joined.
   std::size_t copies_at_seam = 4;
+  /// A larger halo would be in another class of sizes anyway.
+  std::size_t most_halo_share = 16;
 };
 constexpr Constants fixed;
 
@@ -47,14 +51,23 @@ class Trip {
   }
 
   void run() {
-    const std::size_t chunk = call_.partition[0].range.size() / call_.shape.slab_size();
+    const std::size_t chunk = slabs_of_chunk();
     const auto needs = [&](std::size_t k) { return needs_of({k * chunk, (k + 1) * chunk}); };
     graph::Conveyor::current()->in_turn(
         divide_up(count_ + (wraps_ ? 0 : steps_ * after_), chunk), needs, [&](std::size_t k) {
           for (const graph::Need& need : needs(k)) {
             need.value->storage.prepare(need.device, need.range, graph::Access::read);
           }
-          for (Level& level : levels_) advance(level, (k + 1) * chunk);
+          advance(levels_[0], (k + 1) * chunk);
+          // Otherwise the kept slabs, which are older, would be evicted before what has been read.
+          for (const graph::Need& need : needs(k)) {
+            const auto is_it = [&](const Operand& field) {
+              return field.value.get() == need.value;
+            };
+            if (std::ranges::any_of(inputs_.first(outputs_.size()), is_it))
+              need.value->storage.retire(device_, need.range);
+          }
+          for (Level& level : std::span(levels_).subspan(1)) advance(level, (k + 1) * chunk);
         });
     if (wraps_) close_seam();
   }
@@ -74,6 +87,17 @@ class Trip {
 
   Range elements(Range slabs) const {
     return {slabs.begin * call_.shape.slab_size(), slabs.end * call_.shape.slab_size()};
+  }
+
+  /// A chunk takes buffers of one size with and without its halo. Otherwise they could not stand in
+  /// for each other, and freeing one waits for the whole device.
+  std::size_t slabs_of_chunk() const {
+    const std::size_t slabs = call_.partition[0].range.size() / call_.shape.slab_size();
+    const std::size_t halo = levels_[0].steps * (before_ + after_);
+    const std::size_t bytes = call_.shape.slab_size() * inputs_[0].type->size;
+    return halo <= slabs / fixed.most_halo_share
+               ? runtime::Pool::size_class(slabs * bytes) / bytes - halo
+               : slabs;
   }
 
   graph::Needs needs_of(Range chunk) const {

@@ -88,6 +88,12 @@ TEST_P(Rearranging, GathersAndScattersAnySize) {
   check_indexed<int>(3, std::vector<int>(70'001, 1));
 }
 
+TEST_P(Rearranging, SortsManyRandomIndicesOfALargeTarget) {
+  if (context.device_count() > 1) GTEST_SKIP() << "only one device sorts";
+  constexpr std::size_t size = (std::size_t{1} << 24) + 3;
+  check_indexed<std::int64_t>(size, places<Index>(size / 4 + 1, size));
+}
+
 TEST_P(Rearranging, TransposesAnyShape) {
   for (const std::size_t rows : {0, 1, 3, 64, 257}) {
     for (const std::size_t columns : {0, 1, 2, 65, 192}) check_transpose<int>(rows, columns);

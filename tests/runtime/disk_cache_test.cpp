@@ -124,12 +124,18 @@ TEST_F(DiskCache, IsNotUsedIfOthersCanWriteToIt) {
 TEST_F(DiskCache, LivesUnderTheXdgFolderOrElseUnderHome) {
   const std::string home = "HOME=" + folder.folder("home");
   const std::string xdg = "XDG_CACHE_HOME=" + folder.folder("xdg");
-  EXPECT_TRUE(built(run({"OSSICLE_CACHE_DIR", home, xdg})));
-  EXPECT_FALSE(files_in(folder.path("xdg/ossicle")).empty());
+  EXPECT_TRUE(built(run({"OSSICLE_CACHE_DIR=" + folder.path("xdg/ossicle")})));
+  EXPECT_TRUE(loaded(run({"OSSICLE_CACHE_DIR", home, xdg})));
   EXPECT_TRUE(built(run({"OSSICLE_CACHE_DIR=off", home, xdg})));
   EXPECT_TRUE(files_in("off").empty());
-  EXPECT_TRUE(built(run({"OSSICLE_CACHE_DIR", home, "XDG_CACHE_HOME"})));
-  EXPECT_FALSE(files_in(folder.path("home/.cache/ossicle")).empty());
+  EXPECT_TRUE(built(run({"OSSICLE_CACHE_DIR=" + folder.path("home/.cache/ossicle")})));
+  EXPECT_TRUE(loaded(run({"OSSICLE_CACHE_DIR", home, "XDG_CACHE_HOME"})));
+}
+
+TEST_F(DiskCache, LeavesPoclsKernelsToPoclUnlessAFolderIsNamed) {
+  EXPECT_TRUE(built(run({"OSSICLE_CACHE_DIR", "XDG_CACHE_HOME=" + folder.folder("xdg")})));
+  EXPECT_EQ(files_in(folder.path("xdg/ossicle")).empty(),
+            Context{"cpu"}.devices().front().platform == "Portable Computing Language");
 }
 
 TEST_F(DiskCache, NeedsNoHome) {

@@ -144,8 +144,14 @@ TEST_F(SourceMaths, GiveWhatEveryoneExpectsAtRoundArguments) {
   })"};
   EXPECT_TRUE(holds(check(Vector<float>(100)), std::vector<int>(100, 15)));
   if (!context.devices().front().supports("cl_khr_fp64")) return;
+  // On NVIDIA's cards `log2` is the driver's, which may be one unit off here, and is.
   const Map<int(double)> of_doubles{R"(int func(double zero) {
-    return (cos(zero) == 1) + 2 * (sin(zero + M_PI_2) <= 1) + 4 * (exp(zero) == 1) + 8 * (log2(zero + 8) == 3);
+  #ifdef OSSICLE_NVIDIA
+    const bool three = fabs(log2(zero + 8) - 3) <= 0x1p-51;
+  #else
+    const bool three = log2(zero + 8) == 3;
+  #endif
+    return (cos(zero) == 1) + 2 * (sin(zero + M_PI_2) <= 1) + 4 * (exp(zero) == 1) + 8 * three;
   })"};
   EXPECT_TRUE(holds(of_doubles(Vector<double>(100)), std::vector<int>(100, 15)));
 }

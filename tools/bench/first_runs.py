@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 SAMPLES = ["saxpy", "dot_product", "group_by", "conjugate_gradient", "monte_carlo"]
-CACHES = ["OSSICLE_CACHE_DIR", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"]
+CACHES = ["XDG_CACHE_HOME", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"]
 
 
 def seconds(program: Path, folder: str) -> float:

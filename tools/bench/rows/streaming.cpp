@@ -1,6 +1,7 @@
 // Each row has a device with a quarter of the memory that its input takes.
 
 #include <algorithm>
+#include <parallel/algorithm>
 
 #include "grids.hpp"
 #include "peers/opencl.hpp"
@@ -88,7 +89,7 @@ Contest map(Data& data, const Peers& peers) {
 Contest sort(Data& data, const Peers& peers) {
   const auto sorted =
       std::make_shared<std::vector<float>>(data.x().host().begin(), data.x().host().end());
-  std::ranges::sort(*sorted);
+  __gnu_parallel::sort(sorted->begin(), sorted->end());
   const Check check = each_is(data.size(), [sorted](std::size_t i) { return (*sorted)[i]; });
   return against_the_bus(data, peers, 2, check, [&] {
     return through(data,
