@@ -116,6 +116,7 @@ struct osc_folding;
 // Bytes to fetch ahead. A CPU's own prefetching stops at each page, and falls behind in kernels
 // with many steps for each line of the cache.
 #define OSC_AHEAD_IN_CHAIN 512
+#define OSC_AHEAD_IN_TILE 2048
 #define OSC_AHEAD_FAR 4096
 // In place of those: for the next tile, which waits in the second level of the caches.
 #define OSC_FOR_LATER 0
@@ -196,10 +197,16 @@ struct osc_folding;
     return both.whole;                                           \
   }
 
-// With AVX-512, a line of the cache that leaves in one store need not wait for its other half.
-#ifdef __AVX512F__
+// With AVX-512, a line of the cache that leaves in one store need not wait for its other half. The
+// empty statements keep the compiler from merging that store with a plain one of another branch.
+#if defined(__AVX512F__) && defined(OSC_SCALAR_MATHS)
+#define OSC_STREAM_LINE(line, to) \
+  __asm__ __volatile__("");       \
+  OSC_STREAM(line, to);           \
+  __asm__ __volatile__("")
 #define OSC_STREAMS_LINES(type, to) (OSC_PACK * sizeof(type) % 64 == 0 && (size_t)(to) % 64 == 0)
 #else
+#define OSC_STREAM_LINE(line, to)
 #define OSC_STREAMS_LINES(type, to) false
 #endif
 
@@ -208,7 +215,7 @@ struct osc_folding;
     OSC_UNROLL for (uint w = 0; w < OSC_WORDS(type, uint16); ++w) {   \
       uint16 line;                                                    \
       __builtin_memcpy(&line, (const uchar*)name.words + 64 * w, 64); \
-      OSC_STREAM(line, (global uint16*)(to) + w);                     \
+      OSC_STREAM_LINE(line, (global uint16*)(to) + w);                \
     }                                                                 \
   } else if (osc_stream && (size_t)(to) % sizeof(word) == 0) {        \
     OSC_UNROLL for (uint w = 0; w < OSC_WORDS(type, word); ++w) {     \

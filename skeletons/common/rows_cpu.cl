@@ -14,7 +14,7 @@
     for (ulong next = 0; next < packed; next += OSC_PACK) {                                      \
       OSC_GO_TO(min(next, packed - OSC_PACK));                                                   \
       if (eager) {                                                                               \
-        OSC_PREFETCH_STEP##step(tile.begin + osc_here.cell, OSC_AHEAD_FAR)                       \
+        OSC_PREFETCH_STEP##step(tile.begin + osc_here.cell, OSC_AHEAD_IN_TILE)                   \
       }                                                                                          \
       if (step == OSC_FETCHING_STEP) {                                                           \
         OSC_PREFETCH_STEP0(tile.begin + osc_here.cell + tile.lines * tile.length, OSC_FOR_LATER) \

@@ -270,9 +270,12 @@ class ScanNode final : public graph::Node {
     const std::size_t wanted = is_small ? fixed.small_loads : single_pass_loads(*part.device);
     const std::size_t loads = std::max<std::size_t>(wanted * 4 / (spec.pack * words), 1);
     const std::size_t group = single_pass_group(*part.device);
+    // A kernel that only reads is slowed down by fetching ahead.
+    const bool stores = !spec.store.hook->sinks.empty();
     spec.file = &single_pass_kernel;
-    spec.defines = {
-        small_elements(type_), {"OSC_LOADS", loads}, {"OSC_TILES_AHEAD", units + units / 4}};
+    spec.defines = {small_elements(type_),
+                    {"OSC_LOADS", loads},
+                    {"OSC_TILES_AHEAD", stores ? units + units / 4 : 0}};
     return {launches, part, spec, {group, group * loads * spec.pack, words, false}};
   }
 

@@ -49,7 +49,7 @@ OSC_INLINE void osc_scan_tile(OSC_PARAMETERS, global const osc_element* carries,
   // The memory would be idle during the look-back, so it brings a tile that another group will
   // take.
   const ulong later = (tile + OSC_TILES_AHEAD) * OSC_TILE;
-  if (whole && later + OSC_TILE <= osc_count) {
+  if (OSC_TILES_AHEAD > 0 && whole && later + OSC_TILE <= osc_count) {
     OSC_UNROLL OSC_FOR_FETCHED(at, OSC_TILE, osc_element) {
       OSC_PREFETCH_INPUTS(later + at, OSC_FOR_LATER)
     }

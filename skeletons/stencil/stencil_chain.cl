@@ -96,7 +96,7 @@ OSC_INLINE int3 osc_corner_of(uint block, uint3 counts, int3 size, int3 margin) 
         if (level == 1) {                                                                         \
           OSC_PREFETCH_STEP0(i + done + tile->next, OSC_FOR_LATER)                                \
         }                                                                                         \
-        OSC_PREFETCH_STEP##level(i + done, OSC_AHEAD_FAR)                                         \
+        OSC_PREFETCH_STEP##level(i + done, OSC_AHEAD_IN_TILE)                                     \
             OSC_FOR_PACK(k){OSC_APPLY##level(k)} osc_step##level##_many(OSC_ARGUMENTS, i + done); \
       }                                                                                           \
       OSC_SCALAR_LOOP for (int x = box.low.x; x < box.high.x - (last - first); ++x) {             \

@@ -13,7 +13,7 @@
 #ifdef OSC_INPUT_ADDRESS
 #define OSC_FRONTIER ((OSC_BACK > 0 ? OSC_BACK * grid->y.size : OSC_DOWN) * grid->x.size)
 #define OSC_PREFETCH_FRONTIER(k) \
-  OSC_PREFETCH_PACK(tile->in##k + first_cell + x + OSC_FRONTIER, OSC_AHEAD_FAR)
+  OSC_PREFETCH_PACK(tile->in##k + first_cell + x + OSC_FRONTIER, OSC_AHEAD_IN_TILE)
 #else
 #define OSC_PREFETCH_FRONTIER(k)
 #endif

@@ -72,7 +72,7 @@ OSC_INLINE void osc_fetch_row(OSC_PARAMETERS, const osc_grid* grid, const osc_st
 // one cell's distance, a mirror is a clamp.
 OSC_INLINE void osc_advance(OSC_PARAMETERS, const osc_grid* grid, long x, long y, osc_input0* held,
                             osc_input0* row, osc_input0 left, osc_input0 right, bool whole) {
-  const bool has_border = !whole && !OSC_WRAPS;
+  const bool has_border = !OSC_WRAPS && !whole;
   osc_input0 cells[3 * OSC_WIDE];
   osc_input0* const above = cells;
   osc_input0* const middle = cells + OSC_WIDE;
@@ -131,7 +131,8 @@ OSC_INLINE void osc_sweep(OSC_PARAMETERS, const osc_grid* grid, const osc_strip*
 
   // PoCL 5 cannot compile barriers in a loop that might not run.
   int first = 0;
-  OSC_SCALAR_LOOP do {
+#pragma unroll 1
+  do {
     osc_input0 rows[OSC_AHEAD][OSC_PACK];
     OSC_FOR(k, OSC_AHEAD) {
       OSC_FOR(dx, OSC_PACK) rows[k][dx] = ahead[k][dx];
@@ -153,9 +154,7 @@ OSC_INLINE void osc_sweep(OSC_PARAMETERS, const osc_grid* grid, const osc_strip*
                       whole);
     }
     first += OSC_AHEAD;
-  }
-  while (first < strip->rows)
-    ;
+  } while (first < strip->rows);
 }
 
 // A warp gives OSC_GIVEN by `tall` cells, and there are `across` by `down` of them.

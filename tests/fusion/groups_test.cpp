@@ -122,6 +122,21 @@ TEST_P(Groups, ArithmeticOnScalarsNeedsNoLaunch) {
   EXPECT_EQ(all.launches, device_count());
 }
 
+TEST_P(Groups, ALoopWithArithmeticOnScalarsSoonBuildsNoMore) {
+  Vector<int> v = x;
+  std::vector<int> expected = elements;
+  std::uint64_t programs = 0;
+  for (int round = 0; round < 8; ++round) {
+    const Scalar<int> total = sum(v);
+    v = affine(v, 1, total / (1 << 24) - 3);
+    EXPECT_EQ(total.value(), host::sum(expected));
+    expected = host::affine(expected, 1, host::sum(expected) / (1 << 24) - 3);
+    if (round == 4) programs = new_programs(context.stats());
+  }
+  EXPECT_EQ(new_programs(context.stats()), programs);
+  EXPECT_TRUE(holds(v, expected));
+}
+
 TEST_P(Groups, ScalarsInAKernelHaveTheBitsOfTheHost) {
   const Map<float(float)> second{"float second(float v, float given) { return given; }"};
   const Vector<float> one(1);

@@ -312,6 +312,16 @@ TEST_F(FilterCalls, MistakesAreNamed) {
 
 SUITE_ON_EVERY_SETUP(FilterKernelShapes);
 
+TEST_P(FilterKernelShapes, StretchesThatKeepFewOrNearlyAll) {
+  const std::vector<int> data = tabulate<int>(3 * 4096 + 77, [](std::size_t i) {
+    const bool is_rare = i % 37 == 0 || i % 4096 == 4095;
+    return (is_rare == (i < 4096 || i > 8192) ? -1 : 1) * static_cast<int>(i + 1);
+  });
+  const auto [kept, rest] = below().partition(Vector<int>(data), 0);
+  EXPECT_TRUE(holds(kept, those_below(data, 0)));
+  EXPECT_TRUE(holds(rest, those_from(data, 0)));
+}
+
 TEST_P(FilterKernelShapes, PartitionAndUnique) {
   for (const std::size_t size : {2, 257, 4501}) {
     const std::vector<int> data = runs(size, 3);

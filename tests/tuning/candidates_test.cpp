@@ -52,7 +52,7 @@ class TuningCandidates : public OnEverySetup {
     const bool radix = name.starts_with("sort.") && !name.starts_with("sort.merge");
     return device.treated_as == DeviceKind::gpu &&
            (radix || name.starts_with("scan.") || name.starts_with("filter.") ||
-            name.starts_with("stencil.strip"));
+            name.starts_with("stencil.strip") || name.starts_with("stencil.portable"));
   }
 
   const DeviceInfo device = context.devices()[0];
