@@ -62,12 +62,13 @@ class Recut {
 
 }  // namespace
 
-Chunks::Chunks(const Group& group)
+Chunks::Chunks(const Group& group, bool must_stream)
     : group_(&group), call_((group.source != nullptr ? group.source : group.lead)->call) {
   if (is_small(bytes_of(group), call_)) return;
   how_ = (group.source != nullptr ? group.source : group.lead)->splitting();
   how_.in_blocks &= group.source == nullptr;
   survey();
+  if (must_stream && could_stream()) chunking_ = Chunking::streamed;
 }
 
 Chunks::Chunks(Call& call, const Splitting& how) : call_(call), how_(how) {
@@ -89,6 +90,11 @@ void Chunks::survey() {
     is_near_ |=
         bytes.all > room_on(*device) / 4 || bytes.largest > device->info().max_allocation / 2;
   }
+}
+
+bool Chunks::could_stream() const {
+  return is_near_ && chunking_ != Chunking::streamed && call_.ranks == nullptr &&
+         (how_.unit == Unit::element || how_.unit == Unit::slab);
 }
 
 std::size_t Chunks::budget(const runtime::Device& device) const {

@@ -10,11 +10,14 @@ namespace ossicle::graph {
 /// they are like the parts of further devices.
 class Chunks {
  public:
-  explicit Chunks(const Group& group);
+  explicit Chunks(const Group& group, bool must_stream = false);
   Chunks(Call& call, const Splitting& how);
 
   /// Whether the call has chunks, or would have with a few more containers.
   bool is_near() const { return is_near_; }
+
+  /// Whether chunks might help a call that seemed to fit, but has found no room for its scratch.
+  bool could_stream() const;
 
   /// A call of the group that must be stored before it can run in chunks, or null.
   Node* obstacle() const;

@@ -135,15 +135,27 @@ bool prepares_chunks(const Node& wanted, const Group& group, const Chunks& chunk
   return true;
 }
 
+/// Whether a group that has failed has left no trace, so that it may run again.
+bool can_repeat(const Group& group) {
+  const auto is_whole = [](const Group::Output& output) {
+    return !output.written()->whole().failure;
+  };
+  return std::ranges::all_of(group.outputs, is_whole) &&
+         std::ranges::all_of(group.members, [](const Node* node) {
+           return node->call.is_pure() && node->pattern.role != Role::update;
+         });
+}
+
 void run(Node& wanted, Wishes wishes, bool at_once) {
   const std::shared_ptr<Node> alive = wanted.shared_from_this();
+  bool must_stream = false;
   while (at_once || is_pending(wanted)) {
     Group group;
     if (const Obstacle obstacle = plan(wanted, wishes, group)) {
       remove(obstacle);
       continue;
     }
-    Chunks chunks(group);
+    Chunks chunks(group, must_stream);
     // Chunks set the order of a total too, and another group might be cut differently.
     if (!(has_folds(group) && chunks.is_near()) && avoids_build(group, wishes)) continue;
     if (prepares_chunks(wanted, group, chunks, wishes)) continue;
@@ -156,10 +168,15 @@ void run(Node& wanted, Wishes wishes, bool at_once) {
         launch(group, chunks);
       }
       return commit(group);
-    } catch (const Error&) {
-      // What was only taken along must not make the call fail.
-      if (at_once || !group.is_generous) throw;
-      wishes = modest();
+    } catch (const Error& error) {
+      if (!at_once && group.is_generous) {
+        wishes = modest();  // what was only taken along must not make the call fail
+      } else if (dynamic_cast<const OutOfMemory*>(&error) != nullptr && !must_stream &&
+                 chunks.could_stream() && can_repeat(group)) {
+        must_stream = true;
+      } else {
+        throw;
+      }
     }
   }
 }

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "all_pairs/packer.hpp"
 #include "embedded/all_pairs_cpu_cl.hpp"
 #include "embedded/all_pairs_fold_cl.hpp"
 #include "embedded/all_pairs_gpu_cl.hpp"
@@ -158,9 +159,16 @@ std::optional<Tile> choose_tile(const Pairs& pairs, const storage::Part& part) {
   if (!part.device->wants_gpu_shapes()) return cpu_tile(demands, *part.device);
 
   const DeviceInfo& info = part.device->info();
+  // Panels hold at least one step of one tile. Only a device of a few kilobytes lacks that room.
+  const auto has_room = [&](const Tile& tile) {
+    return (tile.rows.size() * demands.left + tile.columns.size() * demands.right) * tile.depth <=
+               panel_bytes(*part.device) ||
+           has_large_right(pairs.call);
+  };
   SmallVector<std::pair<double, Tile>, 2> by_time;
   for (const Candidate& candidate : gpu_tiles(*part.device)) {
     const std::optional<Tile> tile = fitted(candidate.tile, demands, info);
+    if (tile && !has_room(*tile)) continue;
     // One that had to shrink to the other's size is not worth a build.
     if (!tile || (!by_time.empty() && tile->share() <= by_time[0].second.share())) continue;
     const std::size_t tiles = divide_up(pairs.rows(part), tile->rows.size()) *

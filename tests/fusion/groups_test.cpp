@@ -65,6 +65,7 @@ TEST_P(Groups, MapsLeaveThroughTheKernelBeforeThem) {
     const Cost alone = cost_of([&] { EXPECT_TRUE(holds(anchor(), expected)); });
     const Cost mapped =
         cost_of([&] { EXPECT_TRUE(holds(affine(anchor(), 3, 1), host::affine(expected, 3, 1))); });
+    if (are_mixed()) return;
     EXPECT_EQ(mapped.launches, alone.launches);
     EXPECT_LE(mapped.bytes, alone.bytes);
   };
@@ -90,7 +91,9 @@ TEST_P(Groups, AReduceTakesResultsThatAreNeverStored) {
     EXPECT_EQ(sum(affine(with.has_bit(x, 1), 3, 1)).value(), host::sum(host::affine(kept, 3, 1)));
     EXPECT_EQ(compose(with.has_bit(x, 1)).value(), host::compose(kept));
   });
-  EXPECT_LT(all.bytes, bytes / 4);
+  if (!are_mixed()) {
+    EXPECT_LT(all.bytes, bytes / 4);
+  }
 }
 
 TEST_P(Groups, AReduceTakesResultsThatAreKept) {
@@ -156,7 +159,8 @@ TEST_P(Groups, FillsAreNeitherUploadedNorStored) {
               host::sum(host::affine(elements, 1, -7)));
   });
   EXPECT_LT(all.bytes, bytes / 4);
-  EXPECT_EQ(context.stats().bytes_uploaded, 0U);
+  // A total reaches another kind of device through the host.
+  EXPECT_LE(context.stats().bytes_uploaded, are_mixed() ? sizeof(int) * device_count() : 0);
 
   Vector<int> bins(100);
   bins.fill(3);

@@ -80,7 +80,9 @@ TEST_P(RowChains, TakeOneLaunchAndStoreNothingBetween) {
     const DeviceInfo device = context.devices()[0];
     if (device.treated_as == DeviceKind::cpu && device.local_memory < 24 * shape.columns) continue;
     EXPECT_EQ(cost.launches, device_count());
-    EXPECT_LE(cost.bytes, cells.size() * sizeof(int));
+    if (!are_mixed()) {
+      EXPECT_LE(cost.bytes, cells.size() * sizeof(int));
+    }
   }
 }
 

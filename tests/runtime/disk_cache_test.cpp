@@ -133,7 +133,8 @@ TEST_F(DiskCache, LivesUnderTheXdgFolderOrElseUnderHome) {
 }
 
 TEST_F(DiskCache, LeavesPoclsKernelsToPoclUnlessAFolderIsNamed) {
-  EXPECT_TRUE(built(run({"OSSICLE_CACHE_DIR", "XDG_CACHE_HOME=" + folder.folder("xdg")})));
+  EXPECT_TRUE(built(
+      run({"OSSICLE_CACHE_DIR", "OSSICLE_DEVICES=cpu", "XDG_CACHE_HOME=" + folder.folder("xdg")})));
   EXPECT_EQ(files_in(folder.path("xdg/ossicle")).empty(),
             Context{"cpu"}.devices().front().platform == "Portable Computing Language");
 }

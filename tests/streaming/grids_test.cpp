@@ -64,6 +64,13 @@ TEST_P(StreamedGrids, AllPairsOfEitherLargeInput) {
   EXPECT_TRUE(agrees([&] { return compose.columns(pairs(tall, few)); }));
 }
 
+TEST_P(StreamedGrids, ACallThatFitsOnlyWithoutItsScratchIsStreamed) {
+  // The kernel reads a packed copy of `tall`.
+  const AllPairs<int(int, int)> pairs{compose, subtract};
+  const Matrix<int> tall = matrix(30'001 * device_count(), 3), few = matrix(3, 11);
+  EXPECT_TRUE(agrees([&] { return compose.columns(pairs(tall, few)); }));
+}
+
 TEST_P(StreamedGrids, StencilsAtEveryBorder) {
   for (const Border border : borders) {
     const Box box(2, {1, 0, 2, 1}, border);

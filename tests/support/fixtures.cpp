@@ -61,6 +61,12 @@ Context OnFirstSetup::first_device(std::size_t count, ContextOptions options) co
   return make_context(list, options);
 }
 
+bool OnFirstSetup::are_mixed() const {
+  const auto devices = context.devices();
+  return std::ranges::count(devices, devices.front().selector, &DeviceInfo::selector) <
+         std::ssize(devices);
+}
+
 std::vector<std::size_t> OnFirstSetup::parts(std::size_t size,
                                              const Distribution& distribution) const {
   return distribution.part_sizes(size, device_count());

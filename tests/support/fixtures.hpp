@@ -39,6 +39,9 @@ class OnFirstSetup : public testing::Test, protected CommonSkeletons {
   Context first_device(std::size_t count, ContextOptions options = {}) const;
 
   std::size_t device_count() const { return context.device_count(); }
+  /// Devices that differ might round differently, so less is fused for them. A CPU beside a card
+  /// also counts all of the host's copy as its own.
+  bool are_mixed() const;
   /// The size of each device's part.
   std::vector<std::size_t> parts(std::size_t size, const Distribution& distribution = {}) const;
   /// One of each kind, among them uneven blocks and blocks with an empty part.
