@@ -10,6 +10,7 @@
 
 namespace ossicle {
 
+/// What an Accumulate may be given after its source.
 struct AccumulateOptions {
   /// The most frames that one launch folds, up to 128; 0 leaves it to Ossicle.
   std::size_t burst = 0;

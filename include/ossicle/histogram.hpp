@@ -10,6 +10,7 @@
 
 namespace ossicle {
 
+/// What a Histogram may be given after its source.
 struct HistogramOptions {
   /// False lets a GPU add `float` weights in any order, rounding each time, which is faster.
   bool repeatable = true;

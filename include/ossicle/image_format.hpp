@@ -24,6 +24,7 @@ enum class Channel : std::uint8_t {
   i32,
 };
 
+/// How the pixels of an image are stored.
 struct ImageFormat {
   Channel channel = Channel::f32;
   /// 1, 2 or 4. A function reads 0 for a missing colour and 1 for a missing alpha.

@@ -8,6 +8,7 @@
 
 namespace ossicle {
 
+/// What a Map or a Zip may be given after its source.
 struct MapOptions {
   /// Runs one work-item an element in groups of this size, unfused; 0 leaves it to Ossicle.
   std::size_t work_group_size = 0;

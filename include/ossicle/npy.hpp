@@ -19,6 +19,7 @@
 
 namespace ossicle {
 
+/// How `read_npy` treats a file.
 struct NpyReadOptions {
   /// Accepts numbers of another type. They are rounded to a floating type; one that an integer type
   /// cannot hold exactly is refused, and so is one that would be rounded to infinity.
@@ -30,6 +31,7 @@ struct NpyReadOptions {
   bool mapped = false;
 };
 
+/// How `write_npy` lays out a file.
 struct NpyWriteOptions {
   std::endian byte_order = std::endian::native;
   bool fortran_order = false;

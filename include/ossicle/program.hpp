@@ -90,6 +90,7 @@ class OSSICLE_API Kernel : private Skeleton {
   void run(const NDRange& range, std::span<detail::Argument> arguments) const;
 };
 
+/// What a Program may be given after its source.
 struct ProgramOptions {
   /// Where `Source::named` and `#include` look.
   std::vector<std::string> folders = {};

@@ -14,6 +14,7 @@
 
 namespace ossicle {
 
+/// What a Reduce may be told about its function and its launch.
 struct ReduceOptions {
   /// Declares that `func(a, b) == func(b, a)`, for a function where Ossicle cannot prove it.
   bool commutative = false;

@@ -9,6 +9,7 @@
 
 namespace ossicle {
 
+/// What a Scan may be told about its function.
 struct ScanOptions {
   /// Vouches that the function is associative on the data that it gets, although Ossicle has found
   /// other values on which it is not.

@@ -8,6 +8,7 @@
 
 namespace ossicle {
 
+/// What a Snippet may be given after its source.
 struct SnippetOptions {
   /// Decides what `real` and `integer` are, and how the table stores the values that it keeps.
   Precision precision = Precision::bits32;

@@ -13,6 +13,7 @@
 
 namespace ossicle {
 
+/// The direction of a Sort.
 struct SortOptions {
   /// Puts the largest first. Equal keys still keep their order, and NaNs still go last.
   bool descending = false;

@@ -58,6 +58,7 @@ struct FillNumber {
 
 }  // namespace detail
 
+/// How far a Stencil reads, and what it finds beyond the edge.
 template <class Fill>
 struct StencilOptions {
   Border border = Border::clamp;
@@ -69,6 +70,7 @@ struct StencilOptions {
   std::size_t work_group_size = 0;
 };
 
+/// When `iterate` tests, and when it gives up.
 struct UntilOptions {
   /// The steps from one test to the next.
   std::int64_t every = 1;
@@ -76,6 +78,7 @@ struct UntilOptions {
   std::int64_t limit = std::numeric_limits<std::int64_t>::max();
 };
 
+/// A test that ends `iterate`. `until` makes one.
 template <class Test>
 struct Until {
   Test test;
