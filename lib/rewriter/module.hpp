@@ -2,6 +2,7 @@
 
 #include <array>
 #include <map>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -115,6 +116,8 @@ struct WindowReads {
   /// A hint for prefetching: where the entry function itself first reads an input, by the inputs'
   /// numbers. Each window of an array counts as an input.
   std::map<std::int64_t, std::array<std::int64_t, 3>> first_offsets;
+  /// Another: the inputs that it also reads at the cell itself, after a read elsewhere.
+  std::set<std::int64_t> read_again;
 };
 
 /// What a hand-written kernel asks of its launch.

@@ -108,7 +108,9 @@ class Walker {
     if (input == inputs_.end() || !index) return;
     std::array<std::int64_t, 3> first{};
     for (std::size_t k = 0; k < offsets.size(); ++k) first[k] = offsets[k] ? offsets[k]->low : 0;
-    reads_.first_offsets.try_emplace(input->second + index->low, first);
+    const auto known = reads_.first_offsets.try_emplace(input->second + index->low, first).first;
+    if (first != known->second && first == decltype(first){})
+      reads_.read_again.insert(known->first);
   }
 
   Possible call(const FunctionDecl& function, const std::vector<Possible>& arguments) {

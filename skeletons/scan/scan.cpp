@@ -1,6 +1,7 @@
 #include <ossicle/scan.hpp>
 
 #include <bit>
+#include <numeric>
 
 #include "common/folding.hpp"
 #include "common/look_back.hpp"
@@ -62,6 +63,8 @@ struct Constants {
   std::size_t small_loads = 8;
   /// What a thread folds, and then finds in its own cache.
   std::size_t cached_bytes = 131072;
+  std::size_t pack_bytes = 128;
+  std::size_t most_pack_bytes = 448;
 };
 constexpr Constants fixed;
 
@@ -214,6 +217,15 @@ class ScanNode final : public graph::Node {
            });
   }
 
+  /// It fills whole lines of the cache, if a few of them are enough for that.
+  std::size_t scalar_pack(const runtime::Device& device) const {
+    const std::size_t line_bytes = std::lcm(type_.size, std::size_t{64});
+    const std::size_t bytes = line_bytes <= fixed.most_pack_bytes
+                                  ? std::max(line_bytes, fixed.pack_bytes)
+                                  : fixed.pack_bytes;
+    return std::clamp<std::size_t>(std::bit_floor(bytes / type_.size), 1, cpu_pack(device));
+  }
+
   void add_cpu(graph::Launches& launches, const Part& part, graph::KernelSpec spec,
                std::size_t share, SmallVector<std::shared_ptr<Value>>& scratch) const {
     runtime::Device& device = *part.device;
@@ -224,9 +236,7 @@ class ScanNode final : public graph::Node {
     const bool refolds =
         takes_any_elements(*spec.load) || std::ranges::none_of(spec.store.hook->sinks, is_in_place);
     spec.file = &cpu_kernel;
-    spec.pack =
-        in_vectors ? 16
-                   : std::clamp<std::size_t>(std::bit_floor(128 / type_.size), 1, cpu_pack(device));
+    spec.pack = in_vectors ? 16 : scalar_pack(device);
     spec.defines = {{"OSC_IN_VECTORS", in_vectors ? 1U : 0U},
                     {"OSC_IS_QUICK", call.function->common().effects.floats ? 0U : 1U},
                     {"OSC_PASSES_ON", passes_on(device) ? 1U : 0U},

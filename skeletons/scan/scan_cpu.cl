@@ -1,3 +1,6 @@
+// Only whole lines of the cache gain by going past it.
+#define OSC_FILLS_LINES (OSC_PACK * sizeof(osc_element) % 64 == 0)
+
 // One work-item scans a share. Only one step a pack waits for the pack before, unless
 // OSC_IS_QUICK says that waiting costs less than twice as many steps.
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_scan(OSC_KERNEL_PARAMETERS) {
@@ -28,9 +31,11 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void osc_scan(OSC_KERNEL_P
     if (OSC_IS_QUICK && prefix.exists) {
       OSC_UNROLL for (uint k = 0; k < OSC_PACK; ++k) {
         const osc_element next = osc_function(prefix.total, osc_load(i + k));
-        osc_store(i + k, OSC_HAS_START ? prefix.total : next);
+        pack.item[k] = OSC_HAS_START ? prefix.total : next;
+        if (!OSC_FILLS_LINES) osc_store(i + k, pack.item[k]);
         prefix.total = next;
       }
+      if (OSC_FILLS_LINES) osc_write_pack(OSC_ARGUMENTS, &pack, i, OSC_PACK, true);
       continue;
     }
     // Loading them one by one keeps them in registers.

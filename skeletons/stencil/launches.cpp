@@ -59,7 +59,7 @@ constexpr KernelFile strips_kernel = stencil_kernel(on_gpu, {&embedded::stencil_
                                                     {"across", "down", "tall", "step_count"});
 constexpr KernelFile rows_kernel = stencil_kernel(
     on_cpu, {&embedded::stencil_direct_cl, &embedded::stencil_row_cl, &embedded::stencil_rows_cl},
-    {"across", "down", "wide", "tall", "deep", "streams"});
+    {"across", "down", "wide", "tall", "deep"});
 constexpr KernelFile gpu_cells_kernel = stencil_kernel(
     on_gpu, {&embedded::stencil_direct_cl, &embedded::stencil_cells_gpu_cl}, {"count"});
 constexpr KernelFile cpu_cells_kernel = stencil_kernel(
@@ -84,7 +84,7 @@ constexpr std::size_t strip_waves = 3;
 constexpr std::size_t gpu_plenty_of_cells = 65536;
 // Fewer cells than this are not worth waking another core for.
 constexpr std::size_t cpu_least_cells = 16384;
-// The ends of a row go through the cache, and hold up the stores that go past it.
+// The ends of a tile's row go through the cache, and hold up the stores that go past it.
 constexpr std::size_t cpu_least_streamed_row = 4096;
 // For many inputs: the fewest cells for a core.
 constexpr std::size_t cpu_least_share = 2048;
@@ -152,7 +152,10 @@ class Planner {
     const std::size_t step = gpu ? 8 : layout_.block[0];
     if (given[0] >= 8 * step) given[0] -= given[0] % step;
     bind_grid(launches_.back());
-    cover_with_tiles(launches_.back(), given, group).number("step_count", pass_.steps);
+    const std::size_t row_bytes = cells_[0] * pass_.call.function->signature().results[0]->size;
+    cover_with_tiles(launches_.back(), given, group)
+        .number("streams", row_bytes >= cpu_least_streamed_row ? 1 : 0)
+        .number("step_count", pass_.steps);
   }
 
   void strips() {
@@ -194,7 +197,9 @@ class Planner {
   void cells() {
     const bool gpu = source_.device->wants_gpu_shapes();
     const std::size_t pack = layout_.block[0];
-    const KernelSpec kernel = direct_spec(gpu ? gpu_cells_kernel : cpu_cells_kernel, pack);
+    KernelSpec kernel = direct_spec(gpu ? gpu_cells_kernel : cpu_cells_kernel, pack);
+    const bool is_amd = source_.device->traits().vendor == runtime::Vendor::amd;
+    if (!gpu) kernel.defines.push_back({"OSC_WAITS_IF_MASKED", is_amd ? 1U : 0U});
     const std::size_t group = add_grouped(launches_, source_, kernel, layout_.group);
     Launch& launch = launches_.back();
     bind_grid(launch);
@@ -256,15 +261,13 @@ class Planner {
     return cover_piece(launch, cells_, each, group);
   }
 
-  /// Also sets `wide`, `tall`, `deep` and `streams`.
+  /// Also sets `wide`, `tall` and `deep`.
   Launch& cover_with_tiles(Launch& launch, Axes each, std::size_t group) const {
     if (!source_.device->wants_gpu_shapes()) share_among_cores(each);
-    cover(launch, each, group)
+    return cover(launch, each, group)
         .number("wide", each[0])
         .number("tall", each[1])
         .number("deep", each[2]);
-    const std::size_t row_bytes = cells_[0] * pass_.call.function->signature().results[0]->size;
-    return launch.number("streams", row_bytes >= cpu_least_streamed_row ? 1 : 0);
   }
 
   /// Makes tiles thinner until every core has some.

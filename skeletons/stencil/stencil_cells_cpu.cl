@@ -15,7 +15,13 @@ typedef struct {
 
 #define OSC_AHEAD 512
 #define OSC_NEAR(dx, dy, dz) (row + from + dx + (dz * grid->y.size + dy) * grid->x.size)
-#define OSC_PREFETCH_READ(k, dx, dy, dz) OSC_PREFETCH(tile->in##k + OSC_NEAR(dx, dy, dz), OSC_AHEAD)
+// The read of the cell itself is usually masked, as for a wall. AMD's cores wait for its line even
+// if no lane takes it.
+#define OSC_PREFETCH_READ(k, dx, dy, dz, again)               \
+  OSC_PREFETCH(tile->in##k + OSC_NEAR(dx, dy, dz), OSC_AHEAD) \
+  if (OSC_WAITS_IF_MASKED & again & ((dy | dz) != 0)) {       \
+    OSC_PREFETCH(tile->in##k + OSC_NEAR(0, 0, 0), OSC_AHEAD)  \
+  }
 
 // Computes at most a pack of cells, from column `from` to `to`. Column 0 would be at `row` in the
 // inputs, and at `origin` in the pack.

@@ -5,7 +5,6 @@
 typedef struct {
   OSC_EACH_INPUT(OSC_INPUT_POINTER)
   long x, y, z;
-  bool streams;
 } osc_tile;
 #define OSC_INPUT_ADDRESS(k) OSC_STORED(k),
 

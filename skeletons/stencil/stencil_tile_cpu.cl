@@ -23,6 +23,29 @@ OSC_INLINE void osc_load_tile(OSC_PARAMETERS, const osc_grid* grid, const osc_ti
   }
 }
 
+#define OSC_OWN_RESULT(k) , pack##k.item[own - x]
+
+// Stores the results for at least a pack of cells in a row of the tile. Packs are aligned, so that
+// they can go past the cache; those at the ends move inwards, and store only their own share.
+OSC_INLINE void osc_finish_row(OSC_PARAMETERS, const osc_grid* grid, const osc_tile* tile,
+                               long first_cell, long begin, long end, int y, int z) {
+  const long first_target = osc_target(grid, tile->x, tile->y + y, tile->z + z);
+  const long lead = OSC_STORE_LEAD(first_target + begin);
+  osc_stream &= tile->streams;
+  for (long next = begin - lead; next < end; next += OSC_PACK) {
+    const long from = max(next, begin), to = min(next + OSC_PACK, end);
+    const long x = min(from, end - OSC_PACK);
+    OSC_COMPUTE_PACK(x)
+    if (to - from == OSC_PACK) {
+      OSC_STORE_RESULTS(first_target + x);
+    } else {
+      for (long own = from; own < to; ++own) {
+        osc_store_one(OSC_ARGUMENTS, first_target + own OSC_EACH_OUTPUT(OSC_OWN_RESULT));
+      }
+    }
+  }
+}
+
 #if OSC_STEPS > 1
 #define OSC_KEEP_PACK(k) OSC_FOR_PACK(dx) OSC_NEXT(k)[first_cell + x + dx] = pack##k.item[dx];
 #else

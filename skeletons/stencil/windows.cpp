@@ -34,10 +34,13 @@ std::string application(const graph::Function& function) {
 }
 
 std::string first_reads(const graph::Function& function) {
-  auto offsets = function.common().reads.first_offsets;
+  const rewriter::WindowReads& reads = function.common().reads;
+  auto offsets = reads.first_offsets;
   std::string code = "#define OSC_EACH_FIRST_READ(X)";
-  for (std::int64_t k = 0; k < std::ssize(function.signature().inputs); ++k)
-    code += text(" X(", k, ", ", offsets[k][0], ", ", offsets[k][1], ", ", offsets[k][2], ')');
+  for (std::int64_t k = 0; k < std::ssize(function.signature().inputs); ++k) {
+    code += text(" X(", k, ", ", offsets[k][0], ", ", offsets[k][1], ", ", offsets[k][2], ", ",
+                 reads.read_again.contains(k), ')');
+  }
   return code + '\n';
 }
 

@@ -50,8 +50,8 @@ class Windows {
   /// The values for `Border::constant`; none for another border.
   std::vector<graph::Extra> fills(const graph::Function& function) const;
   /// Defines OSC_APPLY(result, W, C), which declares the function's result with W(k) for each
-  /// window and C(k) for each plain cell, and OSC_EACH_FIRST_READ(X): X(k, dx, dy, dz) for each
-  /// input.
+  /// window and C(k) for each plain cell, and OSC_EACH_FIRST_READ(X): X(k, dx, dy, dz, again)
+  /// for each input, where `again` says that the cell itself is read later.
   const std::string* glue() const { return glue_; }
   std::size_t work_group_size() const { return work_group_size_; }
 

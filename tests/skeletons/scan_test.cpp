@@ -146,6 +146,12 @@ TEST_P(ScanTest, TakesStructsOf12BytesAndOf1KiB) {
   check_structs<256>(1001);
 }
 
+// A CPU writes so large a result past its caches, if a pack fills whole lines.
+TEST_P(ScanTest, TakesManyStructsOfOddSizes) {
+  check_structs<3>(1'500'007);
+  check_structs<7>(700'001);
+}
+
 TEST_P(ScanTest, WorksInSmallGroups) {
   for (const std::size_t limit : {1, 12, 64}) {
     const Context::Scope use{same_devices({.max_work_group_size = limit})};

@@ -201,6 +201,16 @@ TEST_F(StencilCalls, WorkWithSmallGroups) {
   }
 }
 
+// A CPU writes so large a result past its caches, in packs that lie across the ends of rows.
+TEST_F(StencilCalls, WriteLargeGridsWithShortRows) {
+  for (const Border border : {Border::clamp, Border::constant}) {
+    const Box box(3, {1, 2, 0, 1, 1, 0}, border);
+    for (const int columns : {19, 64, 101}) {
+      EXPECT_TRUE(box.calls({columns, 70, 4'300'000 / (70 * columns)}));
+    }
+  }
+}
+
 TEST_F(StencilCalls, CountWorkItemsWithinThePart) {
   const Stencil<int(int)> place{R"(int func(int_window w) {
     return at(w, 0, 1) + 100 * get_global_id(1) + get_global_id(0) + 10000 * get_global_size(1);

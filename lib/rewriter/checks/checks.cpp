@@ -42,6 +42,7 @@ std::string make_safe(const Unit& unit, const Functions& functions, const Loops&
   Channel channel(code, editor, proofs);
   const Workshop shop{code, ranges, proofs, editor, stretches, channel};
 
+  if (kind != Entry::kernel) unroll_short_loops(shop);
   bracket_vector_casts(shop);
   initialise_variables(shop);
   wrap_arithmetic(shop);

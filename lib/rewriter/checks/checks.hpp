@@ -17,6 +17,13 @@ struct Workshop {
   Channel& channel;
 };
 
+/// Unrolls short loops over private arrays, so that those can stay in registers. PoCL often leaves
+/// such a loop, and then copies a struct through memory at every call, which takes ten times as
+/// long.
+///
+///   for (int k = 0; k < 6; ++k) a.v[k] += b.v[k];   gets   #pragma unroll
+void unroll_short_loops(const Workshop& shop);
+
 /// Gives every variable a value.
 ///
 ///   float sum, last[4];   becomes   float sum = 0, last[4] = {};

@@ -161,6 +161,7 @@ std::optional<Count> Ranges::find_count(const clang::ForStmt& loop) const {
   if (count.is_safe && first && (rises ? first->low < limit->high : first->high > limit->low)) {
     count.values =
         rises ? Interval{first->low, limit->high - past} : Interval{limit->low - past, first->high};
+    count.is_constant = first->is_exact() && limit->is_exact();
   }
   return count;
 }

@@ -15,6 +15,8 @@ struct Count {
   bool is_safe;
   /// The counter's values in the body.
   Possible values;
+  /// Its first value and its limit are constants.
+  bool is_constant = false;
 };
 
 /// What each integer expression may be, whatever the inputs and wherever it is called from. It
