@@ -210,6 +210,9 @@ class HookWriter {
       const MapCode map(mapping, name, side_.stems.first);
       maps_ += map.definition;
       one_.arguments += text(", ", from, '[', map.place, ']');
+      if (!kernel_.head.gpu && mapping.is_located &&
+          mapping.stride == Description::Mapping::Stride::any)
+        prefetches_ += text(" OSC_PREFETCH(", from, " + ", map.place, ", ahead)");
       pack_.before += text("  OSC_READ_VIEW(pack", k, ", ", type.code, ", ",
                            interface_.pack_word(type), ", ", from, ", ", map.walk, ")\n");
       pack_.arguments += text(", pack", k, ".item[k]");

@@ -29,7 +29,17 @@ kernel __attribute__((reqd_work_group_size(OSC_GROUP, 1, 1))) void osc_turn(OSC_
     osc_step0_one(OSC_ARGUMENTS, i);
   }
 #else
+  // Each line of a square lies in another page, so a processor cannot guess the next. This fetches
+  // the transposed inputs for the square on the right, and the others for this one.
   for (uint x = 0; x < columns; ++x) {
+    OSC_UNROLL for (uint k = 0; k < OSC_SIDE; k += OSC_PACK) {
+      {
+        OSC_GO_TO(x, k, x + OSC_SIDE, k);
+        OSC_PREFETCH_STEP0(i, OSC_FOR_LATER)
+      }
+      OSC_GO_TO(k, x, k, x);
+      OSC_PREFETCH_STEP1(i, OSC_FOR_LATER)
+    }
     for (uint y = 0; y < rows; ++y) {
       OSC_GO_TO(x, y, x, y);
       osc_step0_one(OSC_ARGUMENTS, i);
