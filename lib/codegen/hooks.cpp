@@ -210,6 +210,7 @@ class HookWriter {
       const MapCode map(mapping, name, side_.stems.first);
       maps_ += map.definition;
       one_.arguments += text(", ", from, '[', map.place, ']');
+      // Only for a view whose neighbours lie far apart, and whose places cost no division.
       if (!kernel_.head.gpu && mapping.is_located &&
           mapping.stride == Description::Mapping::Stride::any)
         prefetches_ += text(" OSC_PREFETCH(", from, " + ", map.place, ", ahead)");
