@@ -87,7 +87,7 @@ struct osc_folding;
 #if !OSC_GPU && (defined(OSC_VECTORS_IF_TOLD) || defined(__AVX512F__) && defined(OSC_SCALAR_MATHS))
 #define OSC_FOR_LANES(k, count) OSC_SIDE_BY_SIDE(count) for (ulong k = 0; k < (count); ++k)
 #else
-#define OSC_FOR_LANES OSC_FOR
+#define OSC_FOR_LANES(k, count) OSC_UNROLL for (uint k = 0; k < (count); ++k)
 #endif
 // For the few elements that are left over, where a shorter build matters more than speed.
 // Intel's CPU runtime would vectorise some of these wrongly, and crashes on others.

@@ -15,15 +15,10 @@ constexpr graph::KernelFile pack_kernel{"osc_pack",
                                          "width", "across", "items", "run", "spread", "span"}};
 
 struct Constants {
-  std::size_t share_of_memory = 8;
-
-  std::size_t gpu_bytes = std::size_t{256} << 20;
   std::size_t gpu_group = 256;
   std::size_t gpu_slice = 8;
   std::size_t gpu_spread = 4;
 
-  /// Small enough for the last cache.
-  std::size_t cpu_bytes = std::size_t{16} << 20;
   std::size_t cpu_panels = 16;
   std::size_t cpu_slice = 64;
 };
@@ -83,11 +78,6 @@ const char* why_unpackable(const Call& call, std::size_t input) {
   return call.function->options() != no_function()->options()
              ? " has build options, unlike the packing of "
              : nullptr;
-}
-
-std::size_t panel_bytes(const runtime::Device& device) {
-  return std::min({device.wants_gpu_shapes() ? fixed.gpu_bytes : fixed.cpu_bytes,
-                   device.info().memory / fixed.share_of_memory, device.info().max_allocation / 2});
 }
 
 }  // namespace ossicle::skeletons

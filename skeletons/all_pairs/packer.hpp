@@ -30,7 +30,4 @@ class Packer {
 /// Why a Packer cannot compute a pending input, if it cannot; see `Node::refuses`.
 const char* why_unpackable(const graph::Call& call, std::size_t input);
 
-/// The most that a device's panels may take.
-std::size_t panel_bytes(const runtime::Device& device);
-
 }  // namespace ossicle::skeletons

@@ -2,7 +2,6 @@
 
 #include <bit>
 
-#include "all_pairs/packer.hpp"
 #include "embedded/all_pairs_cpu_cl.hpp"
 #include "embedded/all_pairs_fold_cl.hpp"
 #include "embedded/all_pairs_gpu_cl.hpp"
@@ -49,6 +48,11 @@ struct Constants {
   std::size_t gpu_total_bytes = 512;
   std::size_t gpu_operand_bytes = 192;
   std::size_t gpu_local_bytes = 32768;
+
+  /// Panels take at most this part of a device's memory, and on a CPU fit the last cache.
+  std::size_t panel_share = 8;
+  std::size_t gpu_panel_bytes = std::size_t{256} << 20;
+  std::size_t cpu_panel_bytes = std::size_t{16} << 20;
 };
 constexpr Constants fixed;
 
@@ -186,6 +190,11 @@ std::optional<Tile> choose_tile(const Pairs& pairs, const storage::Part& part) {
       return tile;
   }
   return std::nullopt;
+}
+
+std::size_t panel_bytes(const runtime::Device& device) {
+  return std::min({device.wants_gpu_shapes() ? fixed.gpu_panel_bytes : fixed.cpu_panel_bytes,
+                   device.info().memory / fixed.panel_share, device.info().max_allocation / 2});
 }
 
 }  // namespace ossicle::skeletons

@@ -31,4 +31,7 @@ struct Tile {
 /// The tile that suits the part's size, if the device can run any.
 std::optional<Tile> choose_tile(const Pairs& pairs, const storage::Part& part);
 
+/// The most that a device's panels may take.
+std::size_t panel_bytes(const runtime::Device& device);
+
 }  // namespace ossicle::skeletons
