@@ -147,7 +147,6 @@ struct Description {
   };
 
   struct Head {
-    const void* hardware;
     const KernelFile* file;
     const std::string* glue;
     /// That of the call which is being run.

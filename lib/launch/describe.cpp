@@ -502,8 +502,7 @@ Description describe(const storage::Part& part, const KernelSpec& spec,
   const bool only_hooks =
       spec.load != nullptr && spec.load->results.empty() && spec.load->folds.empty();
   Description kernel{
-      {.hardware = &device.hardware(),
-       .file = spec.file,
+      {.file = spec.file,
        .glue = spec.glue,
        .lead = &lead,
        .pack = static_cast<std::uint32_t>(spec.pack),

@@ -1,7 +1,5 @@
 #include "launch/kernels.hpp"
 
-#include <unordered_map>
-
 #include "codegen/generate.hpp"
 #include "launch/describe.hpp"
 #include "launch/limits.hpp"
@@ -10,19 +8,11 @@
 namespace ossicle::graph {
 namespace {
 
-struct TextHash {
-  using is_transparent = void;
-
-  std::size_t operator()(std::string_view bytes) const { return digest_of(bytes).low; }
-};
-
 runtime::Kernel& find_or_build(const Description& description, const Call& call,
                                runtime::Device& device) {
-  static auto* const known =
-      new std::unordered_map<std::string, runtime::Kernel*, TextHash, std::equal_to<>>;
   const Description::Key bytes = description.key();
   const std::string_view key(bytes.data(), bytes.size());
-  if (const auto found = known->find(key); found != known->end()) return *found->second;
+  if (runtime::Kernel* known = runtime::Kernel::find(device, key)) return *known;
   const Generated generated = generate(description);
   // A Stencil's many fields are left to the driver, which may take more than it promises.
   const std::size_t fields = description.load.leaves.size() + description.store.sinks.size();
@@ -31,7 +21,7 @@ runtime::Kernel& find_or_build(const Description& description, const Call& call,
                            std::min(generated.argument_bytes, fields * buffer_argument_bytes));
   try {
     runtime::Kernel& kernel = runtime::Kernel::get(device, generated.source);
-    known->emplace(key, &kernel);
+    kernel.file_under(device, key);
     return kernel;
   } catch (const DeviceError& error) {
     blame_arguments(call, device, error);

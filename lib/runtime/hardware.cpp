@@ -23,6 +23,11 @@ std::vector<Hardware*>& open_hardware() {
   return *open;
 }
 
+std::vector<Hardware*>& closed_hardware() {
+  static auto* const closed = new std::vector<Hardware*>;
+  return *closed;
+}
+
 std::vector<Diagnosis::Problem>& problems_found() {
   static auto* const problems = new std::vector<Diagnosis::Problem>;
   return *problems;
@@ -209,7 +214,11 @@ bool Hardware::probe_sharing() {
 Queue& Hardware::add_queue(const cl::CommandQueue& commands, bool adopted) {
   if (quirks_.dies_with_its_statics) drivers_statics.watch();
   ++queues_in_use_;
-  return *queues_.emplace_back(std::make_unique<Queue>(*this, commands, adopted));
+  const auto closed = std::ranges::find_if(queues_, &Queue::is_closed);
+  Queue& queue =
+      closed != queues_.end() ? **closed : *queues_.emplace_back(std::make_unique<Queue>(*this));
+  queue.open(commands, adopted);
+  return queue;
 }
 
 Queue& Hardware::take_queue() {
@@ -244,10 +253,14 @@ void Hardware::close(Queue& last) {
   staging_.release(last.commands());
   last.close();
   for (Memory* guest : std::exchange(guests_, {})) guest->forget(*this);
+  idle_queues_.clear();
+  described_kernels_.clear();
   kernels_.clear();
   images_ = {};
   context_ = cl::Context();
+  shares_host_memory_.reset();
   std::erase(open_hardware(), this);
+  closed_hardware().push_back(this);
 }
 
 Hardware& hardware_in(const cl::Context& context, const cl::Device& device) {
@@ -262,10 +275,23 @@ Hardware& hardware_in(const cl::Context& context, const cl::Device& device) {
   if (const auto refusal = refusal_of(hardware->info())) {
     throw DeviceError(text(refusal->cause, ". ", refusal->fix));
   }
-  hardware->context_ = context;
-  hardware->adopted_ = true;
   hardware->info_.selector.clear();  // none picks a device in this context
-  return *open_hardware().emplace_back(hardware.release());
+  const auto like = std::ranges::find_if(closed_hardware(), [&](const Hardware* closed) {
+    return closed->traits_.compiler == hardware->traits_.compiler;
+  });
+  Hardware* opened = nullptr;
+  if (like == closed_hardware().end()) {
+    opened = hardware.release();
+  } else {
+    opened = *like;
+    closed_hardware().erase(like);
+    opened->device_ = device;
+    opened->info_ = hardware->info_;
+    opened->traits_ = hardware->traits_;
+  }
+  opened->context_ = context;
+  opened->adopted_ = true;
+  return *open_hardware().emplace_back(opened);
 }
 
 const std::vector<Hardware*>& all_hardware() {

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <optional>
 #include <set>
+#include <unordered_map>
 #include <vector>
 
 #include <ossicle/diagnosis.hpp>
@@ -20,8 +21,9 @@
 namespace ossicle::runtime {
 
 /// A physical OpenCL device. Opening one is slow, so each stays open, with its built kernels, for
-/// all contexts of the process. One in the caller's OpenCL context closes with its last queue; it
-/// is never destroyed either, so that its address can stay in the keys of caches.
+/// all contexts of the process. One in the caller's OpenCL context closes with its last queue.
+/// Fences and caches may still point at it, so it is not destroyed, but serves the next such
+/// context of a like device.
 class Hardware {
  public:
   Hardware(cl::Device device, std::size_t platform_index, std::size_t device_index);
@@ -66,9 +68,17 @@ class Hardware {
   ImageCache& images() { return images_; }
   Staging& staging() { return staging_; }
   std::map<Digest, std::unique_ptr<Kernel>>& kernels() { return kernels_; }
+  /// The same kernels, by the keys of `Kernel::find`.
+  auto& described_kernels() { return described_kernels_; }
 
  private:
   friend Hardware& hardware_in(const cl::Context& context, const cl::Device& device);
+
+  struct KeyHash {
+    using is_transparent = void;
+
+    std::size_t operator()(std::string_view bytes) const { return digest_of(bytes).low; }
+  };
 
   bool probe_sharing();
   Queue& add_queue(const cl::CommandQueue& commands, bool adopted);
@@ -92,6 +102,7 @@ class Hardware {
   ImageCache images_;
   Staging staging_;
   std::map<Digest, std::unique_ptr<Kernel>> kernels_;
+  std::unordered_map<std::string, Kernel*, KeyHash, std::equal_to<>> described_kernels_;
 };
 
 /// Every usable device of every platform. Throws DeviceError if there is none.

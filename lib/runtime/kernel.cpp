@@ -61,6 +61,16 @@ Kernel& Kernel::get(Device& device, const KernelSource& source) {
   return *place->second;
 }
 
+Kernel* Kernel::find(const Device& device, std::string_view key) {
+  const auto& known = device.hardware().described_kernels();
+  const auto found = known.find(key);
+  return found != known.end() ? found->second : nullptr;
+}
+
+void Kernel::file_under(const Device& device, std::string_view key) {
+  device.hardware().described_kernels().emplace(key, this);
+}
+
 Kernel::Kernel(Device& device, const KernelSource& source)
     : hardware_(device.hardware()),
       description_(source.description),

@@ -52,6 +52,10 @@ class Kernel {
   /// Takes the kernel from memory, else from the disk cache, else builds it without the Lock.
   static Kernel& get(Device& device, const KernelSource& source);
 
+  /// A key stands for a source that need not be generated again. Null until a kernel has it.
+  static Kernel* find(const Device& device, std::string_view key);
+  void file_under(const Device& device, std::string_view key);
+
   Kernel(Device& device, const KernelSource& source);
   Kernel(const Kernel&) = delete;
   Kernel& operator=(const Kernel&) = delete;

@@ -23,12 +23,13 @@ void pass_through(std::recursive_mutex& mutex) { const std::lock_guard lock(mute
 
 }  // namespace
 
-Queue::Queue(const Hardware& hardware, cl::CommandQueue commands, bool adopted)
-    : hardware_(hardware),
-      serial_(hardware.quirks().serial),
-      adopted_(adopted),
-      context_(commands.getInfo<CL_QUEUE_CONTEXT>()()),
-      commands_(std::move(commands)) {}
+Queue::Queue(const Hardware& hardware) : hardware_(hardware), serial_(hardware.quirks().serial) {}
+
+void Queue::open(cl::CommandQueue commands, bool adopted) {
+  adopted_ = adopted;
+  context_ = commands.getInfo<CL_QUEUE_CONTEXT>()();
+  commands_ = std::move(commands);
+}
 
 const cl::CommandQueue& Queue::commands() const {
   hardware_.require_driver();
@@ -65,7 +66,7 @@ void Queue::await_turn() {
 }
 
 void Queue::close() {
-  if (commands_() == nullptr) return;
+  if (is_closed()) return;
   FaultLog::close(*this);
   if (const cl_int status = commands_.finish(); status != CL_SUCCESS) {
     log("while closing a queue: ", status_name(status));

@@ -15,12 +15,16 @@ class Hardware;
 /// a Fence can point at one for good.
 class Queue {
  public:
-  Queue(const Hardware& hardware, cl::CommandQueue commands, bool adopted);
+  /// It begins closed.
+  explicit Queue(const Hardware& hardware);
 
   /// It is the caller's, and so must be closed rather than reused.
   bool is_adopted() const { return adopted_; }
-  /// Waits for its commands, and lets go of the OpenCL queue for good.
+  /// Waits for its commands, and lets go of the OpenCL queue.
   void close();
+  bool is_closed() const { return commands_() == nullptr; }
+  /// Gives a closed one another OpenCL queue. The tickets count on, so old fences stay passed.
+  void open(cl::CommandQueue commands, bool adopted);
 
   /// Calls `block`, which waits for commands of this queue. It needs no Lock.
   template <class Block>
@@ -78,8 +82,8 @@ class Queue {
 
   const Hardware& hardware_;
   bool serial_;
-  bool adopted_;
-  cl_context context_;
+  bool adopted_ = false;
+  cl_context context_ = nullptr;
   cl::CommandQueue commands_;
   std::atomic<std::uint64_t> submitted_{0};
   std::atomic<std::uint64_t> completed_{0};

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "plain_opencl.hpp"
+#include "support/heap.hpp"
 
 namespace ossicle::test {
 namespace {
@@ -324,6 +325,22 @@ TEST_F(Adoption, AContextOrSeveralQueuesGiveSeveralDevices) {
   const Handles whole(0, adopt_context(app.context));
   EXPECT_EQ(whole.context(), app.context);
   EXPECT_NE(whole.queue(), app.queue);
+}
+
+TEST_F(Adoption, OneContextAfterAnotherHasItsOwnKernelsAndLeavesNothing) {
+  for (int round = 0; round < 3; ++round) {
+    Application next;
+    cl_mem buffer = next.make_buffer(next.context, {1, 2});
+    const Context::Scope use(round == 1 ? adopt_context(next.context) : adopt_queue(next.queue));
+    Vector<int> adopted = adopt_vector<int>(buffer, 2);
+    plus()(out(adopted), adopted, round);
+    EXPECT_TRUE(holds(adopted, {1 + round, 2 + round}));
+  }
+  const std::size_t before = heap_in_use();
+  for (int round = 0; round < 1000; ++round) adopt_queue(app.queue);
+  const Context kept = adopt_context(app.context);
+  for (int round = 0; round < 1000; ++round) adopt_queue(app.queue);
+  EXPECT_LT(heap_in_use(), before + 100'000);
 }
 
 TEST_F(Adoption, AnImageIsReadAndWrittenInPlace) {
