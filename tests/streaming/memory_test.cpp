@@ -17,7 +17,7 @@ class StreamedMemory : public OnSmallDevices {
   Context with_buffers_of(const char* bytes) const {
     setenv("OSSICLE_MAX_ALLOCATION", bytes, 1);  // NOLINT(concurrency-mt-unsafe)
     const std::shared_ptr<void> restore(nullptr, [](void* /*none*/) {
-      unsetenv("OSSICLE_MAX_ALLOCATION");  // NOLINT(concurrency-mt-unsafe)
+      setenv("OSSICLE_MAX_ALLOCATION", "", 1);  // NOLINT(concurrency-mt-unsafe)
     });
     return same_devices();
   }

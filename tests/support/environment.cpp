@@ -10,5 +10,9 @@ namespace {
   return setenv("OSSICLE_TUNING", wanted != nullptr ? wanted : "off", 1);
 }();
 
+// Tests change these. Adding one later would move the environment while a driver's threads read it.
+[[maybe_unused]] const int places_kept =
+    setenv("OSSICLE_DEVICES", "", 0) | setenv("OSSICLE_MAX_ALLOCATION", "", 0);
+
 }  // namespace
 }  // namespace ossicle::test
