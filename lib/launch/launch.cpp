@@ -2,7 +2,6 @@
 
 #include <stdexcept>
 
-#include "launch/kernels.hpp"
 #include "launch/limits.hpp"
 #include "runtime/trace.hpp"
 #include "support/text.hpp"
@@ -26,7 +25,7 @@ bool lacks_halo(const Call& call, const runtime::Device& device, const Value& va
 
 Launch::Launch(const storage::Part& part, const KernelSpec& spec)
     : device_(part.device), call_(spec.call), file_(spec.file), folding_(spec.folding()) {
-  kernel_ = &kernel_for(describe(part, spec, arguments_), *call_, *device_);
+  kernel_ = LazyKernel(describe(part, spec, arguments_), *call_, *device_);
   named_bindings_ = arguments_.bindings.size();
   named_numbers_ = arguments_.numbers.size();
   const std::size_t buffers = count_names(file_->buffers);
@@ -132,7 +131,7 @@ void Launch::prepare() {
     std::optional<runtime::trace::Cause> cause;
     if (runtime::trace::on()) {
       const bool is_halo = lacks_halo(*call_, *device_, *binding.value, binding.range);
-      cause.emplace(is_halo ? "halo" : nullptr, &runtime::trace::subject_of(*kernel_));
+      cause.emplace(is_halo ? "halo" : nullptr, &runtime::trace::subject_of(kernel_.built()));
     }
     binding.region =
         binding.value->storage.prepare(device_, binding.range, binding.access, binding.extent);
@@ -141,34 +140,34 @@ void Launch::prepare() {
 
 // The generated numbers travel as one argument, and the file's as another.
 void Launch::enqueue() {
+  runtime::Kernel& kernel = kernel_.built();
   auto& numbers = arguments_.numbers;
   const auto add = [&](const Binding& binding) {
     const runtime::Use use = storage::use_for(binding.access);
-    if (binding.kind == Binding::Kind::bytes)
-      return kernel_->add_value(binding.bytes, binding.size);
-    if (binding.kind == Binding::Kind::local) return kernel_->add_local(binding.size);
+    if (binding.kind == Binding::Kind::bytes) return kernel.add_value(binding.bytes, binding.size);
+    if (binding.kind == Binding::Kind::local) return kernel.add_local(binding.size);
     if (binding.kind == Binding::Kind::log) {
       const auto place = runtime::FaultLog::of(*device_).reserve(
           *device_, arguments_.checked.back().record + 1, binding.size);
-      kernel_->add_region(*device_, place.buffer, use);
+      kernel.add_region(*device_, place.buffer, use);
       numbers[binding.offset] = place.first_record;
       numbers[binding.offset + 1] = place.sink;
       return;
     }
-    const std::uint64_t offset = kernel_->add_region(*device_, binding.region, use);
+    const std::uint64_t offset = kernel.add_region(*device_, binding.region, use);
     if (binding.kind != Binding::Kind::image) numbers[binding.offset] = offset;
     if (binding.is_absolute)
       numbers[binding.offset] -= binding.range.begin * binding.value->storage.element_size();
   };
   const auto add_all = [&](Range bindings, Range words) {
     for (std::size_t k = bindings.begin; k < bindings.end; ++k) add(arguments_.bindings[k]);
-    if (!words.empty()) kernel_->add_value(&numbers[words.begin], words.size() * sizeof numbers[0]);
+    if (!words.empty()) kernel.add_value(&numbers[words.begin], words.size() * sizeof numbers[0]);
   };
-  kernel_->restart();
+  kernel.restart();
   add_all({0, named_bindings_}, {0, named_numbers_});
   add_all({named_bindings_, arguments_.bindings.size()}, {named_numbers_, numbers.size()});
   try {
-    kernel_->launch(*device_, grid_);
+    kernel.launch(*device_, grid_);
   } catch (const DeviceError& error) {
     blame_arguments(*call_, *device_, error);
     throw;

@@ -2,7 +2,7 @@
 
 #include "launch/conveyor.hpp"
 #include "launch/describe.hpp"
-#include "runtime/kernel.hpp"
+#include "launch/kernels.hpp"
 
 namespace ossicle::graph {
 
@@ -24,10 +24,9 @@ struct FoldPlaces {
 /// One kernel on one part of a call. The planner gives it each name of its KernelFile.
 class Launch {
  public:
-  /// Builds the kernel if it is new.
   Launch(const storage::Part& part, const KernelSpec& spec);
 
-  std::size_t max_work_group_size() const { return kernel_->max_work_group_size(); }
+  std::size_t max_work_group_size() { return kernel_.max_work_group_size(); }
   runtime::Device& device() const { return *device_; }
   std::size_t groups() const { return grid_.groups[0]; }
 
@@ -46,6 +45,7 @@ class Launch {
 
  private:
   friend class Runner;
+  friend void build(std::span<Launch> launches);
   using Binding = KernelArguments::Binding;
 
   std::size_t give(std::span<const char* const> names, std::string_view name,
@@ -59,7 +59,7 @@ class Launch {
   const Call* call_;
   const KernelFile* file_;
   const Pipeline* folding_;
-  runtime::Kernel* kernel_ = nullptr;
+  LazyKernel kernel_;
   runtime::Grid grid_;
   KernelArguments arguments_;
   /// Where the file's bindings and numbers begin; each buffer's offset comes before its numbers.
@@ -71,14 +71,18 @@ class Launch {
   SmallVector<std::pair<std::size_t, runtime::Doubts>, 1> doubts_;
 };
 
-/// Moves what each launch lacks, then enqueues them all. If a transfer or an allocation fails,
-/// no container has changed. It lets go of the Lock for what it has to wait for first. For a
-/// call in chunks, it does all that for one launch after the other.
+/// Builds the new kernels ahead of `run`, for a call that must fail before it has written anything.
+void build(std::span<Launch> launches);
+
+/// Builds the new kernels, moves what each launch lacks, then enqueues them all. If a build, a
+/// transfer or an allocation fails, no container has changed. It lets go of the Lock for what it
+/// has to wait for first. For a call in chunks, it moves and enqueues for one launch at a time.
 void run(std::span<Launch> launches);
 
 /// Collects a call's launches, with room for the usual few.
 class Launches : public SmallVector<Launch, 2> {
  public:
+  void build() { graph::build(std::span(data(), size())); }
   void run() { graph::run(std::span(data(), size())); }
 };
 

@@ -2,6 +2,7 @@
 
 #include <ossicle/error.hpp>
 
+#include "launch/builders.hpp"
 #include "launch/launch.hpp"
 #include "runtime/trace.hpp"
 
@@ -151,6 +152,17 @@ class Runner {
   bool has_begun_ = false;
 };
 
-void run(std::span<Launch> launches) { Runner(launches).run(); }
+void build(std::span<Launch> launches) {
+  std::vector<LazyKernel*> unbuilt;
+  for (Launch& launch : launches) {
+    if (!launch.kernel_.is_built()) unbuilt.push_back(&launch.kernel_);
+  }
+  if (!unbuilt.empty()) build_all(unbuilt);
+}
+
+void run(std::span<Launch> launches) {
+  build(launches);
+  Runner(launches).run();
+}
 
 }  // namespace ossicle::graph

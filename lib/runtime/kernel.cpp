@@ -71,6 +71,13 @@ void Kernel::file_under(const Device& device, std::string_view key) {
   device.hardware().described_kernels().emplace(key, this);
 }
 
+std::optional<std::size_t> Kernel::foreseen_group_size(const Device& device,
+                                                       const KernelSource& source) {
+  const Hardware& hardware = device.hardware();
+  if (!hardware.quirks().takes_any_group) return std::nullopt;
+  return items_with_room(source, hardware.info(), hardware.quirks().groups_share_a_stack);
+}
+
 Kernel::Kernel(Device& device, const KernelSource& source)
     : hardware_(device.hardware()),
       description_(source.description),
@@ -81,7 +88,7 @@ Kernel::Kernel(Device& device, const KernelSource& source)
   const cl::Kernel built =
       turns_ ? turns_->first() : build_kernel(device, source, Building::unlocked);
   max_work_group_size_ = items_with_room_;
-  if (!quirks.understates_groups) {
+  if (!quirks.takes_any_group) {
     max_work_group_size_ = std::min(
         items_with_room_, built.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(hardware_.device()));
   }

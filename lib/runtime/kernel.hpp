@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -63,6 +64,9 @@ class Kernel {
 
   /// May be lower than the device's, for a kernel with many registers or large private arrays.
   std::size_t max_work_group_size() const { return max_work_group_size_; }
+  /// What that will be, if it is known without a build.
+  static std::optional<std::size_t> foreseen_group_size(const Device& device,
+                                                        const KernelSource& source);
 
   /// Arguments are set in order, after `restart`.
   void restart();

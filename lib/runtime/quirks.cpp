@@ -25,13 +25,13 @@ Version driver_version(const DeviceInfo& device) {
 Quirks quirks_of(const DeviceInfo& device) {
   const bool is_cpu = device.kind == DeviceKind::cpu;
   Quirks quirks;
-  quirks.serial = quirks.understates_groups = device.platform.starts_with("NVIDIA");
+  quirks.serial = quirks.takes_any_group = device.platform.starts_with("NVIDIA");
   quirks.dies_with_its_statics = device.platform.starts_with("Intel") && is_cpu;
   quirks.is_like_a_gpu = device.name.starts_with("llvmpipe");
   if (device.platform == pocl_platform && is_cpu) {
     const int version = driver_version(device).first;
     quirks.miscounts_kernel_users = version < 6;
-    quirks.groups_share_a_stack = true;
+    quirks.groups_share_a_stack = quirks.takes_any_group = true;
     // Most of its maths functions keep a loop from becoming vector code.
     quirks.options = " -DOSC_SCALAR_MATHS";
     if (version == 5) quirks.options += " -DOSC_VECTORS_IF_TOLD";

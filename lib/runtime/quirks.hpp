@@ -12,8 +12,9 @@ namespace ossicle::runtime {
 struct Quirks {
   /// NVIDIA's driver 580 crashes when one thread waits on a queue while another enqueues.
   bool serial = false;
-  /// NVIDIA's driver runs a kernel with the size that it was built for, but reports less.
-  bool understates_groups = false;
+  /// A kernel runs with any size of group that it was built for, on NVIDIA's driver, which reports
+  /// less, and on a CPU with PoCL.
+  bool takes_any_group = false;
   /// PoCL before version 6, on a CPU; see `Turns`.
   bool miscounts_kernel_users = false;
   /// PoCL keeps the private memory of a whole group on one thread's stack, and does not check that

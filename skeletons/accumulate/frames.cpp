@@ -64,7 +64,7 @@ class Frames final : public graph::Node {
         target_(cells.whole()),
         place_(cells.storage.place()),
         burst_(burst) {
-    plan_burst(filled_up(call), burst_, 0, target_, place_.begin);
+    plan_burst(filled_up(call), burst_, 0, target_, place_.begin).build();
     for (Extra& extra : call.extras) extra.value.reset();
     for (const Part& part : call.partition) {
       cells.storage.prepare(part.device, part.range, graph::Access::read);

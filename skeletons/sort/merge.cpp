@@ -89,8 +89,8 @@ class Merger {
 
   /// Lowers the size of a tile to what the driver allows the kernel that merges.
   void fit_merges() {
-    graph::Launches built;
-    group_ = add(built, plan_.part, in_groups_ ? merge_gpu : merge_cpu);
+    graph::Launches trial;
+    group_ = add(trial, plan_.part, in_groups_ ? merge_gpu : merge_cpu);
   }
 
   void sort(const graph::Pipeline& input, Buffers buffers) {

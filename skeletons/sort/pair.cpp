@@ -72,8 +72,8 @@ class PartMerger {
         fault_(Value::make(detail::type_of<std::uint32_t>(), 1)) {
     looks_back_ = is_alone && merging != Merging::all &&
                   LookBack::works(*part.device, job.key(), shape_.group);
-    graph::Launches built;
-    if (!looks_back_) shape_.group = add_kernel(built);
+    graph::Launches trial;
+    if (!looks_back_) shape_.group = add_kernel(trial);
     splits_ = Value::make(detail::type_of<Lanes<std::uint64_t, 2>>(), tiles() + 1);
     if (merging != Merging::all)
       counts_ = Value::make(detail::type_of<std::uint64_t>(), tiles() + 1);

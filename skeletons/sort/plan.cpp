@@ -23,6 +23,7 @@ LocalTile tile_in(std::size_t room, std::size_t key, std::size_t group, std::siz
 }
 
 void run_launches(std::span<Plan> plans) {
+  for (Plan& plan : plans) plan.launches.build();
   // Step by step: all at once, a later step's reading of the result would fetch its old contents.
   for (std::size_t step = 0;; ++step) {
     graph::Launches launches;

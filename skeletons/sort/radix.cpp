@@ -191,6 +191,7 @@ class RadixSort {
   void build_passes() {
     const std::size_t count = plan_.launches.size();
     plan_passes();
+    plan_.launches.build();
     while (plan_.launches.size() > count) plan_.launches.pop_back();
   }
 

@@ -14,6 +14,7 @@ using ossicle::test::Fault;
 
 ossicle::test::FaultyDriver* current = nullptr;
 thread_local const ossicle::test::Meanwhile* meanwhile = nullptr;
+std::atomic<const ossicle::test::Meanwhile*> meanwhile_anywhere = nullptr;
 std::atomic<std::ptrdiff_t> references = 0;
 
 template <auto Function>
@@ -26,6 +27,7 @@ bool fails(Fault kind) { return current != nullptr && current->fails(kind); }
 
 void linger(Fault kind) {
   if (meanwhile != nullptr) meanwhile->run_in(kind);
+  if (const auto* anywhere = meanwhile_anywhere.load()) anywhere->run_in(kind);
 }
 
 bool fails_to_make(Fault kind, cl_int* status) {
@@ -56,12 +58,16 @@ bool FaultyDriver::fails(Fault kind) {
   return lasts_ ? call >= spared_ : call == spared_;
 }
 
-Meanwhile::Meanwhile(Fault kind, std::function<void()> action)
+Meanwhile::Meanwhile(Fault kind, std::function<void()> action, Threads threads)
     : kind_(kind), action_(std::move(action)) {
-  meanwhile = this;
+  if (threads == Threads::all) {
+    meanwhile_anywhere = this;
+  } else {
+    meanwhile = this;
+  }
 }
 
-Meanwhile::~Meanwhile() { meanwhile = nullptr; }
+Meanwhile::~Meanwhile() { meanwhile_anywhere = meanwhile = nullptr; }
 
 std::ptrdiff_t memory_references() { return references; }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -17,7 +18,7 @@ enum class Fault : std::uint8_t {
 };
 
 /// While it lives, the driver lets `spared` calls of this kind pass and fails the next. If it
-/// `lasts`, all after that fail too. For one thread.
+/// `lasts`, all after that fail too. It counts the calls of all threads.
 class FaultyDriver {
  public:
   FaultyDriver(Fault kind, std::size_t spared, bool lasts);
@@ -33,13 +34,15 @@ class FaultyDriver {
   Fault kind_;
   std::size_t spared_;
   bool lasts_;
-  std::size_t calls_ = 0;
+  std::atomic<std::size_t> calls_ = 0;
 };
 
-/// While it lives, this thread runs `action` inside each build, or each wait, of the driver.
+enum class Threads : std::uint8_t { this_one, all };
+
+/// While it lives, `action` runs inside each build, or each wait, of the driver.
 class Meanwhile {
  public:
-  Meanwhile(Fault kind, std::function<void()> action);
+  Meanwhile(Fault kind, std::function<void()> action, Threads threads = Threads::this_one);
   Meanwhile(const Meanwhile&) = delete;
   Meanwhile& operator=(const Meanwhile&) = delete;
   ~Meanwhile();
