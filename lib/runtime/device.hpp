@@ -147,8 +147,8 @@ class DeviceSet {
 
   /// Null unless the context was made from a communicator.
   const detail::Transport* transport() const { return transport_.get(); }
-  /// Null if the context is one process. It needs the Lock.
-  Ranks* ranks() const { return apart_ == 0 ? ranks_.get() : nullptr; }
+  /// Null if the context is one process. Only then may threads share it, so it needs no Lock.
+  Ranks* ranks() const { return ranks_ && apart_ == 0 ? ranks_.get() : nullptr; }
 
   std::size_t size() const { return devices_.size(); }
   Device& operator[](std::size_t index) const { return *devices_[index]; }

@@ -356,11 +356,15 @@ class RandomGraph : CommonSkeletons {
 
 SUITE_ON_EVERY_SETUP(RandomGraphs);
 
-TEST_P(RandomGraphs, AgreeWithTheHostModelFusedOrNotAndInChunks) {
+std::uint64_t first_seed() { return GTEST_FLAG_GET(random_seed); }
+
+std::uint64_t end_of_seeds() {
   const char* requested = std::getenv("OSSICLE_TEST_SEEDS");
-  const std::uint64_t first = GTEST_FLAG_GET(random_seed);
-  const std::uint64_t end = first + (requested != nullptr ? std::stoull(requested) : 4);
-  for (std::uint64_t seed = first; seed < end && !HasFailure(); ++seed) {
+  return first_seed() + (requested != nullptr ? std::stoull(requested) : 4);
+}
+
+TEST_P(RandomGraphs, AgreeWithTheHostModelFusedOrNotAndInChunks) {
+  for (std::uint64_t seed = first_seed(); seed < end_of_seeds() && !HasFailure(); ++seed) {
     for (const bool fusion : {true, false}) {
       SCOPED_TRACE(testing::Message() << "seed " << seed << ", fusion " << fusion);
       const Context::Scope use{same_devices({.fusion = fusion})};
@@ -370,6 +374,21 @@ TEST_P(RandomGraphs, AgreeWithTheHostModelFusedOrNotAndInChunks) {
     RandomGraph graph(seed);
     const Context::Scope use{same_devices({.max_memory = graph.little_memory()})};
     graph.run(50);
+  }
+}
+
+TEST_P(RandomGraphs, AgreeWithTheHostModelInThreadsThatShareAContext) {
+  for (std::uint64_t seed = first_seed(); seed < end_of_seeds() && !HasFailure(); ++seed) {
+    const Context small = same_devices({.max_memory = RandomGraph(seed).little_memory()});
+    for (const Context* shared : {&std::as_const(context), &small}) {
+      in_threads(context, 3, [&](int /*thread*/) {
+        SCOPED_TRACE(testing::Message()
+                     << "seed " << seed << ", little memory " << (shared == &small));
+        RandomGraph graph(seed);
+        const Context::Scope use{*shared};
+        graph.run(50);
+      });
+    }
   }
 }
 

@@ -17,6 +17,15 @@ TEST_P(Threads, ShareASkeletonFromAColdStart) {
   });
 }
 
+TEST_P(Threads, CalculateWithScalarsOfTheirOwn) {
+  in_threads(context, 8, [&](int thread) {
+    for (std::size_t round = 0; round < 20; ++round) {
+      const std::vector<int> data = numbers(1000 + round, thread);
+      ASSERT_EQ((sum(Vector<int>(data)) / 2).value(), host::sum(data) / 2);
+    }
+  });
+}
+
 TEST_P(Threads, ReadOneDeferredResult) {
   const std::vector<int> expected = host::affine(numbers(10'007), 2, 1);
   for (int round = 0; round < 10; ++round) {
