@@ -87,9 +87,11 @@ install_python_packages() {
   "$venv/bin/pip" install --quiet --disable-pip-version-check "$@"
 }
 
-# Runs the tests of a GoogleTest program that match a filter, on all cores.
+# Runs the tests of a GoogleTest program that match a filter, on all cores. A third argument gives
+# each core so many processes, one after the other.
 run_in_shards() {
-  seq 0 $((jobs - 1)) | xargs -P "$jobs" -I @ env GTEST_TOTAL_SHARDS="$jobs" GTEST_SHARD_INDEX=@ \
+  local shards=$((jobs * ${3:-1}))
+  seq 0 $((shards - 1)) | xargs -P "$jobs" -I @ env GTEST_TOTAL_SHARDS="$shards" GTEST_SHARD_INDEX=@ \
     "$1" --gtest_brief=1 --gtest_filter="$2"
 }
 

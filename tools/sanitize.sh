@@ -23,7 +23,12 @@ case ${1:-} in
     exit 2
     ;;
 esac
-[[ ${2:-} != all ]] || files=''
+turns=1
+if [[ ${2:-} == all ]]; then
+  files=''
+  # A sanitizer keeps every stack that it has seen, which over many tests would fill the memory.
+  turns=12
+fi
 
 export POCL_CACHE_DIR=$build/tests/cache/pocl OSSICLE_CACHE_DIR=off OSSICLE_TEST_SANITIZED=1
 build=$build/sanitize/$1
@@ -33,4 +38,4 @@ cmake --build "$build" --parallel "$jobs" --target ossicle-tests
 
 # shellcheck source=tests/sanitizers/options.sh
 source "$root/tests/sanitizers/options.sh"
-run_in_shards "$build/tests/ossicle-tests" '-*LargeSizes.*:Soak.*'
+run_in_shards "$build/tests/ossicle-tests" '-*LargeSizes.*:Soak.*' "$turns"

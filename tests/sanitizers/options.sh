@@ -2,6 +2,5 @@
 # Clang's headers poison memory that its libraries, which have no sanitizer, go on to use.
 export ASAN_OPTIONS=allow_user_poisoning=0:allocator_may_return_null=1
 export LSAN_OPTIONS=suppressions=$root/tests/sanitizers/leaks.txt:print_suppressions=0
-# A build in the driver outlasts a shorter history, and a lost stack matches no suppression.
-export TSAN_OPTIONS=suppressions=$root/tests/sanitizers/threads.txt:allocator_may_return_null=1:history_size=7
+export TSAN_OPTIONS=suppressions=$root/tests/sanitizers/threads.txt:allocator_may_return_null=1
 export UBSAN_OPTIONS=print_stacktrace=1
