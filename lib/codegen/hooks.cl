@@ -184,6 +184,14 @@ struct osc_folding;
     OSC_PREFETCH((size_t)(from) + line, ahead)                                    \
   }
 
+// A function's view at a position, but a row further on: it may read its neighbours there first.
+#define OSC_LONGEST_LEAD 16384
+#define OSC_PREFETCH_NEAR(view, position, row, ahead)                                    \
+  {                                                                                      \
+    const ulong osc_near = position + (row < OSC_LONGEST_LEAD ? row : OSC_LONGEST_LEAD); \
+    if (osc_near < view.size) OSC_PREFETCH_PACK(view.data + osc_near, ahead)             \
+  }
+
 // An element that is read as a whole becomes a few wide integers, which vector code must gather.
 #define OSC_DEFINE_READER(name, type, word)                      \
   OSC_INLINE type name(global const type* from, ulong i) {       \

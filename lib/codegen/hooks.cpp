@@ -38,6 +38,7 @@ class HookWriter {
         stages_(hook, interface, given, side.number) {
     for (std::size_t k = 0; k < given.size(); ++k) add_given(k, given[k]);
     for (std::size_t k = 0; k < hook.leaves.size(); ++k) add_leaf(k);
+    if (!kernel.head.gpu && side.kind == Side::Kind::load) prefetch_views();
     for (std::size_t k = 0; k < hook.sinks.size(); ++k) add_sink(k);
     if (!hook.results.empty()) add_results();
     if (!hook.folds.empty()) add_folds();
@@ -235,6 +236,32 @@ class HookWriter {
     pack_.before += text("  OSC_READ_PACK(pack", k, ", ", type.code, ", ",
                          interface_.pack_word(type), ", ", from, " + i)\n");
     pack_.arguments += text(", pack", k, ".item[k]");
+  }
+
+  bool is_position(const Port& port) const {
+    if (port.kind != Port::Kind::leaf) return false;
+    const Hook::Leaf::Kind kind = hook_.leaves[port.index].kind;
+    return kind == Hook::Leaf::Kind::position || kind == Hook::Leaf::Kind::point;
+  }
+
+  /// A function of a position mostly reads its views near that position.
+  void prefetch_views() {
+    constexpr std::size_t largest_element = 16;
+    std::span<const Port> inputs(hook_.inputs.data(), hook_.inputs.size());
+    for (const Hook::Stage& stage : hook_.stages) {
+      const Code& code = interface_.code(stage.use);
+      const bool is_placed = std::ranges::any_of(
+          inputs.first(code.inputs), [&](const Port& port) { return is_position(port); });
+      inputs = inputs.subspan(code.inputs);
+      for (std::size_t k = code.inputs; is_placed && k < code.module.parameters.size(); ++k) {
+        const Parameter& view = code.module.parameters[k];
+        if (view.kind != Parameter::Kind::view || view.written || view.type.size > largest_element)
+          continue;
+        const std::string value = text('(', interface_.argument(stems::extra, stage.use, k), ')');
+        prefetches_ += text(" OSC_PREFETCH_NEAR(", value, ", ", side_.stems.first, " + (i), ",
+                            view.view_rank > 1 ? value + ".columns" : "0", ", ahead)");
+      }
+    }
   }
 
   void add_sink(std::size_t k) {

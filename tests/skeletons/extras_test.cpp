@@ -76,6 +76,23 @@ TEST_P(Extras, PointersAndViewsRead) {
   }
 }
 
+TEST_P(Extras, AFunctionOfAPositionReadsViewsOfAnySizeAndType) {
+  const Map<int(Index)> map{R"(
+    int func(Index i, bool_vector_t odd, int3_matrix_t wide, uchar_volume_t small, float_vector_t none) {
+      return get(odd, i) + get(wide, 0, i).z + get(small, 0, 0, i % 2) + none.size;
+    })"};
+  constexpr std::size_t size = 20'001;
+  Vector<bool> odd(size);
+  Matrix<int3> wide(1, size);
+  for (std::size_t i = 0; i < size; ++i) {
+    odd[i] = i % 2 == 1;
+    wide(0, i) = {0, 0, static_cast<int>(100 * i)};
+  }
+  const Volume<uchar> small(1, 1, 2, std::vector<uchar>{10, 20});
+  EXPECT_TRUE(holds(map(indices(size), odd, wide, small, Vector<float>()),
+                    tabulate<int>(size, [](std::size_t i) { return 100 * i + 10 + i % 2 * 11; })));
+}
+
 TEST_P(Extras, ViewsWriteAndKeepTheRest) {
   const Map<int(int)> map{R"(
     int func(int v, int_vector_t vector, int_matrix_t matrix, int_volume_t volume) {
