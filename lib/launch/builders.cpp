@@ -1,6 +1,5 @@
 #include "launch/builders.hpp"
 
-#include <system_error>
 #include <thread>
 
 #include <ossicle/detail/rehearsal.hpp>
@@ -35,7 +34,7 @@ class Builders {
     helpers.reserve(threads);
     try {
       for (; helping_ + 1 < threads; ++helping_) helpers.emplace_back([this] { help(); });
-    } catch (const std::system_error&) {
+    } catch (const std::exception&) {
       // The system has no more threads to give, so these take the remaining lists too.
       log("building with ", helping_ + 1, " of ", threads, " threads");
     }
