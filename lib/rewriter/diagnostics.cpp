@@ -38,13 +38,17 @@ bool is_text(const clang::SourceManager& sources, clang::SourceLocation location
               .contains('\0');
 }
 
-/// For a type that may be a struct of the program's.
+/// For a type that the source does not know, such as a struct of the program's.
 std::string advice_on_type(const clang::Diagnostic& diagnostic, const std::string& message) {
   namespace diag = clang::diag;
   const unsigned id = diagnostic.getID();
   const std::vector<std::string> pieces = split(message, "'");
   if (pieces.size() < 2) return "";
   std::string name = pieces[1];
+  if (name == "half_window" || name == "half_line") {
+    return "\nnote: there are no windows or lines of halves. Use those of floats, and pass "
+           "ops::cast<float>(x)";
+  }
   const bool is_capital = name[0] >= 'A' && name[0] <= 'Z';
   const std::size_t tag = name.find("struct ");
   if (id == diag::err_typecheck_decl_incomplete_type && tag != std::string::npos) {

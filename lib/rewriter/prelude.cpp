@@ -177,18 +177,24 @@ void Prelude::add_view(const std::string& name) {
     using ossicle::text;
     const std::string overloaded = "__attribute__((overloadable)) ";
     const std::string head = text(name, " view, ", kind.indices);
-    const std::string place = text("view.data[", kind.offset, ']');
+    // Any device can store halves, but few can hold one in a variable.
+    const bool is_half = element == "half";
+    const std::string value = is_half ? "float" : element;
+    const std::string load = is_half ? text("vload_half(", kind.offset, ", view.data)")
+                                     : text("view.data[", kind.offset, ']');
+    const std::string store =
+        is_half ? text("vstore_half_rte(value, ", kind.offset, ", view.data)") : load + " = value";
     items_.push_back({name,
                       text("typedef struct { global ", element, "* data; long ", kind.sizes, "; } ",
                            name, ";\n"),
                       is_struct ? std::vector{element} : std::vector<std::string>{}});
     items_.push_back({"get",
-                      text(overloaded, element, " get(", head, ") { const ", element,
-                           " none[1] = {}; return (", kind.check, ") ? ", place, " : none[0]; }\n"),
+                      text(overloaded, value, " get(", head, ") { const ", value,
+                           " none[1] = {}; return (", kind.check, ") ? ", load, " : none[0]; }\n"),
                       {name, "osc_check_index"}});
     items_.push_back({"set",
-                      text(overloaded, "void set(", head, ", ", element, " value) { if (",
-                           kind.check, " && osc_check_passed()) ", place, " = value; }\n"),
+                      text(overloaded, "void set(", head, ", ", value, " value) { if (", kind.check,
+                           " && osc_check_passed()) ", store, "; }\n"),
                       {name, "osc_check_index", "osc_check_passed"}});
   }
 }
@@ -196,7 +202,8 @@ void Prelude::add_view(const std::string& name) {
 void Prelude::add_accessors(const std::string& name) {
   const std::string element = name.substr(0, name.rfind('_'));
   const bool is_struct = structs_.contains(element);
-  if (!is_struct && !built_in_type(element)) return;
+  // A kernel holds their elements in variables, which rules out halves.
+  if (element == "half" || (!is_struct && !built_in_type(element))) return;
   for (const Accessor& accessor : accessors) {
     Item item{for_element(accessor.name, element), for_element(accessor.text, element) + '\n',
               split(for_element(accessor.needs, element), " ")};

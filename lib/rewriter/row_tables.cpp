@@ -142,6 +142,8 @@ class Finder {
 std::optional<RowTables> find_row_tables(const Unit& unit, const Functions& functions,
                                          const Module& module) {
   const auto is_table = [](const Parameter& parameter) {
+    // A half cannot be passed by value.
+    if (parameter.type.name == "half") return false;
     return parameter.kind == Parameter::Kind::global ||
            (parameter.kind == Parameter::Kind::view && parameter.view_rank == 1);
   };

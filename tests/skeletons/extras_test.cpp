@@ -1,5 +1,7 @@
 // Extra arguments of every kind.
 
+#include <ossicle/half.hpp>
+
 #include "support/support.hpp"
 
 namespace ossicle::test {
@@ -109,6 +111,34 @@ TEST_P(Extras, ViewsWriteAndKeepTheRest) {
   EXPECT_TRUE(holds(matrix, {7, 20, 7, 7, 21, 7}));
   EXPECT_TRUE(holds(volume, {8, 8, 30, 8, 8, 8, 31, 8}));
   EXPECT_TRUE(holds(result, {-1, 0}));
+}
+
+TEST_P(Extras, ViewsOfHalvesGiveFloats) {
+  const Map<float(IndexPoint)> map{R"(
+    float func(IndexPoint p, half_vector_t of_row, half_matrix_t cells, float_vector_t of_column) {
+      return get(of_row, p.y) + get(cells, p.y, p.x) + get(of_column, p.x);
+    })"};
+  constexpr std::size_t rows = 7;
+  constexpr std::size_t columns = 301;
+  const auto of_row = tabulate<Half>(rows, [](std::size_t i) { return Half(1024.0 * i); });
+  const auto cells =
+      tabulate<Half>(rows * columns, [](std::size_t i) { return Half(i % 99 / 4.0); });
+  const auto of_column = tabulate<float>(columns, [](std::size_t i) { return i; });
+  EXPECT_TRUE(holds(map(indices(rows, columns), Vector<Half>(of_row),
+                        Matrix<Half>(rows, columns, cells), Vector<float>(of_column)),
+                    tabulate<float>(rows * columns, [&](std::size_t i) {
+                      return of_row[i / columns] + cells[i] + of_column[i % columns];
+                    })));
+}
+
+TEST_P(Extras, ViewsOfHalvesRoundWhatIsSet) {
+  const Map<void(Index)> put{
+      "void func(Index i, half_vector_t to, float first) { set(to, i, first + i); }"};
+  Vector<Half> to(5, Half(7));
+  put(indices(4), out(to), 2048);
+  EXPECT_TRUE(holds(tabulate<float>(5, [&](std::size_t i) { return to.get(i); }),
+                    {2048, 2048, 2050, 2052, 7}));
+  EXPECT_THROW((put(indices(6), out(to), 0), to.read()), IndexError);
 }
 
 TEST_P(Extras, ALeadingOutThatIsAlsoAnExtraIsReadWithItsOldContents) {

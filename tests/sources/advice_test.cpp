@@ -23,6 +23,13 @@ TEST(SourceAdvice, NamesUsesForAStructThatOnlyAnExtraHas) {
   }
 }
 
+TEST(SourceAdvice, NamesTheCastForWindowsAndLinesOfHalves) {
+  for (const char* source : {"int func(half_window w) { return at(w, 1); }",
+                             "int func(half_line a, half_line b) { return get(a, 0); }"}) {
+    EXPECT_TRUE(mentions(error_of(source), {"<source>:1:10", "ops::cast<float>"})) << source;
+  }
+}
+
 TEST(SourceAdvice, FitsThePragma) {
   const auto with = [](const char* pragma) {
     return error_of(std::string("#pragma ") + pragma + "\nint func(int v) { return v; }");
