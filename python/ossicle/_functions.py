@@ -317,5 +317,17 @@ def _distinct() -> Unique:
 
 
 @implements
-def unique(ar: Array) -> Array:
-    return _distinct()(sort(ar, None))
+def unique(
+    ar: Array, return_index: bool = False, return_inverse: bool = False, return_counts: bool = False
+) -> Array | tuple[Array, ...]:
+    places = argsort(ar, None) if return_index else None
+    ordered = sort(ar, None) if places is None else ar.take(places)
+    values = _distinct()(ordered)
+    results = [values]
+    if places is not None:
+        results.append(places.take(searchsorted(ordered, values)))
+    if return_inverse:
+        results.append(searchsorted(values, ar))
+    if return_counts:
+        results.append(searchsorted(ordered, values, "right") - searchsorted(ordered, values))
+    return tuple(results) if len(results) > 1 else values

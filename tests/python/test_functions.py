@@ -41,6 +41,22 @@ def test_nans_are_sorted_last_and_count_as_one():
     like_numpy(lambda x: (np.sort(x), np.unique(x)), np.tile(awkward(np.dtype("f4")), 2))
 
 
+@pytest.mark.parametrize(
+    "x",
+    [
+        np.tile(awkward(np.dtype("f4")), 2),
+        np.array([0.0, -0.0, -np.nan, 1.0, np.nan, 0.0]),
+        np.arange(600).reshape(20, 30) ** 2 % 37,
+        np.array([True, False, True]),
+        np.zeros(0, "i2"),
+    ],
+    ids=["floats", "signs", "matrix", "bools", "empty"],
+)
+def test_unique_gives_places_and_counts(x):
+    like_numpy(lambda x: np.unique(x, True, True, True), x)
+    like_numpy(lambda x: np.unique(x, return_counts=True), x)
+
+
 @pytest.mark.parametrize("given", [(5,), (7, -2, -3), (0, 1, 0.1), (3, 1), (1, 9, 3, "f4")])
 def test_arange(given):
     assert_same(oss.arange(*given), np.arange(*given))
