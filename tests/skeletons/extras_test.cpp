@@ -120,9 +120,10 @@ TEST_P(Extras, ViewsOfHalvesGiveFloats) {
     })"};
   constexpr std::size_t rows = 7;
   constexpr std::size_t columns = 301;
-  const auto of_row = tabulate<Half>(rows, [](std::size_t i) { return Half(1024.0 * i); });
-  const auto cells =
-      tabulate<Half>(rows * columns, [](std::size_t i) { return Half(i % 99 / 4.0); });
+  const auto of_row =
+      tabulate<Half>(rows, [](std::size_t i) { return Half(1024.0 * static_cast<double>(i)); });
+  const auto cells = tabulate<Half>(
+      rows * columns, [](std::size_t i) { return Half(static_cast<double>(i % 99) / 4); });
   const auto of_column = tabulate<float>(columns, [](std::size_t i) { return i; });
   EXPECT_TRUE(holds(map(indices(rows, columns), Vector<Half>(of_row),
                         Matrix<Half>(rows, columns, cells), Vector<float>(of_column)),
