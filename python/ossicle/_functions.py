@@ -324,10 +324,11 @@ def unique(
     ordered = sort(ar, None) if places is None else ar.take(places)
     values = _distinct()(ordered)
     results = [values]
+    starts = searchsorted(ordered, values) if return_index or return_counts else None
     if places is not None:
-        results.append(places.take(searchsorted(ordered, values)))
+        results.append(places.take(starts))
     if return_inverse:
         results.append(searchsorted(values, ar))
     if return_counts:
-        results.append(searchsorted(ordered, values, "right") - searchsorted(ordered, values))
+        results.append(searchsorted(ordered, values, "right") - starts)
     return tuple(results) if len(results) > 1 else values
