@@ -45,9 +45,9 @@ std::string advice_on_type(const clang::Diagnostic& diagnostic, const std::strin
   const std::vector<std::string> pieces = split(message, "'");
   if (pieces.size() < 2) return "";
   std::string name = pieces[1];
-  if (name == "half_window" || name == "half_line") {
-    return "\nnote: there are no windows or lines of halves. Use those of floats, and pass "
-           "ops::cast<float>(x)";
+  if (name == "half_window" &&
+      (id == diag::err_unknown_typename || id == diag::err_unknown_typename_suggest)) {
+    return "\nnote: there are no windows of halves. Use float_window, and pass ops::cast<float>(x)";
   }
   const bool is_capital = name[0] >= 'A' && name[0] <= 'Z';
   const std::size_t tag = name.find("struct ");

@@ -56,8 +56,23 @@ constexpr ViewKind view_kinds[] = {
      "osc_check_index(plane, view.planes, 3) & osc_check_index(row, view.rows, 2) & "
      "osc_check_index(column, view.columns, 1)"}};
 
-/// What a Stencil or AllPairs function reads its inputs with. `@` stands for the element type, and
-/// `$` for the type that it is stored as.
+// Any device can store halves, but few can hold one in a variable, so they are handed over as
+// floats.
+std::string value_of(const std::string& element) { return element == "half" ? "float" : element; }
+
+std::string load_of(const std::string& element, const char* pointer, const char* index) {
+  return element == "half" ? text("vload_half(", index, ", ", pointer, ')')
+                           : text(pointer, '[', index, ']');
+}
+
+std::string store_of(const std::string& element, const char* pointer, const char* index) {
+  return element == "half" ? text("vstore_half_rte(value, ", index, ", ", pointer, ')')
+                           : text(pointer, '[', index, "] = value");
+}
+
+/// What a Stencil or AllPairs function reads its inputs with. `@` stands for the element type, `$`
+/// for the type that it is stored as, `%` for the one that it is read as, and `^` for a line's
+/// read.
 struct Accessor {
   const char* name;
   const char* needs;
@@ -87,9 +102,9 @@ constexpr Accessor accessors[] = {
      "return (IndexPoint){w.osc_frame.x, w.osc_frame.y, w.osc_frame.z}; }"},
     {"@_line", "", "typedef struct { global const $* data; long size, stride; } @_line;"},
     {"get", "@_line osc_check_index",
-     "__attribute__((overloadable)) @ get(@_line line, long index) { "
-     "const @ none[1] = {}; "
-     "return osc_check_index(index, line.size, 0) ? line.data[index * line.stride] : none[0]; }"}};
+     "__attribute__((overloadable)) % get(@_line line, long index) { "
+     "const % none[1] = {}; "
+     "return osc_check_index(index, line.size, 0) ? ^ : none[0]; }"}};
 
 constexpr const char* element_macro = "OSSICLE_ELEMENT";
 
@@ -101,6 +116,10 @@ std::string for_element(std::string_view pattern, const std::string& element,
       result += element + (pattern.substr(k + 1).starts_with('_') ? paste : "");
     } else if (pattern[k] == '$') {
       result += element == "bool" ? "uchar" : element;
+    } else if (pattern[k] == '%') {
+      result += value_of(element);
+    } else if (pattern[k] == '^') {
+      result += load_of(element, "line.data", "index * line.stride");
     } else {
       result += pattern[k];
     }
@@ -177,13 +196,9 @@ void Prelude::add_view(const std::string& name) {
     using ossicle::text;
     const std::string overloaded = "__attribute__((overloadable)) ";
     const std::string head = text(name, " view, ", kind.indices);
-    // Any device can store halves, but few can hold one in a variable.
-    const bool is_half = element == "half";
-    const std::string value = is_half ? "float" : element;
-    const std::string load = is_half ? text("vload_half(", kind.offset, ", view.data)")
-                                     : text("view.data[", kind.offset, ']');
-    const std::string store =
-        is_half ? text("vstore_half_rte(value, ", kind.offset, ", view.data)") : load + " = value";
+    const std::string value = value_of(element);
+    const std::string load = load_of(element, "view.data", kind.offset);
+    const std::string store = store_of(element, "view.data", kind.offset);
     items_.push_back({name,
                       text("typedef struct { global ", element, "* data; long ", kind.sizes, "; } ",
                            name, ";\n"),
@@ -202,8 +217,8 @@ void Prelude::add_view(const std::string& name) {
 void Prelude::add_accessors(const std::string& name) {
   const std::string element = name.substr(0, name.rfind('_'));
   const bool is_struct = structs_.contains(element);
-  // A kernel holds their elements in variables, which rules out halves.
-  if (element == "half" || (!is_struct && !built_in_type(element))) return;
+  // A Stencil's kernels hold the cells of a window in variables.
+  if (name == "half_window" || (!is_struct && !built_in_type(element))) return;
   for (const Accessor& accessor : accessors) {
     Item item{for_element(accessor.name, element), for_element(accessor.text, element) + '\n',
               split(for_element(accessor.needs, element), " ")};

@@ -1,5 +1,7 @@
 // AllPairs with other element types, and with functions that are not pure.
 
+#include <ossicle/half.hpp>
+
 #include "all_pairs/pairings.hpp"
 
 struct Match {
@@ -125,6 +127,17 @@ TEST_P(AllPairsFunctions, WorkItemsCountColumnsAndThePartsRows) {
     }
   }
   EXPECT_TRUE(holds(where(Matrix<int>(7, 2), Matrix<int>(2, columns)), expected));
+}
+
+TEST_P(AllPairsFunctions, ReadLinesOfHalvesAsFloats) {
+  const AllPairs<float(Half, Half)> product{R"(float func(half_line row, half_line column) {
+    float total = 0;
+    for (long k = 0; k < row.size; ++k) total += get(row, k) * get(column, k);
+    return total;
+  })"};
+  const Matrix<Half> a{{0.5, 2.0}, {-3.0, 4.0}};
+  const Matrix<Half> b{{1.0, 8.0, 0.25}, {10.0, 0.0, -1.0}};
+  EXPECT_TRUE(holds(product(a, b), {20.5F, 4.0F, -1.875F, 37.0F, -24.0F, -4.75F}));
 }
 
 }  // namespace

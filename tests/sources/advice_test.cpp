@@ -23,11 +23,12 @@ TEST(SourceAdvice, NamesUsesForAStructThatOnlyAnExtraHas) {
   }
 }
 
-TEST(SourceAdvice, NamesTheCastForWindowsAndLinesOfHalves) {
-  for (const char* source : {"int func(half_window w) { return at(w, 1); }",
-                             "int func(half_line a, half_line b) { return get(a, 0); }"}) {
-    EXPECT_TRUE(mentions(error_of(source), {"<source>:1:10", "ops::cast<float>"})) << source;
-  }
+TEST(SourceAdvice, NamesTheCastForAWindowOfHalves) {
+  EXPECT_TRUE(mentions(error_of("int func(half_window w) { return at(w, 1); }"),
+                       {"<source>:1:10", "ops::cast<float>"}));
+  const std::string of_variable = error_of("int func(int v) { return v + half_window; }");
+  EXPECT_TRUE(mentions(of_variable, {"undeclared identifier 'half_window'"}));
+  EXPECT_FALSE(mentions(of_variable, {"ops::cast"}));
 }
 
 TEST(SourceAdvice, FitsThePragma) {
