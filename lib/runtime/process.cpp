@@ -117,13 +117,16 @@ void Lock::afterwards(std::function<void()> step) {
 
 // During exit, the drivers must not shut down under a thread that is using them.
 Unlocked::Unlocked() : depth_(exiting() ? 0 : std::exchange(lock_depth, 0)) {
-  if (depth_ > 0) lock_state().mutex.unlock();
+  if (depth_ == 0) return;
+  steps_ = std::exchange(steps_afterwards, nullptr);
+  lock_state().mutex.unlock();
 }
 
 Unlocked::~Unlocked() {
   if (depth_ == 0) return;
   lock_state().mutex.lock();
   lock_depth = depth_;
+  steps_afterwards = steps_;
 }
 
 bool exiting() { return exit_began.load(std::memory_order_relaxed); }

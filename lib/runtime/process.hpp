@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <vector>
 
 namespace ossicle::runtime {
 
@@ -51,6 +52,9 @@ class Unlocked {
 
  private:
   unsigned depth_;
+  /// Those of `Lock::afterwards`. They take the Lock, so they must not run at the end of one that
+  /// is taken in between: its taker may by then have what another holder of the Lock waits for.
+  std::vector<std::function<void()>>* steps_ = nullptr;
 };
 
 /// True once the process has begun to exit, and in a forked child. From then on a driver may have

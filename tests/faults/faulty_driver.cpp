@@ -5,6 +5,9 @@
 #include <dlfcn.h>
 
 #include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
 
 #define REAL(function) real<&(function)>(#function)
 
@@ -74,6 +77,16 @@ std::ptrdiff_t memory_references() { return references; }
 }  // namespace ossicle::test
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): they vary between headers.
+
+// Under another name, a platform is treated with that driver's precautions.
+cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info what, size_t room, void* value,
+                         size_t* size) {
+  const char* name = what == CL_PLATFORM_NAME ? std::getenv("OSSICLE_TEST_PLATFORM") : nullptr;
+  if (name == nullptr) return REAL(clGetPlatformInfo)(platform, what, room, value, size);
+  if (size != nullptr) *size = std::strlen(name) + 1;
+  if (value != nullptr) std::snprintf(static_cast<char*>(value), room, "%s", name);
+  return CL_SUCCESS;
+}
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* host,
                       cl_int* status) {

@@ -55,6 +55,28 @@ TEST_P(Waiting, ReadsAndFiltersLeaveOtherThreadsFree) {
   expect_others_to_go_on(Fault::read, [&] { EXPECT_EQ(even(x).size(), evens); });
 }
 
+// On NVIDIA's driver the others must wait for the read, and hold the library's lock meanwhile. The
+// read also frees a std::vector, for which it needs that lock.
+TEST_P(Waiting, AReadThatFreesItsInputEndsWhileOtherThreadsUpload) {
+  const auto other_read = [&] {
+    const Context::Scope use{context};
+    const Vector<int> x(elements);
+    x.upload();
+    return affine(x, 1, 3).get(5);
+  };
+  other_read();
+  const Vector<int> y =
+      subtract(Vector<int>(host::affine(elements, 2, 2)), Vector<int>(std::vector(elements)));
+  std::vector<std::future<int>> others;
+  const Meanwhile meanwhile(Fault::read, [&] {
+    others.push_back(std::async(std::launch::async, other_read));
+    others.back().wait_for(std::chrono::milliseconds(100));
+  });
+  EXPECT_EQ(y.get(9), elements[9] + 2);
+  EXPECT_FALSE(others.empty());
+  for (std::future<int>& other : others) EXPECT_EQ(other.get(), elements[5] + 3);
+}
+
 TEST_P(Waiting, FilterAndGatherWaitOnlyForTheHost) {
   const Vector<int> x = on_devices(elements);
   const Vector<int> order = on_devices(tabulate<int>(5000, [](std::size_t i) { return 4999 - i; }));
