@@ -101,7 +101,7 @@ std::string Drivers::how_to_register(const std::string& name, const std::string&
   return text("As root:\n  mkdir -p ", folder, " && echo ", library, " > ", folder, '/', name,
               "\nOr without root:\n  mkdir -p ~/.opencl && echo ", library, " > ~/.opencl/", name,
               listed_.empty() ? "" : text("\n  cp ", folder, "/*.icd ~/.opencl"),
-              "\n  export OCL_ICD_VENDORS=~/.opencl");
+              "\n  export OCL_ICD_VENDORS=~/.opencl/");  // CUDA's loader needs the slash
 }
 
 // Containers get NVIDIA's libraries and device files from their host, but not its `.icd` file.

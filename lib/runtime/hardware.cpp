@@ -1,6 +1,7 @@
 #include "runtime/hardware.hpp"
 
 #include <atomic>
+#include <cstdlib>
 #include <map>
 #include <utility>
 
@@ -61,6 +62,17 @@ Statics compilers_statics;
 Statics& parsers_statics(const DeviceInfo& device) {
   static auto* const by_platform = new std::map<std::string, Statics>;
   return (*by_platform)[device.platform];
+}
+
+/// The loader that comes with CUDA ends the environment's own list of drivers at its first colon.
+/// The processes that this one starts would then lack the other drivers, and their GPUs.
+std::vector<cl::Platform> list_platforms() {
+  char* const drivers = std::getenv("OCL_ICD_FILENAMES");
+  const std::string whole = drivers != nullptr ? drivers : "";
+  std::vector<cl::Platform> platforms;
+  cl::Platform::get(&platforms);
+  if (drivers != nullptr && whole != drivers) whole.copy(drivers, whole.size());
+  return platforms;
 }
 
 /// Some drivers pad their strings.
@@ -302,8 +314,7 @@ const std::vector<Hardware*>& all_hardware() {
   std::vector<Diagnosis::Problem>& problems = problems_found();
   problems.clear();
   // Both lists stay empty on failure, so a platform without devices is skipped.
-  std::vector<cl::Platform> platforms;
-  cl::Platform::get(&platforms);
+  const std::vector<cl::Platform> platforms = list_platforms();
   for (std::size_t p = 0; p < platforms.size(); ++p) {
     std::vector<cl::Device> devices;
     platforms[p].getDevices(CL_DEVICE_TYPE_ALL, &devices);

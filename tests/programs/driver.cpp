@@ -65,6 +65,12 @@ void driver::fail_launches(bool fail) { launches_fail = fail; }
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): they vary between headers.
 
 cl_int clGetPlatformIDs(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
+  if (behaves_as("cuts-the-list-of-drivers")) {
+    const cl_int status = REAL(clGetPlatformIDs)(room, platforms, count);
+    char* const drivers = std::getenv("OCL_ICD_FILENAMES");
+    if (drivers != nullptr) drivers[std::strcspn(drivers, ":")] = '\0';
+    return status;
+  }
   if (!behaves_as("has-an-empty-platform-first")) {
     return REAL(clGetPlatformIDs)(room, platforms, count);
   }

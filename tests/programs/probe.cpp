@@ -78,6 +78,7 @@ void devices() {
   print("treated_as", kinds);
   print("count", std::to_string(Context::current().device_count()));
   print("first", Context::current().devices().front().selector);
+  if (const char* drivers = std::getenv("OCL_ICD_FILENAMES")) print("drivers", drivers);
 }
 
 class DecimalCommas : public std::numpunct<char> {

@@ -85,7 +85,8 @@ def test_multiprocessing_gives_a_result_or_a_clear_error(tmp_path):
     assert done.stdout.split() == ["10", "6", "10", "True"], done.stderr
 
 
-def test_without_a_driver_the_error_says_what_to_install(tmp_path):
+def test_without_a_driver_the_error_says_what_to_install(tmp_path, monkeypatch):
+    monkeypatch.delenv("OCL_ICD_FILENAMES", raising=False)
     done = run(tmp_path, "import ossicle; print(ossicle.arange(3))", OCL_ICD_VENDORS=str(tmp_path))
     assert "DeviceError" in done.stderr
     assert "pip install 'ossicle[cpu]'" in done.stderr

@@ -133,6 +133,14 @@ TEST(Processes, LeaveOutAcceleratorsAndAnIntegratedGpuBesideACard) {
   }
 }
 
+TEST(Processes, KeepTheListOfDriversThatALoaderCuts) {
+  const char* own = std::getenv("OCL_ICD_FILENAMES");
+  const std::string drivers = std::string(own != nullptr ? own : "libnone.so") + ":libother.so";
+  const Outcome outcome =
+      probe({"devices"}, {"PROBE_DRIVER=cuts-the-list-of-drivers", "OCL_ICD_FILENAMES=" + drivers});
+  EXPECT_EQ(outcome["drivers"], drivers) << outcome;
+}
+
 TEST(Processes, RefuseADriverThatIsKnownToComputeWrongly) {
   const Outcome outcome = probe({"dot"}, {"PROBE_DRIVER=old-rusticl", "OSSICLE_DEVICES"});
   EXPECT_TRUE(mentions(outcome["DeviceError"], {"rusticl", "25.0.7", "26.1"})) << outcome;
