@@ -76,4 +76,5 @@ def test_pyopencl_goes_both_ways(is_shared):
         assert_same(result.T.to_pyopencl(queue).get(), (X[::-1, 1:] - X[0, 1:]).T)
         assert_same(result.to_pyopencl().get(), X[::-1, 1:] - X[0, 1:])
         if is_shared and not context.devices[0].shares_host_memory:
-            assert context.stats().bytes_downloaded == 0
+            # Each export waits for its result by reading one element.
+            assert context.stats().bytes_downloaded <= 2 * X.itemsize

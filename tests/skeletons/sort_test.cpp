@@ -91,6 +91,12 @@ TEST_P(SortTest, NeedsOneSpareCopyAndOneExchange) {
   const Vector<int> expected = positions(size);
   const std::size_t bytes = size * sizeof(int);
   const bool one_kind = context.devices().front().kind == context.devices().back().kind;
+  // The portable radix sort has rows of counts for each of a card's many compute units.
+  const DeviceInfo first = context.devices().front();
+  const bool looks_back =
+      first.platform.starts_with("NVIDIA") && std::getenv("OSSICLE_VENDOR_PATHS") == nullptr;
+  const std::size_t counts =
+      first.kind == DeviceKind::gpu && !looks_back ? first.compute_units * 17 * 1024 : 0;
   for (const bool radix : {true, false}) {
     Vector<int> x = on_devices(keys);
     start_counting();
@@ -102,7 +108,7 @@ TEST_P(SortTest, NeedsOneSpareCopyAndOneExchange) {
     const std::size_t summary = radix ? bytes / 200 : 0;
     EXPECT_LE(bytes_moved(stats), device_count() > 1 ? bytes - 1 : summary);
     if (!one_kind) continue;
-    EXPECT_LT(stats.peak_bytes_allocated, bytes / 100 * 215);
+    EXPECT_LT(stats.peak_bytes_allocated, bytes / 100 * 215 + (radix ? counts : 0));
     EXPECT_LT(stats.bytes_downloaded + stats.bytes_uploaded, 1000 + summary);
   }
 }
