@@ -1,11 +1,13 @@
-// Simple built-in functions, as the instructions that they are. PoCL links in only those that a
-// program does not define. Its own take up to 20 instructions, and its version 5 makes vector code
-// before it knows what they do.
+// Simple built-in functions, as the instructions that they are. PoCL's own take up to 20
+// instructions, and its version 5 makes vector code before it knows what they do.
+//
+// `enable_if` makes each a further overload, which is preferred and has a symbol of its own. PoCL 7
+// cannot link a function of its library that calls a symbol which the program defines too.
 //
 // `items_of` cuts this file up, and `maths_for` picks what a kernel names.
 
 //: osc_own
-#define OSC_OWN __attribute__((overloadable, always_inline))
+#define OSC_OWN __attribute__((overloadable, always_inline, enable_if(1, "")))
 #define OSC_OF_1(name, of_float, of_double)           \
   OSC_OWN float name(float a) { return of_float(a); } \
   OSC_OWN double name(double a) { return of_double(a); }

@@ -188,6 +188,18 @@ TEST_F(SourceMaths, KeepTheSimpleFunctionsOfOpenCL) {
   EXPECT_TRUE(holds(check(Vector<float>(100)), std::vector<int>(100, 255)));
 }
 
+// PoCL builds the second of each pair from the first.
+TEST_F(SourceMaths, StandBesideTheDriversFunctionsThatNeedThem) {
+  const Map<int(float)> check{R"(int func(float z) {
+    const int i = z;
+    return (max(i, 3) == 3 && min(i, 3) == 0 && convert_short_sat(i + 40000) == 32767) +
+           2 * (fabs(z - 2) == 2 && maxmag(z - 3, z + 2) == -3) +
+           4 * (floor(z + 1.5f) == 1 && convert_int_rtn(z - 0.5f) == -1) +
+           8 * (sqrt(z + 4) == 2 && fabs(length((float2)(z + 3, 4)) - 5) < 1e-5f);
+  })"};
+  EXPECT_TRUE(holds(check(Vector<float>(100)), std::vector<int>(100, 15)));
+}
+
 TEST_F(SourceMaths, HaveTheSameValuesInEveryLane) {
   const Map<int(float)> check{R"(int func(float zero) {
     const float8 x = (float8)(0, 0, INFINITY, -INFINITY, 11, -11, 0.7f, NAN) - zero;
