@@ -253,7 +253,7 @@ void Hardware::return_queue(Queue& queue) {
   --queues_in_use_;
   if (!queue.is_adopted()) idle_queues_.push_back(&queue);
   if (exiting()) return;
-  queue.forget_callers_events();
+  queue.forget_events();
   if (adopted_ && queues_in_use_ == 0) return close(queue);
   if (queue.is_adopted()) queue.close();
 }

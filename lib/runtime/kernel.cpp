@@ -85,6 +85,7 @@ Kernel::Kernel(Device& device, const KernelSource& source)
           items_with_room(source, hardware_.info(), hardware_.quirks().groups_share_a_stack)) {
   const Quirks& quirks = hardware_.quirks();
   if (quirks.miscounts_kernel_users) turns_ = std::make_unique<Turns>(device, source);
+  if (quirks.drops_launches) trial_ = std::make_shared<Trial>(Trial{description_});
   const cl::Kernel built =
       turns_ ? turns_->first() : build_kernel(device, source, Building::unlocked);
   max_work_group_size_ = items_with_room_;
@@ -168,11 +169,18 @@ void Kernel::launch(Device& device, const Grid& grid) {
   if (grid.any_groups && is_limited) group[0] = std::gcd(items[0], most);
   cl_kernel kernel = turns_ ? turns_->take(device) : kernel_;
   const std::size_t* group_size = grid.any_groups && !is_limited ? nullptr : group.data();
-  cl_event* const event = trace::event();
+  const bool is_on_trial = trial_ && !trial_->passed;
+  cl::Event watched;
+  cl_event* const traced = trace::event();
+  cl_event* const event = is_on_trial ? &watched() : traced;
   check(clEnqueueNDRangeKernel(queue.commands()(), kernel, std::max(needed, grid.dimensions),
                                grid.offset.data(), items.data(), group_size, 0, nullptr, event),
         "launch a kernel");
-  if (event != nullptr) trace::launched(device, *this, kernel_, items, group_size);
+  if (traced != nullptr) {
+    if (is_on_trial) clRetainEvent(*traced = watched());
+    trace::launched(device, *this, kernel_, items, group_size);
+  }
+  if (is_on_trial) queue.watch(std::move(watched), trial_);
   ++device.stats()->launches;
 
   const Fence fence = queue.submitted();

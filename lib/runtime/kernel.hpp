@@ -13,6 +13,7 @@ struct _cl_kernel;  // NOLINT(bugprone-reserved-identifier): OpenCL's own name
 
 namespace ossicle::runtime {
 
+struct Trial;
 class Turns;
 
 /// The private memory that a work-item may take.
@@ -89,8 +90,9 @@ class Kernel {
   /// The most work-items in a group for whose private memory the driver has room.
   std::size_t items_with_room_;
   std::size_t max_work_group_size_ = 0;
-  /// Null unless the driver needs it.
+  /// Null unless the driver needs them.
   std::unique_ptr<Turns> turns_;
+  std::shared_ptr<Trial> trial_;
   unsigned next_ = 0;
   /// The last value of each argument, or its buffer's serial. Most repeat, and comparing is cheaper
   /// than setting.

@@ -9,6 +9,7 @@
 #include "runtime/hardware.hpp"
 #include "runtime/trace.hpp"
 #include "support/log.hpp"
+#include "support/text.hpp"
 
 namespace ossicle::runtime {
 namespace {
@@ -55,9 +56,12 @@ void Queue::await_turn() {
   if (submitted_ - marked >= throttle_interval - throttle_lead && completed_ < marked &&
       throttle_() != nullptr && !any_queue_awaits_caller()) {
     const cl::Event marker = throttle_;
-    const Unlocked unlocked;
-    const auto alone = keep_others_out();
-    if (marker.wait() == CL_SUCCESS) completed(marked);
+    const auto wait = [&] {
+      const Unlocked unlocked;
+      const auto alone = keep_others_out();
+      return marker.wait();
+    };
+    if (wait() == CL_SUCCESS) completed_if_sound(marked);
   }
   while (serial_ && !std::unique_lock(hardware_.serial_calls(), std::try_to_lock)) {
     const Unlocked unlocked;
@@ -74,7 +78,7 @@ void Queue::close() {
   completed(submitted_);
   if (trace::on()) trace::collect();
   throttle_ = cl::Event();
-  forget_callers_events();
+  forget_events();
   commands_ = cl::CommandQueue();
 }
 
@@ -87,7 +91,7 @@ Fence Queue::submitted() {
     const std::uint64_t marked = fence.ticket - throttle_interval;
     if (completed_ < marked && previous() != nullptr && !any_queue_awaits_caller() &&
         previous.wait() == CL_SUCCESS) {
-      completed(marked);
+      completed_if_sound(marked);
     }
     commands_.enqueueMarkerWithWaitList(nullptr, &throttle_);
   }
@@ -96,7 +100,7 @@ Fence Queue::submitted() {
 
 void Queue::drain() {
   const std::uint64_t covered = submitted_;
-  if (commands_.finish() == CL_SUCCESS) completed(covered);
+  if (commands_.finish() == CL_SUCCESS) completed_if_sound(covered);
 }
 
 void Queue::after(const Fence& fence) {
@@ -119,32 +123,54 @@ void Queue::after(const cl::Event& event) {
   check(commands().enqueueBarrierWithWaitList(&events), "wait for an event");
   awaits_caller();
   callers_events_.push_back(event);
-  follows_caller_ = true;
+  has_events_ = true;
   submitted();
 }
 
-bool Queue::awaits_caller() {
+void Queue::watch(cl::Event launch, std::shared_ptr<Trial> trial) {
+  trials_.emplace_back(std::move(launch), std::move(trial));
+  has_events_ = true;
+}
+
+void Queue::poll_events() {
   std::erase_if(callers_events_, [this](const cl::Event& event) {
     const cl_int status = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
-    caller_failed_ |= status < 0;
+    if (status < 0 && failure_.empty()) {
+      failure_ = "an event that the device had to wait for has failed, and so has its later work";
+    }
     return status <= CL_COMPLETE;
   });
+  std::erase_if(trials_, [this](const std::pair<cl::Event, std::shared_ptr<Trial>>& watched) {
+    const auto& [launch, trial] = watched;
+    const cl_int status = launch.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
+    trial->passed |= status == CL_COMPLETE;
+    if (status < 0 && failure_.empty()) {
+      failure_ = text(trial->kernel, ": the driver of ", hardware_.info().name,
+                      " has not run the kernel, so the context's later work is lost too. "
+                      "POCL_DEBUG=err shows why");
+    }
+    return status <= CL_COMPLETE;
+  });
+}
+
+bool Queue::awaits_caller() {
+  if (!callers_events_.empty()) poll_events();
   return !callers_events_.empty();
 }
 
-void Queue::check_callers_events() {
-  if (!follows_caller_) return;
+void Queue::check_events() {
+  if (!has_events_) return;
   const Lock lock;
-  follows_caller_ = awaits_caller() || caller_failed_;
-  if (caller_failed_) {
-    throw DeviceError(
-        "an event that the device had to wait for has failed, and so has its later work");
-  }
+  poll_events();
+  if (!failure_.empty()) throw DeviceError(failure_);
+  has_events_ = !callers_events_.empty() || !trials_.empty();
 }
 
-void Queue::forget_callers_events() {
+void Queue::forget_events() {
   callers_events_.clear();
-  follows_caller_ = caller_failed_ = false;
+  trials_.clear();
+  failure_.clear();
+  has_events_ = false;
 }
 
 bool any_queue_awaits_caller() {
@@ -156,6 +182,11 @@ void Queue::completed(std::uint64_t ticket) {
   std::uint64_t known = completed_;
   while (known < ticket && !completed_.compare_exchange_weak(known, ticket)) {
   }
+}
+
+void Queue::completed_if_sound(std::uint64_t ticket) {
+  poll_events();
+  if (failure_.empty()) completed(ticket);
 }
 
 bool Fence::passed() const { return queue == nullptr || queue->completed_ >= ticket; }

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <atomic>
+#include <memory>
 #include <mutex>
+#include <string>
 
 #include "runtime/fence.hpp"
 #include "runtime/opencl.hpp"
@@ -10,6 +12,12 @@
 namespace ossicle::runtime {
 
 class Hardware;
+
+/// Whether a driver that may drop launches has been seen to run a kernel.
+struct Trial {
+  std::string kernel;
+  bool passed = false;
+};
 
 /// An in-order command queue that numbers its commands. Queues are reused and never destroyed, so
 /// a Fence can point at one for good.
@@ -36,7 +44,7 @@ class Queue {
       covered = submitted_;
       block();
     }
-    check_callers_events();
+    check_events();
     completed(covered);
   }
 
@@ -66,16 +74,22 @@ class Queue {
   void after(const cl::Event& event);
   /// Whether such an event is still to come. The caller may only cause it after its next call.
   bool awaits_caller();
-  /// Throws if such an event has failed, which leaves all later commands undefined. A driver need
-  /// not say so. It needs no Lock.
-  void check_callers_events();
+  /// Lets the event of a launch decide a trial.
+  void watch(cl::Event launch, std::shared_ptr<Trial> trial);
+  /// Throws if an event of either kind has failed, which leaves all later commands undefined. A
+  /// driver need not say so. It needs no Lock.
+  void check_events();
   /// For a queue that is about to serve another device.
-  void forget_callers_events();
+  void forget_events();
 
  private:
   friend struct Fence;
 
   void completed(std::uint64_t ticket);
+  /// The same, unless a failure must still reach whoever waits. It needs the Lock.
+  void completed_if_sound(std::uint64_t ticket);
+  /// Lets go of the events that have ended, and notes a failure.
+  void poll_events();
   /// Where calls must be serial, no other thread can enqueue on this hardware while the result
   /// lives.
   std::unique_lock<std::recursive_mutex> keep_others_out() const;
@@ -91,8 +105,10 @@ class Queue {
   /// For each queue that this one has waited for, up to where.
   Fences awaited_;
   std::vector<cl::Event> callers_events_;
-  std::atomic<bool> follows_caller_{false};
-  bool caller_failed_ = false;
+  std::vector<std::pair<cl::Event, std::shared_ptr<Trial>>> trials_;
+  std::string failure_;
+  /// False if those three are empty.
+  std::atomic<bool> has_events_{false};
 };
 
 /// Whether waiting for a device might never end, since the caller has yet to cause an event.

@@ -31,6 +31,7 @@ Quirks quirks_of(const DeviceInfo& device) {
   if (device.platform == pocl_platform && is_cpu) {
     const int version = driver_version(device).first;
     quirks.miscounts_kernel_users = version < 6;
+    quirks.drops_launches = version >= 6;
     quirks.groups_share_a_stack = quirks.takes_any_group = true;
     // Most of its maths functions keep a loop from becoming vector code.
     quirks.options = " -DOSC_SCALAR_MATHS";

@@ -215,7 +215,7 @@ void transfer(const Region& from, const Region& to, Route route) {
     to.device->stats()->bytes_uploaded += bytes;
   } else if (to.device == nullptr) {
     download(from, to, route);
-    from.device->queue().check_callers_events();
+    from.device->queue().check_events();
     from.device->stats()->bytes_downloaded += bytes;
   } else {
     copy_between_devices(from, to, route);
@@ -244,7 +244,7 @@ void exchange(Device& device, std::span<const Move> moves) {
   move_staged(device, {&device.side_queue(), up}, {&device.download_queue(), down});
   for (const Move& move : up) device.stats()->bytes_uploaded += move.to.bytes.size();
   for (const Move& move : down) device.stats()->bytes_downloaded += move.to.bytes.size();
-  device.queue().check_callers_events();
+  device.queue().check_events();
 }
 
 }  // namespace ossicle::runtime

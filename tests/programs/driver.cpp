@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <sys/resource.h>
 
+#include <array>
 #include <atomic>
 #include <csignal>
 #include <cstdint>
@@ -55,6 +56,15 @@ cl_int answer(const char* text, size_t room, void* value, size_t* size) {
   if (room < needed) return CL_INVALID_VALUE;
   std::memcpy(value, text, needed);
   return CL_SUCCESS;
+}
+
+/// Takes a command, and tells of its failure only in its event.
+cl_int drop(cl_command_queue queue, cl_event* event) {
+  if (event == nullptr) return CL_SUCCESS;
+  std::array<cl_context, 1> context{};
+  REAL(clGetCommandQueueInfo)(queue, CL_QUEUE_CONTEXT, sizeof context, context.data(), nullptr);
+  *event = REAL(clCreateUserEvent)(context[0], nullptr);
+  return REAL(clSetUserEventStatus)(*event, CL_DEVICE_NOT_FOUND);
 }
 
 }  // namespace
@@ -111,6 +121,8 @@ cl_int clReleaseDevice(cl_device_id device) {
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, void* value,
                        size_t* size) {
   if (name == CL_DRIVER_VERSION && behaves_as("newer")) return answer("9999.1", room, value, size);
+  if (name == CL_DRIVER_VERSION && behaves_as("drops-launches"))
+    return answer("7.1", room, value, size);
   if (behaves_as("old-rusticl") && (name == CL_DEVICE_NAME || name == CL_DRIVER_VERSION))
     return answer(name == CL_DEVICE_NAME ? "llvmpipe (LLVM 19)" : "25.0.7", room, value, size);
   if (is_stranger(device) || strangers_type() == CL_DEVICE_TYPE_GPU) {
@@ -154,6 +166,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                               const size_t* offset, const size_t* global, const size_t* local,
                               cl_uint count, const cl_event* events, cl_event* event) {
   if (launches_fail) return CL_INVALID_OPERATION;
+  if (behaves_as("drops-launches")) return drop(queue, event);
   return REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local, count,
                                       events, event);
 }

@@ -87,6 +87,15 @@ TEST(Processes, SurviveADriverThatFailsToLaunch) {
   EXPECT_EQ(outcome["result"], "32");
 }
 
+TEST(Processes, NoticeALaunchThatPoclDrops) {
+  if (!first_device().platform.starts_with("Portable")) GTEST_SKIP() << "only PoCL does";
+  for (const char* kind : {"cpu", "gpu"}) {
+    const Outcome outcome =
+        probe({"dot"}, {"PROBE_DRIVER=drops-launches", std::string("OSSICLE_TREAT_AS=") + kind});
+    EXPECT_TRUE(mentions(outcome["DeviceError"], {"add", "has not run the kernel"})) << outcome;
+  }
+}
+
 TEST(Processes, UseGlobalsBeforeAndAfterMain) {
   const DeviceInfo device = first_device();
   const bool shuts_down_early =
