@@ -4,7 +4,6 @@
 #include <dlfcn.h>
 #include <sys/resource.h>
 
-#include <array>
 #include <atomic>
 #include <csignal>
 #include <cstdint>
@@ -61,9 +60,10 @@ cl_int answer(const char* text, size_t room, void* value, size_t* size) {
 /// Takes a command, and tells of its failure only in its event.
 cl_int drop(cl_command_queue queue, cl_event* event) {
   if (event == nullptr) return CL_SUCCESS;
-  std::array<cl_context, 1> context{};
-  REAL(clGetCommandQueueInfo)(queue, CL_QUEUE_CONTEXT, sizeof context, context.data(), nullptr);
-  *event = REAL(clCreateUserEvent)(context[0], nullptr);
+  cl_context context = nullptr;
+  void* const place = static_cast<void*>(&context);
+  REAL(clGetCommandQueueInfo)(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), place, nullptr);
+  *event = REAL(clCreateUserEvent)(context, nullptr);
   return REAL(clSetUserEventStatus)(*event, CL_DEVICE_NOT_FOUND);
 }
 
