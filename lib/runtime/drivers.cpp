@@ -101,7 +101,7 @@ std::string Drivers::how_to_register(const std::string& name, const std::string&
   return text("As root:\n  mkdir -p ", folder, " && echo ", library, " > ", folder, '/', name,
               "\nOr without root:\n  mkdir -p ~/.opencl && echo ", library, " > ~/.opencl/", name,
               listed_.empty() ? "" : text("\n  cp ", folder, "/*.icd ~/.opencl"),
-              "\n  export OCL_ICD_VENDORS=~/.opencl/");  // CUDA's loader needs the slash
+              "\n  export OCL_ICD_VENDORS=~/.opencl/");
 }
 
 // Containers get NVIDIA's libraries and device files from their host, but not its `.icd` file.
@@ -117,9 +117,12 @@ std::optional<Problem> Drivers::nvidia_problem() const {
                    how_to_register("nvidia.icd", nvidia_library)};
   }
   if (is_installed) {
-    return Problem{"NVIDIA's OpenCL driver is registered, but offers no device",
-                   "See whether `nvidia-smi` works, and whether CUDA_VISIBLE_DEVICES hides the "
-                   "cards.\nA container needs `--gpus all`."};
+    const bool lacks_slash = folder_ == environment("OCL_ICD_VENDORS") && !folder_.ends_with('/');
+    return Problem{
+        "NVIDIA's OpenCL driver is registered, but offers no device",
+        text("See whether `nvidia-smi` works, and whether CUDA_VISIBLE_DEVICES hides the "
+             "cards.\nA container needs `--gpus all`.",
+             lacks_slash ? "\nCUDA's loader needs a slash at the end of OCL_ICD_VENDORS." : "")};
   }
   if (!has_card) return std::nullopt;
   return Problem{

@@ -17,7 +17,7 @@ struct Quirks {
   bool takes_any_group = false;
   /// PoCL before version 6, on a CPU; see `Turns`.
   bool miscounts_kernel_users = false;
-  /// PoCL 7 drops a launch whose code it cannot link or load, and says so only in launch's event.
+  /// PoCL 7 drops a launch whose code it cannot link or load, and says so only in its event.
   bool drops_launches = false;
   /// PoCL keeps the private memory of a whole group on one thread's stack, and does not check that
   /// it fits.

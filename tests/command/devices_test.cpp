@@ -81,8 +81,13 @@ TEST_F(CommandDevices, FindsAnNvidiaDriverThatIsNotRegistered) {
 
   folder.write("vendors/nvidia.icd", "libnvidia-opencl.so.1\n");
   const Outcome registered = with_own_drivers({nvidia});
-  EXPECT_TRUE(ends_with(registered, 1, {"is registered, but offers no device", "nvidia-smi"}));
+  EXPECT_TRUE(
+      ends_with(registered, 1, {"is registered, but offers no device", "nvidia-smi", "slash"}));
   EXPECT_FALSE(mentions(registered.errors, {"not registered"}));
+  EXPECT_FALSE(mentions(
+      ossicle({"devices"}, {nvidia, "OCL_ICD_VENDORS=" + vendors + "/", "OCL_ICD_FILENAMES"})
+          .errors,
+      {"slash"}));
 }
 
 TEST_F(CommandDevices, WarnsOfThatDriverWhenProgramsWouldFallBackOnTheCpu) {
