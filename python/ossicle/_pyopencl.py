@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import importlib
 import sys
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,7 @@ import numpy as np
 
 from . import _core
 from ._dtypes import for_devices, type_of
+from ._errors import DeviceError
 
 if TYPE_CHECKING:
     from ._array import Array
@@ -20,8 +22,29 @@ def is_array(values: object) -> bool:
     return module is not None and isinstance(values, module.Array)
 
 
+def _tables(handle: int) -> ctypes.Array[ctypes.c_size_t]:
+    """Under cl_khr_icd 2, an object begins with the driver's table of calls and the loader's."""
+    return (ctypes.c_size_t * 2).from_address(handle)
+
+
+def _predates_loader(queue: int, platforms: list[Any]) -> bool:
+    """An object takes the loader's table from its platform, and an older loader sets none."""
+    drivers, loaders = _tables(queue)
+    if _tables(drivers)[0] != int.from_bytes(b"OPENCL31", "big") or loaders:
+        return False
+    known = (_tables(platform.int_ptr) for platform in platforms)
+    return any(tables[0] == drivers and tables[1] for tables in known)
+
+
 def queue_of(context: _core.Context) -> Any:
-    return importlib.import_module("pyopencl").CommandQueue.from_int_ptr(context.handles()[1])
+    cl, queue = importlib.import_module("pyopencl"), context.handles()[1]
+    if _predates_loader(queue, cl.get_platforms()):
+        raise DeviceError(
+            "PyOpenCL has a newer OpenCL loader than the system, which with this driver cannot use "
+            "a queue that is older than its own start. Call `pyopencl.get_platforms()` before "
+            "Ossicle first uses a device"
+        )
+    return cl.CommandQueue.from_int_ptr(queue)
 
 
 def imported(theirs: Any) -> Array:

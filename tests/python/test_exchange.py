@@ -12,6 +12,8 @@ from support import assert_same, counted
 import ossicle as oss
 
 X = counted((4, 6))
+# With PoCL 7, its loader must have started before the queues that it is given.
+cl.get_platforms()
 LAYOUTS = [
     np.asfortranarray(X),
     X[::-1, ::2],

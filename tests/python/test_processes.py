@@ -85,6 +85,22 @@ def test_multiprocessing_gives_a_result_or_a_clear_error(tmp_path):
     assert done.stdout.split() == ["10", "6", "10", "True"], done.stderr
 
 
+def test_pyopencl_after_the_first_result_gives_a_result_or_a_clear_error(tmp_path):
+    done = run(
+        tmp_path,
+        """
+        import ossicle as oss
+        x = oss.arange(3) + 1
+        print(x)
+        try:
+            print(x.to_pyopencl().get())
+        except oss.DeviceError as error:
+            print("pyopencl.get_platforms()" in str(error))
+        """,
+    )
+    assert done.stdout in ("[1 2 3]\n[1 2 3]\n", "[1 2 3]\nTrue\n"), done.stderr
+
+
 def test_without_a_driver_the_error_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.delenv("OCL_ICD_FILENAMES", raising=False)
     done = run(tmp_path, "import ossicle; print(ossicle.arange(3))", OCL_ICD_VENDORS=str(tmp_path))
